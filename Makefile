@@ -1,0 +1,34 @@
+PYTHON ?= $(shell command -v python3.11 || echo python3)
+BIN := .venv/bin
+COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --generate-hashes \
+	--no-header --no-annotate pyproject.toml
+
+.PHONY: demo test lint benchmark-tools lock
+
+demo: .venv/run.installed
+	$(BIN)/crowdscribe serve --demo
+
+test: .venv/dev.installed
+	$(BIN)/pytest
+
+lint: .venv/dev.installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+benchmark-tools: .venv/benchmarks.installed
+
+lock: .venv/dev.installed
+	$(COMPILE) --group dev --group benchmarks -o requirements/benchmarks.lock
+	$(COMPILE) --group dev -c requirements/benchmarks.lock -o requirements/dev.lock
+	$(COMPILE) -c requirements/benchmarks.lock -o requirements/run.lock
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/%.installed: requirements/%.lock | $(BIN)/python
+	@echo "Installing the packages in $< into .venv"
+	$(BIN)/python -m pip install --quiet --no-deps --requirement $<
+	$(BIN)/python -m pip install --quiet --no-deps --editable .
+	touch $@

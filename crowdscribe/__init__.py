@@ -1,0 +1,1 @@
+"""Crowd transcription, from a recording to an adapted speech model."""

@@ -1,0 +1,3 @@
+from crowdscribe.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The `crowdscribe` command, one module per topic."""

@@ -1,0 +1,51 @@
+"""The command group. A command's module loads only when it runs, which keeps start-up short."""
+
+import io
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from crowdscribe.errors import InputError
+
+MODULE_OF_COMMAND = {
+    "adapt": "adaptation",
+    "fuse": "fusion",
+    "score": "scoring",
+    "segment": "segmentation",
+    "transcribe": "transcription",
+}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(MODULE_OF_COMMAND)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in MODULE_OF_COMMAND:
+            return None
+        module = import_module(f"crowdscribe.cli.{MODULE_OF_COMMAND[cmd_name]}")
+        command: click.Command = getattr(module, f"{cmd_name.replace('-', '_')}_command")
+        return command
+
+
+@click.group(cls=Commands)
+@click.version_option(package_name="crowdscribe")
+def crowdscribe() -> None:
+    """Fuse several people's transcripts, and adapt a speech recogniser on the result."""
+
+
+def main() -> None:
+    # The matrices are small: more threads only spin, and would make sums depend on the machine.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    try:
+        sys.exit(crowdscribe(standalone_mode=False))
+    except click.Abort:
+        sys.exit(130)
+    except click.ClickException as error:
+        sys.exit(f"crowdscribe: {error.format_message()}")
+    except (InputError, OSError) as error:
+        sys.exit(f"crowdscribe: {error}")

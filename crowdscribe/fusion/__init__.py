@@ -1,0 +1,1 @@
+"""Alignment of answers, reliability scores and voting."""

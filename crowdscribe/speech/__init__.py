@@ -1,0 +1,1 @@
+"""Audio, Sphinx models, forced alignment, adaptation and decoding."""

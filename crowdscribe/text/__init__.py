@@ -1,0 +1,1 @@
+"""Normalisation, error rates and n-gram models."""

@@ -1,0 +1,45 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def _skip_unless_in_ci(reason):
+    if os.environ.get("CI"):
+        pytest.fail(reason)
+    pytest.skip(reason)
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """The folder of real corpora that docs/development.md describes."""
+    folder = Path(os.environ.get("CROWDSCRIBE_CORPORA", ROOT.parent / "shared" / "data"))
+    if not folder.is_dir():
+        _skip_unless_in_ci(f"no real corpora in {folder}")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def program():
+    """program("sox") is that program's path."""
+    return lambda name: shutil.which(name) or _skip_unless_in_ci(f"{name} is not installed")
+
+
+@pytest.fixture(scope="session")
+def cli():
+    """cli("fuse", path) runs the real command in a process of its own."""
+
+    def run(*arguments, **options):
+        command = [sys.executable, "-m", "crowdscribe", *map(str, arguments)]
+        return subprocess.run(command, capture_output=True, encoding="utf-8", **options)
+
+    return run
