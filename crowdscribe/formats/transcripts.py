@@ -1,0 +1,40 @@
+"""Reads a table with one text for each clip: gold, a reference or a hypothesis."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from crowdscribe.formats.cells import composed
+from crowdscribe.formats.table import Headings, read_table, shown
+
+# The other headings are crowd-kit's and Toloka's.
+TRANSCRIPT_HEADINGS: Headings = {
+    "clip": ["task", "INPUT:audio"],
+    "text": ["OUTPUT:transcription"],
+    "speaker": [],
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Transcript:
+    """The text of one clip."""
+
+    clip: str
+    text: str
+    speaker: str | None = None
+
+
+def read_transcripts(path: Path, name: str | None = None) -> list[Transcript]:
+    """The transcripts in file order. A row that repeats another exactly is read once."""
+    table = read_table(path, TRANSCRIPT_HEADINGS, ["clip", "text"], name)
+    clips, speakers = table.names("clip"), table.values("speaker", composed)
+    transcripts = list(map(Transcript, clips, table.columns["text"], speakers))
+    first_index: dict[str, int] = {}
+    for index, transcript in enumerate(transcripts):
+        first = first_index.setdefault(transcript.clip, index)
+        if first != index and transcripts[first] != transcript:
+            raise table.error(
+                index,
+                f"clip {shown(transcript.clip)} has a different transcript"
+                f" in row {table.row_numbers[first]}; keep one of them",
+            )
+    return [transcripts[index] for index in first_index.values()]
