@@ -77,7 +77,8 @@ def _quoted_row(lines: list[str], index: int, width: int) -> tuple[list[str], in
         cells = next(reader)
     except csv.Error:
         return None
-    whole_row = lines[index].count("\t") >= width - 1
-    if reader.line_num > 1 and whole_row and any(cell.count("\t") >= width - 1 for cell in cells):
-        return None
+    if reader.line_num > 1 and any(cell.count("\t") >= width - 1 for cell in cells):
+        taken_in = lines[index : index + reader.line_num]
+        if all(line.count("\t") >= width - 1 for line in taken_in if line.strip()):
+            return None
     return cells, reader.line_num

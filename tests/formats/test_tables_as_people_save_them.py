@@ -86,6 +86,11 @@ def test_a_typed_quote_in_a_tsv_swallows_no_row(read, texts):
     assert [answer.text for answer in read("clip\tworker\ttext\n" + lines)] == texts
 
 
+def test_pasted_tabs_and_line_breaks_stay_in_their_quoted_cell(read):
+    table = saved([["clip", "text", "worker"], ["a", "x\t\ny\tz\t\n", "ana"]], delimiter="\t")
+    assert read(table) == [Answer("a", "ana", "x\t\ny\tz")]
+
+
 def test_a_trimmed_last_tab_is_an_empty_answer(read):
     assert read("clip\tworker\ttext\na\tana\n") == [Answer("a", "ana", "")]
 
