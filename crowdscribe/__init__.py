@@ -1,1 +1,22 @@
-"""Crowd transcription, from a recording to an adapted speech model."""
+"""Crowd transcription, from a recording to an adapted speech model.
+
+`fuse` and `score` load on first use, so that importing any other module stays quick.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from crowdscribe.formats.answer import Answer
+    from crowdscribe.fusion.pipeline import fuse
+    from crowdscribe.text.scoring import score
+
+__all__ = ["Answer", "fuse", "score"]
+
+_MODULE_OF_NAME = {"Answer": "formats.answer", "fuse": "fusion.pipeline", "score": "text.scoring"}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULE_OF_NAME:
+        raise AttributeError(f"module 'crowdscribe' has no attribute {name!r}")
+    return getattr(import_module(f"crowdscribe.{_MODULE_OF_NAME[name]}"), name)

@@ -1,0 +1,65 @@
+import gc
+import sys
+from pathlib import Path
+
+import click
+
+from crowdscribe.formats.transcripts import read_transcripts
+from crowdscribe.formats.tsv import tsv_lines
+from crowdscribe.fusion.pipeline import fuse
+from crowdscribe.fusion.settings import ALPHA, BETA, EMPTY_CONFIDENCE, METHODS
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+SHARE = click.FloatRange(0, 1)
+
+
+@click.command("fuse", context_settings={"show_default": True})
+@click.argument("answers", type=FILE)
+@click.option("--audio", type=FOLDER, help="A folder with a file named after each clip.")
+@click.option("--method", type=click.Choice(METHODS), default="best", help="How to fuse.")
+@click.option("--model", type=FOLDER, help="The speech model for --audio, if not the English one.")
+@click.option("--language", default="en", help="For clips whose answers mark no one language.")
+@click.option("--gold", type=FILE, help="Trusted texts of some clips, to learn workers' skill.")
+@click.option("--alpha", type=SHARE, default=ALPHA, help="weighted: the head count's share.")
+@click.option("--beta", type=SHARE, default=BETA, help="weighted: the questionnaire's share.")
+@click.option(
+    "--empty-confidence",
+    type=SHARE,
+    default=EMPTY_CONFIDENCE,
+    help="weighted: the confidence of a vote for no word.",
+)
+def fuse_command(
+    answers: Path,
+    audio: Path | None,
+    method: str,
+    model: Path | None,
+    language: str,
+    gold: Path | None,
+    alpha: float,
+    beta: float,
+    empty_confidence: float,
+) -> None:
+    """Fuse each clip's answers into one transcript.
+
+    ANSWERS is a table with the columns clip, worker and text. The output has each clip's spoken
+    text, a readable one, the expected share of its words that are right, and the answers used.
+    """
+    # Nearly all that is made lives to the end, so the collector's usual pace only costs time.
+    gc.set_threshold(200_000)
+    fused = fuse(
+        answers,
+        method=method,
+        language=language,
+        audio=audio,
+        model=model,
+        gold={one.clip: one.text for one in read_transcripts(gold)} if gold else None,
+        alpha=alpha,
+        beta=beta,
+        empty_confidence=empty_confidence,
+    )
+    rows = (
+        (clip, one.text, one.readable, f"{one.confidence:.3f}", one.used)
+        for clip, one in fused.items()
+    )
+    sys.stdout.writelines(tsv_lines(("clip", "text", "readable", "confidence", "used"), rows))

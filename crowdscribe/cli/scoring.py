@@ -1,0 +1,43 @@
+import json
+import sys
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from crowdscribe.errors import InputError
+from crowdscribe.formats.transcripts import read_transcripts
+from crowdscribe.formats.tsv import tsv_lines
+from crowdscribe.text.scoring import score
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+@click.command("score")
+@click.argument("reference", type=FILE)
+@click.argument("hypothesis", type=FILE)
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object, not a table.")
+@click.option("--language", default="en", show_default=True, help="The texts' language.")
+def score_command(reference: Path, hypothesis: Path, as_json: bool, language: str) -> None:
+    """Measure transcripts against trusted ones: WER, SER, CER, BLEU and F-measure, in percent.
+
+    Both tables have the columns clip and text, which are compared in their spoken form. A clip
+    that HYPOTHESIS lacks counts as empty; one that REFERENCE lacks is left out.
+    """
+    said = {one.clip: one.text for one in read_transcripts(reference)}
+    heard = {one.clip: one.text for one in read_transcripts(hypothesis)}
+    if said.keys().isdisjoint(heard):
+        raise InputError(f"{hypothesis}: none of its clips is in {reference}")
+    if missing := said.keys() - heard.keys():
+        _warn(f"{hypothesis} lacks clips, which count as empty", missing)
+    if extra := heard.keys() - said.keys():
+        _warn(f"{reference} lacks clips, which are left out", extra)
+    result = {name: round(value, 4) for name, value in asdict(score(said, heard, language)).items()}
+    if as_json:
+        click.echo(json.dumps(result))
+    else:
+        sys.stdout.writelines(tsv_lines(list(result), [list(result.values())]))
+
+
+def _warn(message: str, clips: set[str]) -> None:
+    click.echo(f"{message}: {len(clips)}, such as {min(clips)!r}", err=True)

@@ -1,0 +1,86 @@
+"""What fusion says about a clip."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any, NamedTuple, Self
+
+
+class Features(NamedTuple):
+    """The reliability paper's features, each from 0 (worst) to 1, or None where it is missing."""
+
+    noise: float | None = None
+    difficulty: float | None = None
+    confidence: float | None = None
+    approval_rate: float | None = None
+    alignment: float | None = None  # a1, rescaled
+    agreement: float | None = None  # 1 - a2, and at least 0
+
+
+class Scores(NamedTuple):
+    """One answer's scores, as section 4 of the reliability paper has them."""
+
+    own: Features
+    worker_mean: Features
+    alignment_ratio: float | None  # a1: ROVER's log-likelihood over the answer's
+    rover_wer: float  # a2, as a fraction
+    questions: float | None  # a_q
+    unsupervised: float  # a_u
+    reliability: float  # a
+
+
+class Word(NamedTuple):
+    text: str
+    confidence: float  # the chance that it is right
+
+
+class Slot(NamedTuple):
+    """One column of the aligned answers. None stands for no word."""
+
+    words: tuple[str | None, ...]  # one for each of the consensus's workers
+    winner: str | None
+    confidence: float
+    rivals: tuple[tuple[str | None, float], ...]  # with their chances, the likeliest first
+
+
+@dataclass(frozen=True, slots=True)
+class Consensus:
+    text: str  # the spoken form
+    readable: str  # with the case and punctuation that the transcribers gave
+    confidence: float  # 1 - expected_wer
+    used: int  # answers
+    expected_errors: float  # words
+    language: str
+    workers: tuple[str, ...]
+    scores: tuple[Scores, ...]  # one for each worker
+    slots: tuple[Slot, ...]
+
+    @property
+    def words(self) -> list[Word]:
+        return [Word(slot.winner, slot.confidence) for slot in self.slots if slot.winner]
+
+    @property
+    def expected_wer(self) -> float:
+        """A fraction, at most 1."""
+        return 1 - self.confidence
+
+    def to_json(self) -> dict[str, Any]:
+        return {field.name: _as_lists(getattr(self, field.name)) for field in fields(self)}
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Self:
+        nested = {
+            "workers": tuple(data["workers"]),
+            "scores": tuple(
+                Scores(Features(*own), Features(*mean), *rest)
+                for own, mean, *rest in data["scores"]
+            ),
+            "slots": tuple(
+                Slot(tuple(words), winner, confidence, tuple(map(tuple, rivals)))
+                for words, winner, confidence, rivals in data["slots"]
+            ),
+        }
+        return cls(**{**data, **nested})
+
+
+def _as_lists(value: object) -> object:
+    return [_as_lists(item) for item in value] if isinstance(value, tuple) else value

@@ -1,0 +1,202 @@
+"""From text as people type it to the words that were spoken.
+
+>>> spoken_form("Speaker 1: Mr. O’Neil’s 2nd [inaudible] well-known book")
+"mister o'neil's second well known book"
+"""
+
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import chain, repeat
+from typing import NamedTuple
+
+import regex
+
+from crowdscribe.text.languages import language_code
+from crowdscribe.text.normalise_numbers import spell_numbers
+
+_ABBREVIATIONS = {
+    "en": {
+        "mr": "mister",
+        "mrs": "missus",
+        "ms": "miss",
+        "dr": "doctor",
+        "st": "saint",
+        "mt": "mount",
+        "prof": "professor",
+        "capt": "captain",
+        "lt": "lieutenant",
+        "sgt": "sergeant",
+        "jr": "junior",
+        "sr": "senior",
+        "vs": "versus",
+        "etc": "et cetera",
+        "ok": "okay",
+        "&": "and",
+    },
+    "es": {
+        "sr": "señor",
+        "sra": "señora",
+        "srta": "señorita",
+        "dr": "doctor",
+        "dra": "doctora",
+        "ud": "usted",
+        "uds": "ustedes",
+        "etc": "etcétera",
+        "&": "y",
+    },
+}
+
+_NOTES = (
+    r"inaudible|unintelligible|intelligible|indistinct|unclear|crosstalk|laugh\w*|cough\w*|sighs?"
+    r"|music|noise|silence|pause|applause|ininteligible|risas?|ruido|música|silencio|tos"
+)
+_ROLES = r"speaker|spk|person|voice|interviewer|interviewee|hablante|locutora?|persona"
+_NOT_SPEECH = regex.compile(
+    r"\[[^\[\]]{0,80}\]|<[^<>\s][^<>]{0,40}>|\{[^{}]{0,80}\}|【[^【】]{0,80}】"
+    rf"|[(*（]\s?(?:{_NOTES})\b[^()*（）]{{0,20}}[)*）]"
+    rf"|\b(?:{_ROLES}) ?#?(?:\d{{1,2}}|[b-hj-z]|a|one|two|three) ?:(?!\d)"
+    rf"|^ {{0,8}}(?:speaker|interviewer|interviewee|hablante|locutora?|s\d) ?:",
+    regex.IGNORECASE | regex.MULTILINE,
+)
+_MAY_HOLD_NOTES = frozenset("[<{【(*（:")
+
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+_LETTER = rf"[[\p{{L}}\p{{Nd}}\p{{Nl}}]--[{_UNSPACED}]]"
+_CHARACTER = rf"[[{_UNSPACED}]&&[\p{{L}}\p{{N}}]]\p{{M}}*"
+# Joiners are part of Persian and Indic spelling.
+_WORD = regex.compile(
+    rf"{_CHARACTER}|{_LETTER}(?:{_LETTER}|\p{{M}}|['\u200c\u200d](?={_LETTER}))*|&", regex.V1
+)
+_IS_UNSPACED = regex.compile(rf"[{_UNSPACED}]")
+_BEFORE_CHARACTER = regex.compile(
+    rf"(?<=[\p{{L}}\p{{N}}\p{{M}}][^\p{{L}}\p{{N}}\p{{M}}\p{{Ps}}\p{{Pi}}]{{0,4}})"
+    rf"(?=[\p{{Ps}}\p{{Pi}}]?{_CHARACTER})|(?<={_CHARACTER}\p{{Po}}?)(?={_LETTER})",
+    regex.V1,
+)
+_APOSTROPHES = str.maketrans(dict.fromkeys("’‘ʼ`´′", "'"))
+_INVISIBLE = regex.compile(r"[[\p{Cf}\p{Variation_Selector}]--[\u200b-\u200d]]", regex.V1)
+# Full-width letters, ligatures and "½". Other compatibility forms are real spelling.
+_COMPATIBILITY_FORM = regex.compile(r"[\ufb00-\ufdff\ufe70-\uffef]+|[¼-¾⅓-⅞]")
+_SCALES = frozenset(["thousand", "million", "billion", "trillion"])
+_READ_BY_CONTEXT = frozenset(["saint", "doctor", "dollar", "dollars", "pounds", "euros", "o'clock"])
+
+
+class Piece(NamedTuple):
+    """The shortest stretch of typing that stands for whole words: "1898," or "“Well-known"."""
+
+    typed: str
+    words: tuple[str, ...]
+    spaced: bool  # whether a space came before it
+
+
+def spoken_words(text: str, language: str = "en") -> list[str]:
+    """Lower-case words, numbers and titles spelled out; characters, in scripts without spaces."""
+    code = language_code(language) or ""
+    chunks = _without_notes(text).split()
+    words = list(chain.from_iterable(map(_words_of_chunk, chunks, repeat(code))))
+    if code == "en" and not _READ_BY_CONTEXT.isdisjoint(words):
+        return [word for piece in typed_pieces(text, language) for word in piece.words]
+    return words
+
+
+def spoken_form(text: str, language: str = "en") -> str:
+    return join_words(spoken_words(text, language))
+
+
+def join_words(words: Iterable[str]) -> str:
+    """Spaces between the words, except between two characters of a script that has none."""
+    words = list(words)
+    text = " ".join(words)
+    if text.isascii():
+        return text
+    return words[0] + "".join(
+        word if is_unspaced(before) and is_unspaced(word) else f" {word}"
+        for before, word in zip(words, words[1:], strict=False)
+    )
+
+
+def is_unspaced(word: str) -> bool:
+    return _IS_UNSPACED.match(word) is not None
+
+
+def typed_pieces(text: str, language: str = "en") -> list[Piece]:
+    """The typing behind `spoken_words`, without its tags and labels."""
+    code = language_code(language) or ""
+    pieces: list[Piece] = []
+    opening = ""
+    for chunk in _without_notes(text).split():
+        whole = chunk.isascii() or not _IS_UNSPACED.search(chunk)
+        for position, typed in enumerate([chunk] if whole else _BEFORE_CHARACTER.split(chunk)):
+            if words := _words_of_chunk(typed, code):
+                piece = Piece(opening + typed, words, position == 0)
+                opening = ""
+                if code == "en" and pieces and (together := _read_together(pieces[-1], piece)):
+                    pieces[-1] = together
+                else:
+                    pieces.append(piece)
+            elif pieces:
+                gap = "" if typed[0] in ".,;:!?" else " "
+                pieces[-1] = pieces[-1]._replace(typed=pieces[-1].typed + gap + typed)
+            elif typed in "¿¡«“\"'(":
+                opening = typed
+    return _with_streets(pieces) if code == "en" else pieces
+
+
+def _without_notes(text: str) -> str:
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+    return text if _MAY_HOLD_NOTES.isdisjoint(text) else _NOT_SPEECH.sub(" ", text)
+
+
+@lru_cache(maxsize=1 << 17)
+def _words_of_chunk(chunk: str, language: str) -> tuple[str, ...]:
+    if chunk.isascii() and chunk.isalpha():
+        words = [chunk.lower()]
+    else:
+        chunk = _COMPATIBILITY_FORM.sub(_plain_form, chunk).translate(_APOSTROPHES)
+        chunk = _lower_case(chunk, language)
+        if any(map(str.isdecimal, chunk)):
+            chunk = spell_numbers(chunk, language).lower()
+        words = _WORD.findall(unicodedata.normalize("NFC", chunk))
+    expansions = _ABBREVIATIONS.get(language, {"&": ""})
+    return tuple(" ".join(expansions.get(word, word) for word in words).split())
+
+
+def _plain_form(match: regex.Match[str]) -> str:
+    plain = unicodedata.normalize("NFKC", match[0])
+    return " " + plain.replace("⁄", "/") if "⁄" in plain else plain
+
+
+def _lower_case(text: str, language: str) -> str:
+    # Python lowers "İ" to two code points, and knows nothing of Turkish "I".
+    if language in ("tr", "az"):
+        text = text.replace("I", "ı")
+    return text.replace("İ", "i").lower()
+
+
+def _read_together(first: Piece, second: Piece) -> Piece | None:
+    """One piece for "$5 million" and "4:00 pm", which are not said as their parts are."""
+    if second.words[0] in _SCALES and first.typed[0] in "$£€" and first.typed[-1].isdigit():
+        *amount, unit = first.words
+        if len(second.words) == 1 and unit.rstrip("s") in ("dollar", "pound", "euro"):
+            words = (*amount, *second.words, unit.rstrip("s") + "s")
+            return Piece(f"{first.typed} {second.typed}", words, first.spaced)
+    if first.words[-1] == "o'clock" and first.typed.endswith(":00"):
+        if "".join(second.words) in ("am", "pm", "o'clock"):
+            words = first.words[:-1] + second.words
+            return Piece(f"{first.typed} {second.typed}", words, first.spaced)
+    return None
+
+
+def _with_streets(pieces: list[Piece]) -> list[Piece]:
+    """After a name and before none, "St." is a street and "Dr." a drive."""
+    for position, piece in enumerate(pieces):
+        if position and piece.words in (("saint",), ("doctor",)):
+            before = pieces[position - 1].typed
+            after = pieces[position + 1].typed if position + 1 < len(pieces) else ""
+            named = before[-1].isalpha() and not before[0].islower() and position > 1
+            road = {"St": "street", "Dr": "drive"}.get(piece.typed.rstrip(".,;!?"))
+            if road and named and not after[:1].isupper():
+                pieces[position] = piece._replace(words=(road,))
+    return pieces
