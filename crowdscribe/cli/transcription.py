@@ -1,0 +1,44 @@
+import sys
+from pathlib import Path
+
+import click
+
+from crowdscribe.errors import InputError
+from crowdscribe.formats.tsv import tsv_lines
+from crowdscribe.speech.audio import probe
+from crowdscribe.speech.decoding import Recogniser
+from crowdscribe.speech.model import load_model
+from crowdscribe.text.normalise import spoken_form
+
+
+@click.command("transcribe")
+@click.argument(
+    "audio", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, path_type=Path)
+)
+@click.option(
+    "--model",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="A model's folder, as `adapt` writes it. By default, the bundled English model.",
+)
+@click.option("--language", default="en", show_default=True, help="The model's language.")
+@click.option("--quick", is_flag=True, help="Search less, as experiments do: twice as fast.")
+def transcribe_command(
+    audio: tuple[Path, ...], model: Path | None, language: str, quick: bool
+) -> None:
+    """Transcribe audio or video files by machine.
+
+    The output has a row for each file: its name without the extension, and the spoken text.
+    """
+    files: dict[str, Path] = {}
+    for path in audio:
+        if files.setdefault(path.stem, path) != path:
+            raise InputError(f"{path}: {files[path.stem]} would have the same clip name")
+        probe(path)  # A bad file should not wait behind hours of decoding.
+    recogniser = Recogniser(load_model(model, language), thorough=not quick)
+    rows = (
+        (clip, spoken_form(recogniser.transcribe_recording(path), language))
+        for clip, path in files.items()
+    )
+    for line in tsv_lines(("clip", "text"), rows):
+        sys.stdout.write(line)
+        sys.stdout.flush()

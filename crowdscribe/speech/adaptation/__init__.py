@@ -1,0 +1,1 @@
+"""Adapt an acoustic model: align, accumulate statistics, estimate, and repeat."""
