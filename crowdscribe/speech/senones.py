@@ -1,12 +1,14 @@
 """How well each senone explains each frame: computed on demand, and once."""
 
+import numba
 import numpy as np
 
 from crowdscribe.speech.acoustic_model import AcousticModel
 from crowdscribe.speech.arrays import Floats, Integers
 
 # Smaller terms change no sum, and would become denormal numbers, which are slow.
-_NEGLIGIBLE = np.float32(-60)
+_NEGLIGIBLE = np.float32(-40)
+_SERIES = tuple(np.float32(1 / factorial) for factorial in (24, 6, 2, 1, 1))
 _CONTINUOUS_BATCH = 16
 
 
@@ -19,10 +21,32 @@ def quadratic_terms(features: Floats) -> Floats:
 def relative_densities(density_terms: Floats, terms: Floats) -> tuple[Floats, Floats]:
     """Densities [..., Gaussian, frame] divided by each frame's largest, and the log of that."""
     densities = density_terms @ terms
-    peaks = densities.max(axis=-2)
-    densities -= peaks[..., None, :]
-    np.maximum(densities, _NEGLIGIBLE, out=densities)
-    return np.exp(densities, out=densities), peaks
+    peaks = _exponentiate(densities.reshape(-1, *densities.shape[-2:]))
+    return densities, peaks.reshape(*densities.shape[:-2], -1)
+
+
+@numba.njit(cache=True, nogil=True, fastmath=True)  # type: ignore[untyped-decorator,unused-ignore]
+def _exponentiate(values: Floats) -> Floats:
+    """In place, exp(values - peaks): five times faster than NumPy's four passes."""
+    peaks = values[:, 0].copy()
+    for group in range(len(values)):
+        peak = peaks[group]
+        for gaussian in range(1, values.shape[1]):
+            row = values[group, gaussian]
+            for frame in range(len(row)):
+                peak[frame] = max(peak[frame], row[frame])
+        for gaussian in range(values.shape[1]):
+            row = values[group, gaussian]
+            for frame in range(len(row)):
+                # exp(x) = exp(x / 64) ** 64, whose series is short, and which vectorises.
+                x = max(row[frame] - peak[frame], _NEGLIGIBLE) * np.float32(1 / 64)
+                power = np.float32(1 / 120) + x * np.float32(1 / 720)
+                for coefficient in _SERIES:
+                    power = coefficient + x * power
+                for _ in range(6):
+                    power *= power
+                row[frame] = power
+    return peaks
 
 
 class SenoneScores:

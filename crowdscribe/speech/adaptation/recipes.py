@@ -8,7 +8,6 @@ import numpy as np
 from crowdscribe.errors import InputError
 from crowdscribe.speech.acoustic_model import AcousticModel
 from crowdscribe.speech.adaptation import posterior
-from crowdscribe.speech.adaptation.feature_transform import transform_features
 from crowdscribe.speech.adaptation.mllr import regress_means
 from crowdscribe.speech.adaptation.statistics import Statistics
 from crowdscribe.speech.arrays import Floats
@@ -19,7 +18,6 @@ class Pass(Enum):
     GLOBAL_MLLR = "global MLLR"
     PHONE_MLLR = "MLLR per base phone"
     MAP = "MAP"
-    FEATURES = "feature transform"
 
     @property
     def has_prior(self) -> bool:
@@ -27,7 +25,7 @@ class Pass(Enum):
 
 
 RECIPES: dict[str, tuple[Pass, ...]] = {
-    "best": (Pass.FEATURES, Pass.PHONE_MLLR, Pass.FEATURES, Pass.PHONE_MLLR, Pass.MAP),
+    "best": (Pass.PHONE_MLLR, Pass.PHONE_MLLR, Pass.MAP),
     "global": (Pass.GLOBAL_MLLR,),
     "per-phone": (Pass.PHONE_MLLR,),
     "map": (Pass.PHONE_MLLR, Pass.PHONE_MLLR, Pass.MAP),
@@ -43,9 +41,7 @@ def estimate(
     if not statistics.occupancy.any():
         raise InputError("no clip could be aligned with its transcript: nothing to adapt on")
     original, acoustic = base.acoustic, current.acoustic
-    if step is Pass.FEATURES:
-        acoustic = transform_features(acoustic, statistics, 100)
-    elif step is Pass.GLOBAL_MLLR:
+    if step is Pass.GLOBAL_MLLR:
         acoustic = replace(acoustic, means=_global_means(original, statistics))
     elif step is Pass.PHONE_MLLR:
         acoustic = replace(acoustic, means=_phone_means(original, statistics))

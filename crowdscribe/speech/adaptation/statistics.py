@@ -13,10 +13,10 @@ from crowdscribe.speech.acoustic_model import AcousticModel
 from crowdscribe.speech.alignment import ClipAligner
 from crowdscribe.speech.arrays import Floats, Integers, Sound
 from crowdscribe.speech.model import SpeechModel
-from crowdscribe.speech.senones import quadratic_terms
+from crowdscribe.speech.senones import quadratic_terms, relative_densities
 
 _BATCH_FRAMES = 20_000
-_SMALLEST_POSTERIOR = 1e-3
+_SMALLEST_SHARE = 1e-3  # of the largest; dropping the rest keeps stored statistics small
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -37,9 +37,6 @@ class Statistics:
     counts: Floats  # [senone, stream, Gaussian]
     moments: Floats  # [codebook, stream, Gaussian, (x², x, 1)]
     arcs: Floats  # as the model's transitions
-    # For a feature transform, with z = (x of all streams, 1), and i one of x's dimensions:
-    scatter: Floats  # [i, :, :] sums z zᵀ / variance[i]
-    targets: Floats  # [i, :] sums z mean[i] / variance[i]
 
     @property
     def occupancy(self) -> Floats:
@@ -90,11 +87,9 @@ class AlignedFrames:
 def accumulate(model: SpeechModel, utterances: Iterable[Utterance]) -> Statistics:
     """Align each utterance and add up its frames. Memory does not grow with their number."""
     acoustic = model.acoustic
-    size = acoustic.means.shape[1] * acoustic.means.shape[3]
     counts = np.zeros(acoustic.weights.shape, np.float32)
     moments = np.zeros(acoustic.density_terms.shape)
     arcs = np.zeros(acoustic.transitions.shape)
-    scatter, targets = np.zeros((size, size + 1, size + 1)), np.zeros((size, size + 1))
     clips = skipped = frames = 0
     log_likelihood = 0.0
     for batch in _batches(aligned_frames(model, utterance) for utterance in utterances):
@@ -109,8 +104,7 @@ def accumulate(model: SpeechModel, utterances: Iterable[Utterance]) -> Statistic
         frames += len(features)
         log_likelihood += sum(clip.log_likelihood for clip in aligned)
         arcs += np.bincount(taken, weights, arcs.size).reshape(arcs.shape)
-        expected = _add_gaussians(acoustic, features, senones, weights, counts, moments)
-        _add_transform_statistics(features, expected, scatter, targets)
+        _add_gaussians(acoustic, features, senones, weights, counts, moments)
     return Statistics(
         clips,
         skipped,
@@ -119,8 +113,6 @@ def accumulate(model: SpeechModel, utterances: Iterable[Utterance]) -> Statistic
         counts,
         moments.astype(np.float32),
         arcs,
-        scatter,
-        targets,
     )
 
 
@@ -163,9 +155,8 @@ def _add_gaussians(
     weights: Floats,
     counts: Floats,
     moments: Floats,
-) -> Floats:
-    """Share each frame among its senone's Gaussians. Returns its expected density terms."""
-    expected = np.zeros((len(features), *model.density_terms.shape[1::2]), np.float32)
+) -> None:
+    """Share each frame among its senone's Gaussians."""
     codebooks = model.codebook_of_senone[senones]
     order = np.lexsort([senones, codebooks])
     for group in np.split(order, np.flatnonzero(np.diff(codebooks[order])) + 1):
@@ -173,28 +164,10 @@ def _add_gaussians(
         for start in range(0, len(group), _BATCH_FRAMES):
             rows = group[start : start + _BATCH_FRAMES]
             terms = quadratic_terms(features[rows])
-            density_terms = model.density_terms[codebook]
-            # [stream, frame, Gaussian]
-            shares = terms.transpose(0, 2, 1) @ density_terms.transpose(0, 2, 1)
-            shares = np.exp(np.maximum(shares - shares.max(axis=2, keepdims=True), -60))
-            shares *= model.mixtures[senones[rows]].transpose(1, 0, 2)
-            shares *= shares > _SMALLEST_POSTERIOR * shares.max(axis=2, keepdims=True)
-            shares *= weights[rows, None] / shares.sum(axis=2, keepdims=True)
-            moments[codebook] += (terms @ shares).transpose(0, 2, 1)
+            shares, _ = relative_densities(model.density_terms[codebook], terms)
+            shares *= model.mixtures[senones[rows]].transpose(1, 2, 0)
+            shares *= shares > _SMALLEST_SHARE * shares.max(axis=1, keepdims=True)
+            shares *= weights[rows] / shares.sum(axis=1, keepdims=True)
+            moments[codebook] += shares @ terms.transpose(0, 2, 1)
             distinct, firsts = np.unique(senones[rows], return_index=True)
-            counts[distinct] += np.add.reduceat(shares, firsts, axis=1).transpose(1, 0, 2)
-            expected[rows] = (shares @ density_terms).transpose(1, 0, 2)
-    return expected
-
-
-def _add_transform_statistics(
-    features: Floats, expected: Floats, scatter: Floats, targets: Floats
-) -> None:
-    frames, _, length = features.shape
-    extended = np.hstack([features.reshape(frames, -1), np.ones((frames, 1), np.float32)])
-    precisions = -2 * expected[..., :length].reshape(frames, -1)
-    targets += expected[..., length:-1].reshape(frames, -1).T.astype(np.float64) @ extended
-    for start in range(0, frames, 512):
-        part = extended[start : start + 512]
-        products = (part[:, :, None] * part[:, None, :]).reshape(len(part), -1)
-        scatter += (precisions[start : start + 512].T @ products).reshape(scatter.shape)
+            counts[distinct] += np.add.reduceat(shares, firsts, axis=2).transpose(2, 0, 1)
