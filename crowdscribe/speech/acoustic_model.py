@@ -163,10 +163,15 @@ def parse_acoustic_model(files: Mapping[str, bytes], folder: Path) -> AcousticMo
     with reading("feat.params") as data:
         front_end = read_front_end(data)
         _check_streams(front_end, means)
-    sizes = (means.shape[1] * means.shape[3], 3 * int(front_end.number("ncep")))
+        sizes = (means.shape[1] * means.shape[3], 3 * int(front_end.number("ncep")))
+        require(
+            sizes[0] == sizes[1] or "feature_transform" in files,
+            f"it makes {sizes[1]} features, but the means have {sizes[0]}",
+        )
     transform = None
-    if "feature_transform" in files or sizes[0] != sizes[1]:
+    if "feature_transform" in files:
         with reading("feature_transform") as data:
+            require(means.shape[1] == 1, "pocketsphinx allows one only in a model of one stream")
             transform = parameters.read_array(data)[0, : sizes[0]]
             require(
                 transform.shape == sizes and sizes[0] <= sizes[1],

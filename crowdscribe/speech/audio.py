@@ -37,6 +37,10 @@ _ONLY_THIS_FILE = {
 }
 
 
+class SilentAudio(InputError):
+    """Digital silence, which in one channel of several need not stop the others."""
+
+
 @dataclass(frozen=True, slots=True)
 class AudioInfo:
     seconds: Seconds | None  # None where the header does not say, as in a browser's recording
@@ -89,12 +93,16 @@ def stream_samples(
             _check_length(count / SAMPLE_RATE, name)
             peak = max(peak, float(np.abs(block).max()))
             yield _as_samples(block)
+        promised = _exact_seconds(container, stream)
+    if count / SAMPLE_RATE < 0.98 * promised - 0.5:
+        heard = f"{count / SAMPLE_RATE:.0f} of its {promised:.0f} seconds"
+        raise InputError(f"{name}: the file is cut short, after {heard}")
     if not allow_silence and count == 0:
         raise InputError(f"{name}: the recording is empty")
     if not allow_silence and peak <= _SILENT_PEAK:
         part = "the recording" if channel is None else f"channel {channel + 1}"
         hint = " once its channels are mixed" if channel is None and info.channels > 1 else ""
-        raise InputError(f"{name}: {part} is silent{hint}")
+        raise SilentAudio(f"{name}: {part} is silent{hint}")
 
 
 def resample(samples: Samples, rate: int) -> Samples:
@@ -166,6 +174,13 @@ class _Unnamed(io.RawIOBase):
 
     def tell(self) -> int:
         return self._file.tell()
+
+
+def _exact_seconds(container: InputContainer, stream: av.AudioStream) -> Seconds:
+    """0 for formats whose length is a guess, or is left unset by a recorder that stopped."""
+    if container.format.name.startswith(("flac", "mov")) and stream.duration and stream.time_base:
+        return float(stream.duration * stream.time_base)
+    return 0.0
 
 
 def _check_length(seconds: Seconds, name: str) -> None:
