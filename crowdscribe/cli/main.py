@@ -11,10 +11,18 @@ from crowdscribe.errors import InputError
 
 MODULE_OF_COMMAND = {
     "adapt": "adaptation",
+    "experiment": "experiment",
+    "export": "exporting",
     "fuse": "fusion",
+    "import": "importing",
+    "register-model": "models",
+    "scheduler": "serving",
     "score": "scoring",
     "segment": "segmentation",
+    "serve": "serving",
     "transcribe": "transcription",
+    "web": "serving",
+    "worker": "serving",
 }
 
 

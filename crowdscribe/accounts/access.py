@@ -1,0 +1,49 @@
+"""Who may open what. Every page of a project goes through `project_view`."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404
+
+from crowdscribe.accounts.models import Project, Role, User
+
+View = Callable[..., HttpResponseBase]
+
+REQUESTERS = frozenset({Role.REQUESTER})
+READERS = frozenset({Role.REQUESTER, Role.RESEARCHER})
+TYPISTS = frozenset({Role.REQUESTER, Role.TRANSCRIBER})
+MEMBERS = frozenset(Role)
+
+
+class UserRequest(HttpRequest):
+    """A request from someone who has signed in."""
+
+    user: User
+
+
+class ProjectRequest(UserRequest):
+    project: Project
+    role: Role
+
+
+def project_view(roles: frozenset[Role]) -> Callable[[View], View]:
+    """Find the project in the address, and admit only these of its roles."""
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def checked(request: ProjectRequest, slug: str, **arguments: Any) -> HttpResponseBase:
+            project = get_object_or_404(Project, slug=slug)
+            role = request.user.role_in(project)
+            if role is None:
+                raise Http404  # An outsider does not learn that the project exists.
+            request.project, request.role = project, role
+            if role not in roles:
+                raise PermissionDenied
+            return view(request, **arguments)
+
+        return checked
+
+    return decorate

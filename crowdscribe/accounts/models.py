@@ -1,0 +1,110 @@
+import secrets
+from datetime import datetime, timedelta
+
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+
+from crowdscribe.accounts.languages import language_choices
+
+
+class Role(models.TextChoices):
+    TRANSCRIBER = "transcriber"
+    RESEARCHER = "researcher"
+    REQUESTER = "requester"
+
+
+class User(AbstractUser):
+    @property
+    def can_create_projects(self) -> bool:
+        """Strangers invited to transcribe do not get the site's disk and workers."""
+        return self.is_superuser or self.memberships.filter(role=Role.REQUESTER).exists()
+
+    def projects(self) -> "models.QuerySet[Project]":
+        visible = Q(pk__in=self.memberships.values("project"))
+        if self.is_superuser:
+            visible |= Q(owner=None)
+        return Project.objects.filter(visible)
+
+    def role_in(self, project: "Project") -> Role | None:
+        if self.is_superuser and project.owner_id is None:
+            return Role.REQUESTER
+        membership = self.memberships.filter(project=project).first()
+        return Role(membership.role) if membership else None
+
+
+class Project(models.Model):
+    name = models.CharField(max_length=100)
+    slug = models.SlugField(max_length=110, unique=True, allow_unicode=True)
+    language = models.CharField(
+        max_length=20,
+        choices=language_choices,
+        default="en",
+        help_text="The language that most of the recordings are in.",
+    )
+    other_languages = models.JSONField(default=list, blank=True)
+    owner = models.ForeignKey(
+        User, models.SET_NULL, null=True, blank=True, related_name="owned_projects"
+    )
+    synthetic = models.BooleanField(
+        default=False, help_text="Its voices are synthesised and its transcribers simulated."
+    )
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["name", "pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("project", args=[self.slug])
+
+    @property
+    def languages(self) -> list[str]:
+        return list(dict.fromkeys([self.language, *self.other_languages]))
+
+    def file_name(self, *parts: str) -> str:
+        """Where one of this project's files goes in the storage."""
+        return "/".join(["projects", str(self.pk), *parts])
+
+
+class Membership(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=20, choices=Role)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_role_each")]
+
+    def __str__(self) -> str:
+        return f"{self.user} in {self.project}"
+
+
+def new_token() -> str:
+    return secrets.token_urlsafe(24)
+
+
+def invitation_expiry() -> datetime:
+    return timezone.now() + timedelta(days=14)
+
+
+class Invitation(models.Model):
+    """A link that gives a role. One for transcribers serves many people; the others, one."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="invitations")
+    role = models.CharField(max_length=20, choices=Role)
+    token = models.CharField(max_length=64, unique=True, default=new_token)
+    expires_at = models.DateTimeField(default=invitation_expiry)
+
+    def __str__(self) -> str:
+        return f"{self.get_role_display()} of {self.project}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("join", args=[self.token])
+
+    @property
+    def reusable(self) -> bool:
+        return self.role == Role.TRANSCRIBER

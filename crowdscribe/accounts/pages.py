@@ -1,0 +1,41 @@
+"""What the views of every app do alike: forms, long lists, refusals and downloads."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+from django.contrib import messages
+from django.core.paginator import Page, Paginator
+from django.db.models import Model, QuerySet
+from django.http import HttpRequest, QueryDict, StreamingHttpResponse
+from django.utils.http import content_disposition_header
+
+from crowdscribe.errors import InputError
+
+Row = TypeVar("Row", bound=Model)
+
+PAGE_SIZE = 50
+
+
+def bound(request: HttpRequest) -> QueryDict | None:
+    """A form's data: None unless it was posted, even empty."""
+    return request.POST if request.method == "POST" else None
+
+
+def paged(request: HttpRequest, rows: QuerySet[Row]) -> Page[Row]:
+    return Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
+
+
+@contextmanager
+def showing_refusal(request: HttpRequest) -> Iterator[None]:
+    """When a rule of the domain says no, the next page says why."""
+    try:
+        yield
+    except InputError as error:
+        messages.error(request, str(error))
+
+
+def download(chunks: Iterable[str] | Iterable[bytes], file_name: str) -> StreamingHttpResponse:
+    disposition = content_disposition_header(as_attachment=True, filename=file_name)
+    headers = {"Content-Type": "application/octet-stream", "Content-Disposition": disposition}
+    return StreamingHttpResponse(chunks, headers=headers)

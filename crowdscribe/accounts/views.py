@@ -1,0 +1,97 @@
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth import login
+from django.contrib.auth.decorators import login_not_required
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from crowdscribe.accounts import first_administrator, membership
+from crowdscribe.accounts.access import REQUESTERS, ProjectRequest, UserRequest, project_view
+from crowdscribe.accounts.forms import InvitationForm, ProjectForm, SignUpForm
+from crowdscribe.accounts.models import Role, User
+from crowdscribe.accounts.pages import bound, paged, showing_refusal
+from crowdscribe.errors import InputError
+
+
+def projects(request: UserRequest) -> HttpResponse:
+    rows = [(project, request.user.role_in(project)) for project in request.user.projects()]
+    return render(request, "accounts/projects.html", {"rows": rows})
+
+
+def new_project(request: UserRequest) -> HttpResponse:
+    if not request.user.can_create_projects:
+        raise PermissionDenied
+    form = ProjectForm(bound(request))
+    if form.is_valid():
+        return redirect(membership.create_project(form.instance, request.user))
+    return render(request, "accounts/new_project.html", {"form": form})
+
+
+@project_view(REQUESTERS)
+def people(request: ProjectRequest) -> HttpResponse:
+    project = request.project
+    form = InvitationForm(bound(request), initial={"role": Role.TRANSCRIBER})
+    if form.is_valid():
+        project.invitations.create(role=form.cleaned_data["role"])
+        return redirect("people", project.slug)
+    members = project.memberships.select_related("user").order_by("role", "user__username")
+    context = {
+        "form": form,
+        "invitations": membership.open_invitations().filter(project=project).order_by("-pk"),
+        "site_address": settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/"),
+        "page": paged(request, members),
+    }
+    return render(request, "accounts/people.html", context)
+
+
+@project_view(REQUESTERS)
+@require_POST
+def revoke_invitation(request: ProjectRequest, pk: int) -> HttpResponse:
+    get_object_or_404(request.project.invitations, pk=pk).delete()
+    messages.success(request, "That link no longer works.")
+    return redirect("people", request.project.slug)
+
+
+@project_view(REQUESTERS)
+@require_POST
+def remove_member(request: ProjectRequest, pk: int) -> HttpResponse:
+    member = get_object_or_404(request.project.memberships, pk=pk)
+    with showing_refusal(request):
+        membership.remove(member)
+        messages.success(request, f"{member.user} has left the project. Their answers stay.")
+    if member.user == request.user:
+        return redirect("projects")
+    return redirect("people", request.project.slug)
+
+
+@login_not_required
+def join(request: HttpRequest, token: str) -> HttpResponse:
+    invitation = membership.open_invitations().filter(token=token).first()
+    if invitation is None:
+        return render(request, "accounts/invitation_gone.html", status=404)
+    known = request.user if isinstance(request.user, User) else None
+    form = SignUpForm(bound(request))
+    if request.method == "POST" and (known or form.is_valid()):
+        try:
+            with transaction.atomic():
+                user = known or form.save()
+                membership.accept(invitation, user)
+        except InputError:
+            return render(request, "accounts/invitation_gone.html", status=404)
+        login(request, user)
+        return redirect(invitation.project)
+    return render(request, "accounts/join.html", {"invitation": invitation, "form": form})
+
+
+@login_not_required
+def make_first_administrator(request: HttpRequest, token: str) -> HttpResponse:
+    if not first_administrator.accepts(token):
+        raise Http404
+    form = SignUpForm(bound(request), instance=User(is_staff=True, is_superuser=True))
+    if form.is_valid():
+        login(request, form.save())
+        return redirect("projects")
+    return render(request, "accounts/first_administrator.html", {"form": form})

@@ -1,0 +1,41 @@
+"""What the commands on the site's data share. Import it only after `open_site`."""
+
+import click
+
+from crowdscribe.accounts.membership import find_project
+from crowdscribe.accounts.models import Project
+from crowdscribe.errors import InputError
+from crowdscribe.jobs.inline import run_to_end
+from crowdscribe.jobs.models import Job, Status
+from crowdscribe.reliability.store import answered_clips
+from crowdscribe.reliability.tasks import refresh
+
+
+class ProgressLines:
+    """Prints a line for each new activity, and for each further tenth of the work."""
+
+    def __init__(self) -> None:
+        self._last: tuple[str, int] | None = None
+
+    def show(self, activity: str, share_done: float) -> None:
+        if activity and (now := (activity, int(share_done * 10))) != self._last:
+            self._last = now
+            click.echo(f"{share_done:4.0%} {activity}", err=True)
+
+
+def existing_project(name: str) -> Project:
+    if project := find_project(name):
+        return project
+    raise InputError(f"there is no project called {name!r}; `crowdscribe import` makes one")
+
+
+def run_here(job: Job) -> None:
+    lines = ProgressLines()
+    run_to_end(job, lambda job: lines.show(job.activity, job.share_done()))
+
+
+def fuse_what_is_waiting(project: Project) -> None:
+    """Catch up with whatever changed while no worker was running."""
+    queued = project.jobs.filter(key=refresh().key, status=Status.QUEUED)
+    if queued.exists() or answered_clips(project).filter(consensus=None).exists():
+        run_here(refresh().enqueue(project))

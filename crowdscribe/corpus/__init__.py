@@ -1,0 +1,1 @@
+"""Recordings, clips, speakers, gold and speech models."""

@@ -1,0 +1,81 @@
+"""A speech model as a few files in the storage, from which any worker can load it."""
+
+import hashlib
+import shutil
+import tempfile
+import zipfile
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+from io import BytesIO
+from pathlib import Path
+from typing import NamedTuple
+
+from django.conf import settings
+
+from crowdscribe.accounts.models import Project
+from crowdscribe.jobs.cache import content_key, read_file, write_file
+from crowdscribe.speech.model import SpeechModel, load_model, save_model, with_changes
+
+
+class Parts(NamedTuple):
+    """Names in the storage, each made from its file's content. In JSON this is a list."""
+
+    language: str
+    base: str = ""  # a ZIP of a checked model folder; "" is the bundled English model
+    changes: str = ""  # what adaptation did to the base's acoustic model
+    words: str = ""  # a ZIP of an adapted language model and its dictionary
+
+
+def store_part(project: Project | None, content: bytes) -> str:
+    digest = hashlib.sha256(content).hexdigest()
+    name = project.file_name("models", digest) if project else f"models/{digest}"
+    return write_file(name, content)
+
+
+def zip_of(fill: Callable[[Path], object]) -> bytes:
+    """A ZIP of what `fill` puts in a folder. The same files give the same bytes."""
+    archive = BytesIO()
+    with tempfile.TemporaryDirectory() as scratch, zipfile.ZipFile(archive, "w") as files:
+        folder = Path(scratch) / "content"
+        folder.mkdir()
+        fill(folder)
+        for path in sorted(filter(Path.is_file, folder.rglob("*"))):
+            entry = zipfile.ZipInfo(path.relative_to(folder).as_posix())
+            entry.external_attr = 0o644 << 16
+            files.writestr(entry, path.read_bytes(), zipfile.ZIP_DEFLATED, compresslevel=1)
+    return archive.getvalue()
+
+
+def store_base(project: Project | None, model: SpeechModel) -> Parts:
+    archive = zip_of(lambda folder: save_model(model, folder))
+    return Parts(model.language, base=store_part(project, archive))
+
+
+@lru_cache(maxsize=3)
+def load(parts: Parts) -> SpeechModel:
+    if parts.words:
+        folder = _unpacked(parts.words)
+        return replace(
+            load(parts._replace(words="")),
+            dictionary=folder / "words.dict",
+            language_model=folder / "language.lm.bin",
+        )
+    if parts.changes:
+        return with_changes(load(parts._replace(changes="")), read_file(parts.changes))
+    return load_model(_unpacked(parts.base) if parts.base else None, parts.language)
+
+
+def _unpacked(name: str) -> Path:
+    """A local copy of one of our own ZIPs."""
+    folder: Path = settings.MODEL_CACHE_DIR / content_key(name)
+    if not folder.exists():
+        folder.parent.mkdir(exist_ok=True)
+        draft = Path(tempfile.mkdtemp(dir=folder.parent))
+        with zipfile.ZipFile(BytesIO(read_file(name))) as archive:
+            archive.extractall(draft)
+        with suppress(OSError):  # Another worker got there first.
+            draft.rename(folder)
+        shutil.rmtree(draft, ignore_errors=True)
+    return folder

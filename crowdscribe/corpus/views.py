@@ -1,0 +1,97 @@
+"""Recordings, gold and the audio of clips."""
+
+from django.conf import settings
+from django.contrib import messages
+from django.db.models import Count, Sum
+from django.db.models.expressions import F
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from crowdscribe.accounts.access import READERS, REQUESTERS, ProjectRequest, project_view
+from crowdscribe.accounts.pages import paged, showing_refusal
+from crowdscribe.corpus.audio_response import audio_response
+from crowdscribe.corpus.forms import CuttingForm, GoldTableForm
+from crowdscribe.corpus.gold import add_gold
+from crowdscribe.corpus.models import Cutting
+from crowdscribe.corpus.recordings import add_recording, remove_recording
+from crowdscribe.corpus.tasks import transcribe_by_machine
+from crowdscribe.corpus.uploads import as_local_file
+from crowdscribe.errors import InputError
+from crowdscribe.formats.transcripts import read_transcripts
+
+
+@project_view(READERS)
+def recordings(request: ProjectRequest) -> HttpResponse:
+    rows = request.project.recordings.select_related("job", "machine_job").annotate(
+        clip_count=Count("clips"), speech=Sum(F("clips__end") - F("clips__start"))
+    )
+    page = paged(request, rows.order_by("-pk"))
+    context = {
+        "page": page,
+        "busy": any(job and job.unfinished for row in page for job in (row.job, row.machine_job)),
+        "form": CuttingForm(),
+        "max_bytes": settings.MAX_UPLOAD_BYTES,
+        "gold_form": GoldTableForm(),
+        "imported": request.project.clips.filter(recording=None).count(),
+    }
+    return render(request, "corpus/recordings.html", context)
+
+
+@project_view(REQUESTERS)
+@require_POST
+def upload(request: ProjectRequest) -> HttpResponse:
+    form = CuttingForm(request.POST)
+    files = request.FILES.getlist("files")
+    problems = []
+    if files and form.is_valid():
+        for file in files:
+            try:
+                add_recording(request.project, file, Cutting(form.cleaned_data["cutting"]))
+            except InputError as error:
+                problems.append(str(error))
+    else:
+        problems.append("Choose at least one file, and how to make its clips.")
+    if request.get_preferred_type(["text/html", "application/json"]) == "application/json":
+        return JsonResponse({"problems": problems})
+    for problem in problems:
+        messages.error(request, problem)
+    return redirect("recordings", request.project.slug)
+
+
+@project_view(REQUESTERS)
+@require_POST
+def remove(request: ProjectRequest, pk: int) -> HttpResponse:
+    recording = get_object_or_404(request.project.recordings, pk=pk)
+    with showing_refusal(request):
+        remove_recording(recording)
+        messages.success(request, f"{recording} was removed.")
+    return redirect("recordings", request.project.slug)
+
+
+@project_view(READERS)
+@require_POST
+def transcribe(request: ProjectRequest, pk: int) -> HttpResponse:
+    with showing_refusal(request):
+        transcribe_by_machine(get_object_or_404(request.project.recordings, pk=pk))
+    return redirect("recordings", request.project.slug)
+
+
+@project_view(REQUESTERS)
+@require_POST
+def upload_gold(request: ProjectRequest) -> HttpResponse:
+    form = GoldTableForm(request.POST, request.FILES)
+    with showing_refusal(request):
+        if not form.is_valid():
+            raise InputError(str(form.errors["table"][0]))
+        table = form.cleaned_data["table"]
+        with as_local_file(table) as path:
+            transcripts = read_transcripts(path, table.name)
+        matched = add_gold(request.project, transcripts, table.name)
+        messages.success(request, f"Gold was set for {matched} of its {len(transcripts)} clips.")
+    return redirect("recordings", request.project.slug)
+
+
+@project_view(READERS)
+def clip_audio(request: ProjectRequest, pk: int) -> HttpResponse:
+    return audio_response(request, get_object_or_404(request.project.clips, pk=pk))

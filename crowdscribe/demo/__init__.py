@@ -1,0 +1,1 @@
+"""The demo project: synthesised voices and simulated transcribers."""

@@ -1,0 +1,1 @@
+"""Batches, HITs, transcribers, assignments and the workbench."""

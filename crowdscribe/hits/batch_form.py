@@ -1,0 +1,118 @@
+"""The form that launches a batch, and the cost that it shows first."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+from django import forms
+
+from crowdscribe.accounts.models import Project
+from crowdscribe.fusion.budget import FIRST_ANSWERS
+from crowdscribe.hits.batches import unlaunched
+from crowdscribe.hits.models import MAX_ASSIGNMENTS, Batch
+
+FIXED, AS_NEEDED = "fixed", "as-needed"
+
+
+@dataclass(frozen=True)
+class Quote:
+    clip_ids: list[int]
+    seconds: float
+    least_answers: int
+    most_answers: int
+    reward: Decimal
+
+    @property
+    def least_cost(self) -> Decimal:
+        return self.least_answers * self.reward
+
+    @property
+    def most_cost(self) -> Decimal:
+        return self.most_answers * self.reward
+
+    @property
+    def terms(self) -> str:
+        """What the requester agrees to, so that a launch never costs other than it showed."""
+        return f"{len(self.clip_ids)} {self.least_answers} {self.most_answers} {self.reward:.3f}"
+
+
+class BatchForm(forms.ModelForm[Batch]):
+    recordings = forms.ModelMultipleChoiceField(
+        queryset=None,
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="With none ticked, every clip that is not in a batch yet is launched.",
+    )
+    buying = forms.ChoiceField(
+        label="How many answers to buy",
+        choices=[
+            (FIXED, "The same number for every clip"),
+            (AS_NEEDED, f"Start with {FIRST_ANSWERS}, and buy more only for doubtful clips"),
+        ],
+        initial=FIXED,
+        widget=forms.RadioSelect,
+    )
+    average = forms.DecimalField(
+        label="Budget, in answers per clip on average",
+        initial=Decimal("3.5"),
+        min_value=FIRST_ANSWERS,
+        max_value=MAX_ASSIGNMENTS,
+        decimal_places=2,
+        required=False,
+    )
+
+    class Meta:
+        model = Batch
+        fields = [
+            "name",
+            "instructions",
+            "assignments_per_hit",
+            "max_assignments_per_hit",
+            "reward",
+            "time_limit_minutes",
+        ]
+        widgets = {"instructions": forms.Textarea({"rows": 12, "dir": "auto"})}
+        help_texts = {
+            "assignments_per_hit": "How many different people transcribe each clip.",
+            "max_assignments_per_hit": "You need at least this many transcribers.",
+        }
+
+    def __init__(self, project: Project, data: Any) -> None:
+        initial = {"name": f"Batch {project.batches.count() + 1}", "max_assignments_per_hit": 7}
+        super().__init__(data, instance=Batch(project=project), initial=initial)
+        self.clips = unlaunched(project)
+        field = self.fields["recordings"]
+        assert isinstance(field, forms.ModelMultipleChoiceField)
+        field.queryset = project.recordings.filter(pk__in=self.clips.values("recording")).order_by(
+            "name"
+        )
+
+    def clean(self) -> dict[str, Any]:
+        super().clean()
+        given = self.cleaned_data
+        if given.get("buying") != AS_NEEDED:
+            given["max_assignments_per_hit"] = None
+        elif not self.errors:
+            given["assignments_per_hit"] = FIRST_ANSWERS
+            if given["average"] is None:
+                self.add_error("average", "Give a budget.")
+            elif (given["max_assignments_per_hit"] or 0) < given["average"]:
+                self.add_error("max_assignments_per_hit", "This must be at least the budget.")
+        return given
+
+    def quote(self) -> Quote:
+        """The cost of the valid form's batch. This also sets that batch's budget."""
+        batch, given = self.instance, self.cleaned_data
+        clips = self.clips
+        if given["recordings"]:
+            clips = clips.filter(recording__in=given["recordings"])
+        rows = list(clips.values_list("pk", "start", "end"))
+        each = given["average"] if batch.max_assignments_per_hit else batch.assignments_per_hit
+        batch.answer_budget = int(each * len(rows))
+        return Quote(
+            clip_ids=[pk for pk, _, _ in rows],
+            seconds=sum(end - start for _, start, end in rows),
+            least_answers=batch.assignments_per_hit * len(rows),
+            most_answers=batch.answer_budget,
+            reward=batch.reward,
+        )

@@ -1,0 +1,70 @@
+"""Charts as SVG. Positions are percentages, so that text keeps its size on any screen."""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+from django import template
+
+register = template.Library()
+
+
+class Axis:
+    """Round ticks that cover a range."""
+
+    def __init__(self, low: float, high: float) -> None:
+        rough = (high - low or abs(high) or 1) / 4
+        unit = 10 ** math.floor(math.log10(rough))
+        step = next(unit * size for size in (1, 2, 5, 10) if unit * size >= rough)
+        first = math.floor(low / step + 1e-9)
+        last = max(math.ceil(high / step - 1e-9), first + 1)
+        self.values = [number * step for number in range(first, last + 1)]
+
+    def place(self, value: float, *, downwards: bool = False) -> str:
+        share = (value - self.values[0]) / (self.values[-1] - self.values[0])
+        return f"{1 - share if downwards else share:.2%}"
+
+    def ticks(self, *, downwards: bool = False) -> list[tuple[str, str]]:
+        return [(self.place(value, downwards=downwards), f"{value:g}") for value in self.values]
+
+
+@register.inclusion_tag("parts/bar_chart.html")
+def bar_chart(rows: Sequence[Sequence[Any]], title: str, places: int = 1) -> dict[str, Any]:
+    """A row is a label and a value, and perhaps the two ends of its interval."""
+    axis = Axis(0, max((max(row[1:]) for row in rows), default=1))
+    bars = [
+        {
+            "label": label,
+            "value": f"{value:,.{places}f}",
+            "width": axis.place(value),
+            "interval": [axis.place(end) for end in interval],
+        }
+        for label, value, *interval in rows
+    ]
+    return {"title": title, "bars": bars}
+
+
+@register.inclusion_tag("parts/line_chart.html")
+def line_chart(
+    points: Sequence[Sequence[float]], title: str, x_label: str, chosen: float | None = None
+) -> dict[str, Any]:
+    xs, ys = zip(*points, strict=True)
+    across, up = Axis(min(xs), max(xs)), Axis(min(ys), max(ys))
+    dots = [
+        {
+            "x": across.place(x),
+            "y": up.place(y, downwards=True),
+            "text": f"{x:.3g}: {y:.1f}",
+            "chosen": x == chosen,
+        }
+        for x, y in points
+    ]
+    return {
+        "title": title,
+        "x_label": x_label,
+        "dots": dots,
+        "lines": list(pairwise(dots)),
+        "x_ticks": across.ticks(),
+        "y_ticks": up.ticks(downwards=True),
+    }

@@ -1,0 +1,70 @@
+"""Runs every role on one machine, and ends them together."""
+
+import logging
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+
+from crowdscribe.jobs.models import Queue
+from crowdscribe.platform.roles import run_scheduler, run_web
+
+logger = logging.getLogger(__name__)
+
+SECONDS_TO_FINISH = 3
+# Celery warns against root because of pickled messages; ours are JSON.
+WORKER_ENVIRONMENT = {"C_FORCE_ROOT": "1", "PYTHONWARNINGS": "ignore:You're running the worker"}
+
+
+def run_everything(listener: socket.socket) -> None:
+    stop = threading.Event()
+    threads = [
+        threading.Thread(target=run_scheduler, args=[stop]),
+        threading.Thread(target=_keep_worker, args=[stop, [Queue.SHORT], 1, 0]),
+        threading.Thread(
+            target=_keep_worker, args=[stop, [Queue.LONG, Queue.BULK], os.cpu_count() or 1, 10]
+        ),
+    ]
+    for thread in threads:
+        thread.start()
+    # The web server stops on this signal and then raises it again, which must reach `finally`.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    try:
+        with suppress(KeyboardInterrupt):
+            run_web(listener)
+    finally:
+        stop.set()
+        for thread in threads:
+            thread.join()
+
+
+def _keep_worker(stop: threading.Event, queues: list[str], concurrency: int, niceness: int) -> None:
+    command = [sys.executable, "-m", "crowdscribe", "worker", "--follow-launcher"]
+    command += [f"--concurrency={concurrency}", *(f"--queue={queue}" for queue in queues)]
+    while not stop.is_set():
+        with subprocess.Popen(
+            command, stdin=subprocess.PIPE, env=os.environ | WORKER_ENVIRONMENT, process_group=0
+        ) as worker:
+            os.setpriority(os.PRIO_PROCESS, worker.pid, os.nice(0) + niceness)
+            while not stop.wait(1) and worker.poll() is None:
+                pass
+            if not stop.is_set():
+                logger.warning("A worker ended with status %s. Starting another.", worker.poll())
+            worker.terminate()
+            with suppress(subprocess.TimeoutExpired):
+                worker.wait(SECONDS_TO_FINISH)
+            with suppress(ProcessLookupError):  # A job cut short is swept, and runs again.
+                os.killpg(worker.pid, signal.SIGKILL)
+
+
+def follow_launcher() -> None:
+    """End this worker and its pool when the launcher ends, even by SIGKILL."""
+
+    def wait_for_closed_pipe() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        os.killpg(0, signal.SIGKILL)
+
+    threading.Thread(target=wait_for_closed_pipe, daemon=True).start()

@@ -1,0 +1,29 @@
+from django.contrib import admin
+from django.urls import include, path
+
+from crowdscribe.accounts import urls as accounts
+from crowdscribe.adaptation import urls as adaptation
+from crowdscribe.corpus import urls as corpus
+from crowdscribe.exchange import urls as exchange
+from crowdscribe.hits import urls as hits
+from crowdscribe.jobs import urls as jobs
+from crowdscribe.platform import views
+from crowdscribe.reliability import urls as reliability
+
+project_patterns = [
+    path("", views.overview, name="project"),
+    *accounts.project_patterns,
+    *jobs.project_patterns,
+    *corpus.project_patterns,
+    *hits.project_patterns,
+    *reliability.project_patterns,
+    *adaptation.project_patterns,
+    *exchange.project_patterns,
+]
+
+urlpatterns = [
+    *accounts.urlpatterns,
+    path("projects/<slug>/", include(project_patterns)),
+    path("healthz", views.health, name="health"),
+    path("admin/", admin.site.urls),
+]

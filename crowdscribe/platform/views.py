@@ -1,0 +1,50 @@
+"""The pages that belong to no one app."""
+
+from django.contrib.auth.decorators import login_not_required
+from django.db import DatabaseError, connection
+from django.db.models import Avg, Count, F, Sum
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from crowdscribe.accounts.access import MEMBERS, ProjectRequest, project_view
+from crowdscribe.accounts.models import Role
+from crowdscribe.adaptation import dashboard
+from crowdscribe.hits.models import Hit
+from crowdscribe.jobs.models import Status
+from crowdscribe.reliability.models import Consensus
+from crowdscribe.reliability.tasks import fuse_hit, latest_refresh
+
+
+@login_not_required
+def health(request: HttpRequest) -> HttpResponse:
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1")
+    except DatabaseError:
+        return HttpResponse("no database\n", status=503, content_type="text/plain")
+    return HttpResponse("ok\n", content_type="text/plain")
+
+
+@project_view(MEMBERS)
+def overview(request: ProjectRequest) -> HttpResponse:
+    project = request.project
+    if request.role == Role.TRANSCRIBER:
+        return redirect("work", project.slug)
+    experiment = project.experiments.select_related("job").last()
+    refresh = latest_refresh(project)
+    context = {
+        "audio": project.clips.aggregate(clips=Count("pk"), seconds=Sum(F("end") - F("start"))),
+        "work": Hit.objects.filter(batch__project=project).aggregate(
+            wanted=Sum("wanted"), answered=Sum("answered"), places=Sum("places")
+        ),
+        "consensus": Consensus.objects.filter(clip__project=project).aggregate(
+            clips=Count("pk"), expected_wer=Avg("expected_wer")
+        ),
+        "refresh": refresh,
+        "failures": project.jobs.filter(kind=fuse_hit().kind, status=Status.FAILED)[:5],
+        "experiment": experiment,
+        "busy": any(job and job.unfinished for job in (refresh, experiment and experiment.job)),
+    }
+    if experiment and experiment.findings:
+        context |= dashboard.summary(experiment, None)
+    return render(request, "overview.html", context)

@@ -1,0 +1,1 @@
+"""Stored scores, consensus and transcriber skill."""

@@ -1,0 +1,113 @@
+"""Scoring and fusion: one HIT at once, and the whole project from time to time."""
+
+import time
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import F, Sum
+from django.dispatch import receiver
+
+from crowdscribe.accounts.models import Project
+from crowdscribe.corpus.signals import corpus_changed
+from crowdscribe.fusion.aligned import align_clips
+from crowdscribe.fusion.budget import Prospect, clips_to_extend
+from crowdscribe.fusion.history import learn_history
+from crowdscribe.fusion.methods import fuse_clips
+from crowdscribe.hits.batches import ask_for_one_more
+from crowdscribe.hits.models import Batch, Hit
+from crowdscribe.hits.signals import hit_finished
+from crowdscribe.jobs.cache import in_groups
+from crowdscribe.jobs.kinds import job_kind
+from crowdscribe.jobs.models import Job, Queue
+from crowdscribe.jobs.run import Run
+from crowdscribe.reliability import evidence
+from crowdscribe.reliability.models import FusionSettings, ProjectHistory
+from crowdscribe.reliability.store import Reading, answered_clips, save_consensus, stored_history
+
+LEAST_REFRESH_DELAY = timedelta(seconds=20)
+# Refreshes then take at most a tenth of one worker, however large the project grows.
+DELAY_PER_REFRESH_SECOND = timedelta(seconds=10)
+
+
+@receiver(hit_finished)
+def fuse_when_finished(hit: Hit, **_: Any) -> None:
+    fuse_hit(hit_id=hit.pk).enqueue(hit.batch.project)
+
+
+@receiver(corpus_changed)
+def refresh_when_changed(project: Project, **_: Any) -> None:
+    refresh().enqueue(project)
+
+
+def latest_refresh(project: Project) -> Job | None:
+    """The refresh that a page should show: the newest that has started."""
+    return project.jobs.filter(key=refresh().key).exclude(sent_at=None, attempt=0).last()
+
+
+@job_kind("reliability.fuse_hit", Queue.SHORT)
+def fuse_hit(run: Run, hit_id: int) -> None:
+    project = run.project
+    hit = Hit.objects.select_related("batch").get(pk=hit_id)
+    reading = Reading.of(project, project.clips.filter(pk=hit.clip_id))
+    evidence.measure(run, reading.hearings)
+    settings = FusionSettings.of(project).resolved()
+    heard = evidence.measured(project, reading.hearings)
+    fused = fuse_clips(reading.answers, settings, stored_history(project), heard)
+    save_consensus(run, reading, settings.method, fused)
+    if hit.batch.max_assignments_per_hit:
+        buy_answers(batch_id=hit.batch_id).enqueue(project)
+    last = ProjectHistory.objects.filter(project=project).defer("learned").first()
+    delay = DELAY_PER_REFRESH_SECOND * last.refresh_seconds if last else timedelta()
+    refresh().enqueue(project, max(delay, LEAST_REFRESH_DELAY))
+
+
+@job_kind("reliability.buy_answers", Queue.SHORT)
+def buy_answers(run: Run, batch_id: int) -> None:
+    with run.writing():
+        batch = Batch.objects.select_for_update().get(pk=batch_id)  # One buyer at a time.
+        fused = batch.hits.filter(answered=F("wanted"), clip__consensus__used__gte=F("answered"))
+        rows = fused.values_list("clip__name", "pk", "answered", "clip__consensus__gain")
+        hit_of_clip = {clip: pk for clip, pk, _, _ in rows}
+        chosen = clips_to_extend(
+            {clip: Prospect(used, gain) for clip, _, used, gain in rows},
+            maximum=batch.max_assignments_per_hit or batch.assignments_per_hit,
+            answers_left=batch.answer_budget - batch.hits.aggregate(all=Sum("wanted"))["all"],
+            waiting=batch.hits.count() - len(hit_of_clip),
+        )
+        for group in in_groups([hit_of_clip[clip] for clip in chosen]):
+            ask_for_one_more(batch.hits.filter(pk__in=group))
+
+
+@job_kind("reliability.refresh", Queue.LONG)
+def refresh(run: Run) -> None:
+    """Learn every worker's skill from all the answers, and fuse every clip again with it."""
+    project = run.project
+    started = time.monotonic()
+    reading = Reading.of(project, answered_clips(project))
+    # Listening happens once: HITs that finish meanwhile are heard by their own jobs.
+    unheard = [] if run.job.children.exists() else evidence.unmeasured(project, reading.hearings)
+    groups = in_groups([reading.clips[each.clip].pk for each in unheard], evidence.CLIPS_PER_JOB)
+    calls = [listen(clip_ids=group) for group in groups]
+    run.gather(calls, "Aligning the answers with the audio", (0, 0.9))
+    if not reading.answers:
+        return
+    run.report(0.9, "Scoring and fusing")
+    settings = FusionSettings.of(project).resolved()
+    heard = evidence.measured(project, reading.hearings)
+    gold = {name: clip.gold for name, clip in reading.clips.items() if clip.gold is not None}
+    aligned = align_clips(reading.answers, project.language)
+    history = learn_history(aligned, project.language, heard, gold)
+    save_consensus(run, reading, settings.method, fuse_clips(aligned, settings, history, heard))
+    with run.writing():
+        if not ProjectHistory.objects.filter(project=project, as_of__gt=reading.as_of).exists():
+            learned = {"learned": history.to_json(), "refresh_seconds": time.monotonic() - started}
+            ProjectHistory.objects.update_or_create(
+                project=project, defaults={**learned, "as_of": reading.as_of}
+            )
+
+
+@job_kind("reliability.listen", Queue.BULK)
+def listen(run: Run, clip_ids: list[int]) -> None:
+    evidence.measure(
+        run, Reading.of(run.project, run.project.clips.filter(pk__in=clip_ids)).hearings
+    )

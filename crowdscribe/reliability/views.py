@@ -1,0 +1,142 @@
+from django.contrib import messages
+from django.db import transaction
+from django.db.models import Avg, Count, F, Q
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from crowdscribe.accounts.access import READERS, REQUESTERS, ProjectRequest, project_view
+from crowdscribe.accounts.forms import ProjectForm
+from crowdscribe.accounts.pages import bound, paged
+from crowdscribe.corpus.gold import set_gold
+from crowdscribe.hits.batches import progress_of
+from crowdscribe.hits.models import Assignment
+from crowdscribe.reliability import display
+from crowdscribe.reliability.forms import FusionSettingsForm, GoldForm
+from crowdscribe.reliability.models import Consensus, FusionSettings
+from crowdscribe.reliability.store import stored_history
+from crowdscribe.reliability.tasks import latest_refresh, refresh
+
+ORDERS = {
+    "": ["pk"],
+    "doubtful": [F("consensus__confidence").asc(nulls_last=True), "pk"],
+}
+
+
+@project_view(READERS)
+def clips(request: ProjectRequest) -> HttpResponse:
+    project, asked = request.project, request.GET
+    rows = project.clips.select_related("consensus", "speaker")
+    recording = None
+    if asked.get("recording"):
+        recording = get_object_or_404(project.recordings, name=asked["recording"])
+        rows = rows.filter(recording=recording)
+    if words := asked.get("q", "").replace("\0", "").strip():
+        rows = rows.filter(Q(name__icontains=words) | Q(consensus__readable__icontains=words))
+    page = paged(request, rows.order_by(*ORDERS.get(asked.get("order", ""), ORDERS[""])))
+    context = {
+        "page": page,
+        "rows": [
+            (
+                clip,
+                display.marked_words(clip.consensus.whole()) if hasattr(clip, "consensus") else [],
+            )
+            for clip in page
+        ],
+        "recording": recording,
+        "has_clips": project.clips.exists(),
+        "has_consensus": Consensus.objects.filter(clip__project=project).exists(),
+        "has_machine_text": project.clips.filter(machine_text__isnull=False).exists(),
+        "refresh": latest_refresh(project),
+    }
+    return render(request, "reliability/clips.html", context)
+
+
+@project_view(READERS)
+def clip(request: ProjectRequest, pk: int) -> HttpResponse:
+    every = request.project.clips
+    clip = get_object_or_404(every.select_related("recording", "speaker"), pk=pk)
+    stored = Consensus.objects.filter(clip=clip).first()
+    consensus = stored.whole() if stored else None
+    scores = display.scores_by_worker(consensus) if consensus else {}
+    answers = clip.assignments.filter(
+        status__in=[Assignment.Status.SUBMITTED, Assignment.Status.SURPLUS]
+    ).select_related("transcriber")
+    # A requester who also transcribes must not read the answers to a clip in their own hands.
+    in_hand = clip.assignments.filter(
+        transcriber__user=request.user, status=Assignment.Status.CLAIMED
+    ).first()
+    context = {
+        "clip": clip,
+        "in_hand": in_hand,
+        "consensus": stored,
+        "words": display.marked_words(consensus) if consensus else [],
+        "lines": display.alignment_lines(consensus) if consensus else [],
+        "answers": [(a, scores.get(a.transcriber.name)) for a in answers.order_by("pk")],
+        "hit": clip.hits.last(),
+        "gold_form": GoldForm(initial={"gold": clip.gold}),
+        "previous": every.filter(pk__lt=pk).order_by("pk").last(),
+        "next": every.filter(pk__gt=pk).order_by("pk").first(),
+    }
+    return render(request, "reliability/clip.html", context)
+
+
+@project_view(REQUESTERS)
+@require_POST
+def edit_gold(request: ProjectRequest, pk: int) -> HttpResponse:
+    clip = get_object_or_404(request.project.clips, pk=pk)
+    form = GoldForm(request.POST)
+    if form.is_valid():
+        set_gold(clip, form.cleaned_data["gold"] or None)
+        messages.success(request, "The gold was saved.")
+    else:
+        messages.error(request, str(form.errors["gold"][0]))
+    return redirect("clip", request.project.slug, pk)
+
+
+@project_view(READERS)
+def batch(request: ProjectRequest, pk: int) -> HttpResponse:
+    batch = get_object_or_404(request.project.batches, pk=pk)
+    [progress] = progress_of([batch])
+    quality = Consensus.objects.filter(clip__hits__batch=batch).aggregate(
+        fused=Count("pk"), expected_wer=Avg("expected_wer")
+    )
+    spread = batch.hits.values_list("answered").annotate(Count("pk")).order_by("answered")
+    context = {
+        "batch": batch,
+        "progress": progress,
+        "spread": [(f"{answers} answer{'s' * (answers != 1)}", hits) for answers, hits in spread],
+        "busy": quality["fused"] < progress.hits or not progress.complete,
+        **quality,
+    }
+    return render(request, "reliability/batch.html", context)
+
+
+@project_view(READERS)
+def transcribers(request: ProjectRequest) -> HttpResponse:
+    submitted = Q(assignments__status=Assignment.Status.SUBMITTED)
+    rows = request.project.transcribers.annotate(answers=Count("assignments", filter=submitted))
+    page = paged(request, rows.order_by("-answers", "name"))
+    history = stored_history(request.project)
+    context = {
+        "page": page,
+        "rows": [(row, history.skill(row.name), history.workers.get(row.name)) for row in page],
+    }
+    return render(request, "reliability/transcribers.html", context)
+
+
+@project_view(REQUESTERS)
+def settings(request: ProjectRequest) -> HttpResponse:
+    project = request.project
+    project_form = ProjectForm(bound(request), instance=project)
+    fusion_form = FusionSettingsForm(bound(request), instance=FusionSettings.of(project))
+    if project_form.is_valid() and fusion_form.is_valid():
+        with transaction.atomic():
+            project_form.save()
+            fusion_form.save()
+            project.clips.filter(consensus=None).update(language=project.language)
+            refresh().enqueue(project)
+        messages.success(request, "Saved. Every consensus is being computed again.")
+        return redirect("settings", project.slug)
+    context = {"project_form": project_form, "fusion_form": fusion_form}
+    return render(request, "reliability/settings.html", context)

@@ -1,0 +1,89 @@
+import csv
+import io
+from pathlib import Path
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from crowdscribe.accounts.models import Role, User
+from crowdscribe.corpus.clip_audio import store_samples
+from crowdscribe.hits import assignments
+from crowdscribe.hits.batches import launch
+from crowdscribe.hits.models import Batch
+from crowdscribe.jobs.lifecycle import execute
+from crowdscribe.jobs.models import Job, Status
+from crowdscribe.speech.audio import SAMPLE_RATE, read_samples
+
+RECORDING = Path(__file__).parent.parent / "recordings" / "three-sentences.opus"
+with RECORDING.with_suffix(".tsv").open(encoding="utf-8") as table:
+    SENTENCES = list(csv.DictReader(table, dialect="excel-tab"))
+QUESTIONNAIRE = {"noise": "no", "difficulty": "1", "confidence": "3", "language": "en"}
+
+
+def queued():
+    return Job.objects.filter(status=Status.QUEUED).order_by("pk")
+
+
+def run_jobs():
+    """Do what the workers would, without waiting for any delay."""
+    while job := queued().first():
+        execute(job.pk)
+    assert not Job.objects.filter(crashes__gt=0).exclude(kind__startswith="test.").exists()
+
+
+def member(project, name, role=Role.TRANSCRIBER):
+    user = User.objects.create_user(name)
+    project.memberships.create(user=user, role=role)
+    return user
+
+
+def transcriber(project, name):
+    return assignments.enrol(project, member(project, name), "en", False)
+
+
+def text_clips(project, count):
+    """Clips whose audio is never opened, as no model serves their language."""
+    project.language = "fr"
+    project.save()
+    return [
+        project.clips.create(name=f"clip-{n}", language="fr", end=2, audio=f"unused-{n}.flac")
+        for n in range(count)
+    ]
+
+
+def spoken_clips(project):
+    samples = read_samples(RECORDING)
+    clips = []
+    for row in SENTENCES:
+        start, end = float(row["start"]), float(row["end"])
+        sound = store_samples(project, samples[int(start * SAMPLE_RATE) : int(end * SAMPLE_RATE)])
+        clips.append(
+            project.clips.create(name=row["clip"], language="en", start=start, end=end, audio=sound)
+        )
+    return clips
+
+
+def launched(project, clips, each=3, **terms):
+    terms = {"answer_budget": each * len(clips), "assignments_per_hit": each} | terms
+    return launch(Batch(project=project, name="Batch", **terms), [clip.pk for clip in clips])
+
+
+def response(text="hello there", language="other"):
+    return assignments.Response(text, noise=False, difficulty=1, confidence=3, language=language)
+
+
+def answer(worker, text="hello there", language="other"):
+    return assignments.submit(assignments.claim(worker), response(text, language))
+
+
+def upload(name, content=None):
+    return SimpleUploadedFile(name, RECORDING.read_bytes() if content is None else content)
+
+
+def body(response):
+    return b"".join(response.streaming_content)
+
+
+def rows_of(content, dialect="excel-tab"):
+    return list(
+        csv.DictReader(io.StringIO(content.decode("utf-8-sig"), newline=""), dialect=dialect)
+    )
