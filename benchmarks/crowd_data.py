@@ -1,9 +1,9 @@
 """The real crowd answers that the fusion benchmarks and the ranker's training read."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from random import Random
 from statistics import fmean
 
 from crowdscribe.formats.answer import Answer
@@ -25,7 +25,7 @@ class CrowdSet:
 
     def first(self, count: int) -> list[Answer]:
         """Each clip's first answers, in the table's order."""
-        return first_answers(self.answers, count)
+        return sampled_answers(self.answers, count, seed=0)
 
     def clip_wers(self, texts: Mapping[str, str]) -> list[float]:
         return [
@@ -53,11 +53,14 @@ def read_set(corpora: Path, name: str) -> CrowdSet:
     )
 
 
-def first_answers(answers: Iterable[Answer], count: int) -> list[Answer]:
-    seen: Counter[str] = Counter()
-    kept = []
+def sampled_answers(answers: Iterable[Answer], count: int | None, seed: int) -> list[Answer]:
+    """`count` of each clip's answers, or from 1 to 7 for None. Seed 0 takes the first ones."""
+    by_clip: dict[str, list[Answer]] = {}
     for answer in answers:
-        seen[answer.clip] += 1
-        if seen[answer.clip] <= count:
-            kept.append(answer)
-    return kept
+        by_clip.setdefault(answer.clip, []).append(answer)
+    random = Random(seed)
+    return [
+        answer
+        for own in by_clip.values()
+        for answer in (random.sample(own, len(own)) if seed else own)[: count or random.randint(1, 7)]
+    ]

@@ -62,7 +62,7 @@ def in_blocks(clips: Iterable[AlignedClip]) -> AlignedClips:
     """Blocks of one language each, small enough to bound the memory that ranking takes."""
     groups: list[list[AlignedClip]] = []
     votes = 0
-    for clip in sorted(clips, key=lambda clip: clip.language):
+    for clip in sorted(clips, key=lambda clip: (clip.language, clip.name)):
         if not groups or votes > _VOTES_IN_A_BLOCK or clip.language != groups[-1][0].language:
             groups.append([])
             votes = 0

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,8 @@ from crowdscribe.formats.answer import Answer
 Indices = NDArray[np.intp]
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
+Value = TypeVar("Value", bound=np.generic)
+Columns = dict[str, NDArray[Any]]  # named features, each with a value for every row
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +33,8 @@ class Ballots:
     """Clips of one language. Each answer casts one vote in each slot of its clip, for a candidate.
 
     An array named `a_b` gives, for each a, the number of its b. Votes run answer by answer. A
-    slot's candidates are adjacent, in the order of their first voters. Word 0 is the empty one.
+    slot's candidates are adjacent, in SCTK's order: that of their first voters, except that a word
+    always leads. Word 0 is the empty one.
     """
 
     def __init__(self, clips: Sequence[AlignedClip]) -> None:
@@ -55,11 +59,16 @@ class Ballots:
 
         keys = self.vote_slot * len(self.vocabulary) + self.vote_word
         _, first_vote, vote_key = np.unique(keys, return_index=True, return_inverse=True)
-        order = np.lexsort((first_vote, self.vote_slot[first_vote]))
+        slots, spoken = self.vote_slot[first_vote], self.vote_word[first_vote] > 0
+        opener = np.full(len(self.slot_clip), len(typed))
+        np.minimum.at(opener, slots[spoken], first_vote[spoken])
+        order = np.lexsort((first_vote, first_vote != opener[slots], slots))
         self.vote_candidate = np.argsort(order)[vote_key]
         self.candidate_slot = self.vote_slot[first_vote[order]]
         self.candidate_word = self.vote_word[first_vote[order]]
-        self.slot_candidate = starts(np.bincount(self.candidate_slot))
+        self.candidate_counts = np.bincount(self.candidate_slot)
+        self.slot_candidate = starts(self.candidate_counts)
+        self.candidate_clip = self.slot_clip[self.candidate_slot]
 
     def tally(self, vote_weights: Floats | None = None) -> Floats:
         """Each candidate's votes, or the sum of their weights."""
@@ -71,24 +80,49 @@ class Ballots:
         return tallies / np.maximum(totals, 1e-300)
 
     def winners(self, candidate_scores: Floats) -> Indices:
-        """Each slot's best candidate. A tie goes to the more central answer."""
+        """Each slot's best candidate. A tie goes to the earlier one."""
         return first_best(candidate_scores, self.candidate_slot, self.slot_candidate)
+
+    def rows(self, slot_winners: Indices) -> list[list[str]]:
+        """Each clip's word, or "", in each of its slots."""
+        chosen = self.spell(self.candidate_word[slot_winners])
+        bounds = zip(self.clip_slot.tolist(), self.slot_counts.tolist(), strict=True)
+        return [chosen[start : start + count] for start, count in bounds]
 
     def words(self, slot_winners: Indices) -> list[list[str]]:
         """Each clip's transcript."""
-        chosen = self.spell(self.candidate_word[slot_winners])
-        return [
-            list(filter(None, chosen[start : start + count]))
-            for start, count in zip(self.clip_slot.tolist(), self.slot_counts.tolist(), strict=True)
-        ]
+        return [list(filter(None, row)) for row in self.rows(slot_winners)]
 
     def spell(self, words: Indices) -> list[str]:
         return list(map(self.vocabulary.__getitem__, words.tolist()))
 
+    def per_answer(self, vote_values: Floats | Flags) -> Floats:
+        return sums(self.vote_answer, vote_values, len(self.answers))
+
+    def per_clip(self, slot_values: Floats | Flags) -> Floats:
+        return sums(self.slot_clip, slot_values, len(self.clips))
+
+    def below_best(self, candidate_values: Floats) -> Floats:
+        """Each candidate's value less the highest in its slot."""
+        best = np.maximum.reduceat(candidate_values, self.slot_candidate)
+        below: Floats = candidate_values - best[self.candidate_slot]
+        return below
+
+    def others_mean(self, answer_values: Floats) -> Floats:
+        """For each answer, the mean over its clip's other answers; 0 where there is none."""
+        totals = sums(self.answer_clip, answer_values, len(self.clips))[self.answer_clip]
+        others = np.maximum(self.answer_counts - 1, 1)[self.answer_clip]
+        means: Floats = (totals - answer_values) / others
+        return means
+
     @cached_property
-    def majority_words(self) -> list[list[str]]:
-        """Each clip's transcript by plain ROVER."""
-        return self.words(self.winners(self.tally()))
+    def votes_by_candidate(self) -> Indices:
+        return np.argsort(self.vote_candidate, kind="stable")
+
+    @cached_property
+    def majority_rows(self) -> list[list[str]]:
+        """The `rows` of plain ROVER."""
+        return self.rows(self.winners(self.tally()))
 
 
 def starts(counts: Indices) -> Indices:
@@ -108,3 +142,27 @@ def first_best(scores: Floats, groups: Indices, group_starts: Indices) -> Indice
     is_best = scores == np.maximum.reduceat(scores, group_starts)[groups]
     positions = np.where(is_best, np.arange(len(scores)), len(scores))
     return np.minimum.reduceat(positions, group_starts)
+
+
+def shifted(values: NDArray[Value], groups: Indices, by: int, beyond: float) -> NDArray[Value]:
+    """The value `by` places further on in the same group, or `beyond` past the group's end."""
+    result = np.full_like(values, beyond)
+    here, there = slice(None, -abs(by)), slice(abs(by), None)
+    if by < 0:
+        here, there = there, here
+    np.copyto(result[here], values[there], where=groups[here] == groups[there])
+    return result
+
+
+def words_around(words: Indices, groups: Indices, reach: int) -> list[Indices]:
+    """The `reach` words before each place and after it, in reading order, passing over empties.
+
+    Past the ends of the place's group they are 0.
+    """
+    spoken = words > 0
+    padded_words = np.pad(words[spoken], reach)
+    padded_groups = np.pad(groups[spoken], reach, constant_values=-1)
+    after = np.cumsum(spoken) + reach
+    places = [after - spoken - step for step in range(reach, 0, -1)]
+    places += [after + step for step in range(reach)]
+    return [np.where(padded_groups[at] == groups, padded_words[at], 0) for at in places]

@@ -49,6 +49,7 @@ class Consensus:
     confidence: float  # 1 - expected_wer
     used: int  # answers
     expected_errors: float  # words
+    gain: float  # by how much one more answer is expected to lower the WER, as a fraction
     language: str
     workers: tuple[str, ...]
     scores: tuple[Scores, ...]  # one for each worker
@@ -64,23 +65,30 @@ class Consensus:
         return 1 - self.confidence
 
     def to_json(self) -> dict[str, Any]:
-        return {field.name: _as_lists(getattr(self, field.name)) for field in fields(self)}
+        return {field.name: _plain(getattr(self, field.name)) for field in fields(self)}
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
         nested = {
             "workers": tuple(data["workers"]),
             "scores": tuple(
-                Scores(Features(*own), Features(*mean), *rest)
-                for own, mean, *rest in data["scores"]
+                Scores(**one | {name: Features(**one[name]) for name in ("own", "worker_mean")})
+                for one in data["scores"]
             ),
             "slots": tuple(
-                Slot(tuple(words), winner, confidence, tuple(map(tuple, rivals)))
-                for words, winner, confidence, rivals in data["slots"]
+                Slot(
+                    tuple(slot["words"]),
+                    slot["winner"],
+                    slot["confidence"],
+                    tuple(map(tuple, slot["rivals"])),
+                )
+                for slot in data["slots"]
             ),
         }
         return cls(**{**data, **nested})
 
 
-def _as_lists(value: object) -> object:
-    return [_as_lists(item) for item in value] if isinstance(value, tuple) else value
+def _plain(value: object) -> object:
+    if isinstance(value, Features | Scores | Slot):
+        return {name: _plain(item) for name, item in value._asdict().items()}
+    return [_plain(item) for item in value] if isinstance(value, tuple) else value

@@ -8,17 +8,22 @@ import numpy as np
 
 from crowdscribe.formats.answer import Answer
 from crowdscribe.fusion.aligned import AlignedClips, align_clips
-from crowdscribe.fusion.ballots import Ballots, Floats
+from crowdscribe.fusion.ballots import Ballots, Floats, Indices, sums
 from crowdscribe.fusion.consensus import Features
 from crowdscribe.fusion.evidence import Evidence
+from crowdscribe.fusion.habits import HABITS, answer_habits
 from crowdscribe.fusion.reliability import Measured, with_none
-from crowdscribe.fusion.skill import Jury, learn_error_rates
+from crowdscribe.fusion.skill import Jury, error_rate, learn_error_rates
+from crowdscribe.fusion.word_counts import WordCounts
 
 
 class WorkerRecord(NamedTuple):
     answers: int
     means: Features
-    error_rate: float
+    habits: tuple[float, ...]  # each of `HABITS`, summed over the answers that could be compared
+
+
+_NEWCOMER = WorkerRecord(0, Features(), (0.0,) * len(HABITS))
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,31 +31,47 @@ class History:
     """`History()` knows nothing, and any history serves workers and clips that it has not seen."""
 
     workers: dict[str, WorkerRecord] = field(default_factory=dict)
+    words: WordCounts = field(default_factory=WordCounts)
+    clips: frozenset[str] = frozenset()  # those counted, so that none vouches for itself
 
     def skill(self, worker: str) -> float | None:
-        """The estimated share of words that the worker gets right."""
-        record = self.workers.get(worker)
-        return record and 1 - record.error_rate
+        """The estimated share of words that the worker gets right; None with nothing to go by."""
+        compared, errors, *_ = self.workers.get(worker, _NEWCOMER).habits
+        return 1 - float(error_rate(np.array(errors), np.array(compared))) if compared else None
 
     def worker_means(self, ballots: Ballots) -> Floats:
-        records = (self.workers.get(answer.worker) for answer in ballots.answers)
-        return np.array([record.means if record else Features() for record in records], float)
+        records, numbers = self._records(ballots)
+        return np.array([record.means for record in records], float)[numbers]
+
+    def worker_habits(self, ballots: Ballots) -> Floats:
+        records, numbers = self._records(ballots)
+        return np.array([record.habits for record in records])[numbers]
+
+    def _records(self, ballots: Ballots) -> tuple[list[WorkerRecord], Indices]:
+        number_of: dict[str, int] = {}
+        numbers = _numbered_workers(ballots, number_of)
+        return [self.workers.get(worker, _NEWCOMER) for worker in number_of], numbers
 
     def to_json(self) -> dict[str, Any]:
         return {
             "workers": {
-                name: [n, list(means), rate] for name, (n, means, rate) in self.workers.items()
-            }
+                name: [record.answers, list(record.means), list(record.habits)]
+                for name, record in self.workers.items()
+            },
+            "typed": self.words.typed,
+            "chosen": self.words.chosen,
+            "clips": sorted(self.clips),
         }
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
-        return cls(
-            {
-                name: WorkerRecord(n, Features(*means), rate)
-                for name, (n, means, rate) in data.get("workers", {}).items()
-            }
-        )
+        """An empty mapping is the empty history."""
+        workers = {
+            name: WorkerRecord(answers, Features(*means), tuple(habits))
+            for name, (answers, means, habits) in data.get("workers", {}).items()
+        }
+        words = WordCounts(data.get("typed", {}), data.get("chosen", {}))
+        return cls(workers, words, frozenset(data.get("clips", ())))
 
 
 def learn_history(
@@ -59,25 +80,42 @@ def learn_history(
     evidence: Mapping[str, Evidence] | None = None,
     gold: Mapping[str, str] | None = None,
 ) -> History:
-    blocks = align_clips(answers, language).blocks
-    if not blocks:
+    """`gold` has trusted texts for any of the clips. It judges workers, and gives no clip a word."""
+    aligned = align_clips(answers, language)
+    if not aligned.blocks:
         return History()
     number_of: dict[str, int] = {}
     juries = [
-        Jury(
-            block,
-            np.array([number_of.setdefault(one.worker, len(number_of)) for one in block.answers]),
-            gold or {},
-        )
-        for block in blocks
+        Jury(block, _numbered_workers(block, number_of), gold or {}) for block in aligned.blocks
     ]
-    workers = np.concatenate([jury.workers for jury in juries])
-    features = np.vstack([Measured.of(block, evidence or {}).features for block in blocks])
-    totals = np.zeros((2, len(number_of), features.shape[1]))
-    np.add.at(totals[0], workers, np.nan_to_num(features))
-    np.add.at(totals[1], workers, ~np.isnan(features))
-    with np.errstate(invalid="ignore"):
-        means = map(Features._make, with_none(totals[0] / totals[1]))
     rates = learn_error_rates(juries, len(number_of))
-    records = map(WorkerRecord, np.bincount(workers).tolist(), means, with_none(rates))
-    return History(dict(zip(number_of, records, strict=True)))
+    features, habits, winners = [], [], []
+    for jury in juries:
+        chances = jury.chances(rates)
+        features.append(Measured.of(jury.ballots, evidence or {}).features)
+        habits.append(answer_habits(jury.ballots, chances) * jury.counted[:, None])
+        winners.append(jury.ballots.winners(chances))
+    workers = np.concatenate([jury.workers for jury in juries])
+
+    def by_worker(rows: Floats) -> Floats:
+        return np.column_stack([sums(workers, column, len(number_of)) for column in rows.T])
+
+    known = np.vstack(features)
+    with np.errstate(invalid="ignore"):
+        means = by_worker(np.nan_to_num(known)) / by_worker(np.isfinite(known) * 1.0)
+    records = map(
+        WorkerRecord,
+        np.bincount(workers).tolist(),
+        map(Features._make, with_none(means)),
+        map(tuple, with_none(by_worker(np.vstack(habits)))),
+    )
+    return History(
+        dict(zip(number_of, records, strict=True)),
+        WordCounts.of(zip(aligned.blocks, winners, strict=True)),
+        frozenset(clip.name for clip in aligned.clips),
+    )
+
+
+def _numbered_workers(ballots: Ballots, number_of: dict[str, int]) -> Indices:
+    """Each answer's worker's number. New workers are added to `number_of`."""
+    return np.array([number_of.setdefault(one.worker, len(number_of)) for one in ballots.answers])

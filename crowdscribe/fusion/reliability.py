@@ -38,7 +38,8 @@ class Measured:
     @classmethod
     def of(cls, ballots: Ballots, evidence: Mapping[str, Evidence]) -> Self:
         wers, fits = [], []
-        for clip, rover in zip(ballots.clips, ballots.majority_words, strict=True):
+        for clip, row in zip(ballots.clips, ballots.majority_rows, strict=True):
+            rover = list(filter(None, row))
             wers += [error_rate(Levenshtein.distance(rover, one), len(rover)) for one in clip.words]
             fits += _alignment_scores(clip, rover, current(evidence.get(clip.name), clip.words))
         asked = [

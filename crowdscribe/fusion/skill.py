@@ -32,15 +32,14 @@ def vote_weights(ballots: Ballots, answer_error_rates: Floats) -> Floats:
 def beliefs(ballots: Ballots, answer_error_rates: Floats) -> Floats:
     """Each candidate's chance, going only by who voted for it."""
     tallies = ballots.tally(vote_weights(ballots, answer_error_rates)) / _TEMPERATURE
-    tallies -= np.maximum.reduceat(tallies, ballots.slot_candidate)[ballots.candidate_slot]
-    return ballots.shares(np.exp(tallies))
+    return ballots.shares(np.exp(ballots.below_best(tallies)))
 
 
 def answer_errors(ballots: Ballots, chances: Floats) -> Floats:
     """Each answer's expected error rate, at most 1."""
-    wrong = sums(ballots.vote_answer, 1 - chances[ballots.vote_candidate], len(ballots.answers))
+    wrong = ballots.per_answer((1 - chances)[ballots.vote_candidate])
     spoken = chances * (ballots.candidate_word > 0)
-    words = sums(ballots.slot_clip[ballots.candidate_slot], spoken, len(ballots.clips))
+    words = sums(ballots.candidate_clip, spoken, len(ballots.clips))
     return np.minimum(1, wrong / np.maximum(words, 1)[ballots.answer_clip])
 
 
@@ -51,7 +50,7 @@ class Jury:
         self.ballots = ballots
         self.workers = workers
         has_gold = np.array([clip.name in gold for clip in ballots.clips])
-        self._known: Flags = has_gold[ballots.slot_clip[ballots.candidate_slot]]
+        self._known: Flags = has_gold[ballots.candidate_clip]
         self._right = right_candidates(ballots, gold)
         # An answer that nothing can be compared with says nothing of its worker.
         self.counted: Flags = (has_gold | (ballots.answer_counts > 1))[ballots.answer_clip]

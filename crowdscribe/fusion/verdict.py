@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from crowdscribe.fusion.ballots import Ballots, Floats, Indices
+from crowdscribe.fusion.budget import gain_of_one_more
 from crowdscribe.fusion.consensus import Consensus, Scores, Slot
 from crowdscribe.fusion.readable import readable_text
 from crowdscribe.text.normalise import join_words
@@ -31,6 +32,7 @@ def consensuses(
         slots = slice(first_slot, first_slot := first_slot + len(clip.rows[0]))
         answers = slice(first_answer, first_answer := first_answer + len(clip.rows))
         words = list(filter(None, winners[slots]))
+        wer = min(1, errors / max(len(words), 1))
         columns = zip(*([word or None for word in row] for row in clip.rows), strict=True)
         chosen = [word or None for word in winners[slots]]
         yield (
@@ -38,9 +40,10 @@ def consensuses(
             Consensus(
                 text=join_words(words),
                 readable=readable_text(clip, winners[slots]),
-                confidence=round(max(0, 1 - errors / max(len(words), 1)), 4),
+                confidence=round(1 - wer, 4),
                 used=len(clip.answers),
                 expected_errors=round(errors, 4),
+                gain=round(gain_of_one_more(wer, len(clip.answers)), 6),
                 language=clip.language,
                 workers=tuple(answer.worker for answer in clip.answers),
                 scores=tuple(scores[answers]),

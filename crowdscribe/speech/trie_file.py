@@ -79,7 +79,7 @@ def parse_trie(data: bytes) -> Trigrams:
             probs, backoffs = tables[-1].take(fields[1][:count]), np.zeros(count, np.float32)
         levels[level] = Ngrams(keys, probs, backoffs)
     words = str(cursor.take(cursor.integer()), "utf-8").split("\0")
-    if len(words) != size + 1:
+    if words[size:] != [""]:
         raise ValueError("its list of words is damaged")
     return Trigrams(tuple(words[:size]), *map(_in_order, levels))
 

@@ -7,7 +7,7 @@
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import chain, repeat
+from itertools import chain, pairwise, repeat
 from typing import NamedTuple
 
 import regex
@@ -59,7 +59,7 @@ _NOT_SPEECH = regex.compile(
     rf"|^ {{0,8}}(?:speaker|interviewer|interviewee|hablante|locutora?|s\d) ?:",
     regex.IGNORECASE | regex.MULTILINE,
 )
-_MAY_HOLD_NOTES = frozenset("[<{【(*（:")
+_MAY_HOLD_NOTES = regex.compile(r"[\[<{【(*（:]")
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 _LETTER = rf"[[\p{{L}}\p{{Nd}}\p{{Nl}}]--[{_UNSPACED}]]"
@@ -78,6 +78,7 @@ _APOSTROPHES = str.maketrans(dict.fromkeys("’‘ʼ`´′", "'"))
 _INVISIBLE = regex.compile(r"[[\p{Cf}\p{Variation_Selector}]--[\u200b-\u200d]]", regex.V1)
 # Full-width letters, ligatures and "½". Other compatibility forms are real spelling.
 _COMPATIBILITY_FORM = regex.compile(r"[\ufb00-\ufdff\ufe70-\uffef]+|[¼-¾⅓-⅞]")
+_HALF_WIDTH_KANA = regex.compile(r"[\uff61-\uff9f]+")
 _SCALES = frozenset(["thousand", "million", "billion", "trillion"])
 _READ_BY_CONTEXT = frozenset(["saint", "doctor", "dollar", "dollars", "pounds", "euros", "o'clock"])
 
@@ -93,10 +94,13 @@ class Piece(NamedTuple):
 def spoken_words(text: str, language: str = "en") -> list[str]:
     """Lower-case words, numbers and titles spelled out; characters, in scripts without spaces."""
     code = language_code(language) or ""
-    chunks = _without_notes(text).split()
+    text = _without_notes(text)
+    chunks = text.split()
+    if not text.isascii():
+        chunks = list(chain.from_iterable(map(_split_unspaced, chunks)))
     words = list(chain.from_iterable(map(_words_of_chunk, chunks, repeat(code))))
     if code == "en" and not _READ_BY_CONTEXT.isdisjoint(words):
-        return [word for piece in typed_pieces(text, language) for word in piece.words]
+        return [word for piece in _pieces(text, code) for word in piece.words]
     return words
 
 
@@ -112,7 +116,7 @@ def join_words(words: Iterable[str]) -> str:
         return text
     return words[0] + "".join(
         word if is_unspaced(before) and is_unspaced(word) else f" {word}"
-        for before, word in zip(words, words[1:], strict=False)
+        for before, word in pairwise(words)
     )
 
 
@@ -122,12 +126,14 @@ def is_unspaced(word: str) -> bool:
 
 def typed_pieces(text: str, language: str = "en") -> list[Piece]:
     """The typing behind `spoken_words`, without its tags and labels."""
-    code = language_code(language) or ""
+    return _pieces(_without_notes(text), language_code(language) or "")
+
+
+def _pieces(text: str, code: str) -> list[Piece]:
     pieces: list[Piece] = []
     opening = ""
-    for chunk in _without_notes(text).split():
-        whole = chunk.isascii() or not _IS_UNSPACED.search(chunk)
-        for position, typed in enumerate([chunk] if whole else _BEFORE_CHARACTER.split(chunk)):
+    for chunk in text.split():
+        for position, typed in enumerate(_split_unspaced(chunk)):
             if words := _words_of_chunk(typed, code):
                 piece = Piece(opening + typed, words, position == 0)
                 opening = ""
@@ -143,16 +149,23 @@ def typed_pieces(text: str, language: str = "en") -> list[Piece]:
     return _with_streets(pieces) if code == "en" else pieces
 
 
+def _split_unspaced(chunk: str) -> list[str]:
+    if chunk.isascii() or not _IS_UNSPACED.search(chunk):
+        return [chunk]
+    return list(_BEFORE_CHARACTER.split(chunk))
+
+
 def _without_notes(text: str) -> str:
     if not text.isascii():
+        text = _HALF_WIDTH_KANA.sub(_plain_form, text)
         text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
-    return text if _MAY_HOLD_NOTES.isdisjoint(text) else _NOT_SPEECH.sub(" ", text)
+    return _NOT_SPEECH.sub(" ", text) if _MAY_HOLD_NOTES.search(text) else text
 
 
 @lru_cache(maxsize=1 << 17)
 def _words_of_chunk(chunk: str, language: str) -> tuple[str, ...]:
     if chunk.isascii() and chunk.isalpha():
-        words = [chunk.lower()]
+        words = [_lower_case(chunk, language)]
     else:
         chunk = _COMPATIBILITY_FORM.sub(_plain_form, chunk).translate(_APOSTROPHES)
         chunk = _lower_case(chunk, language)
@@ -165,7 +178,10 @@ def _words_of_chunk(chunk: str, language: str) -> tuple[str, ...]:
 
 def _plain_form(match: regex.Match[str]) -> str:
     plain = unicodedata.normalize("NFKC", match[0])
-    return " " + plain.replace("⁄", "/") if "⁄" in plain else plain
+    if "⁄" not in plain:
+        return plain
+    after_whole = match.string[: match.start()][-1:].isdigit()
+    return " & " * after_whole + plain.replace("⁄", "/")
 
 
 def _lower_case(text: str, language: str) -> str:
@@ -182,10 +198,9 @@ def _read_together(first: Piece, second: Piece) -> Piece | None:
         if len(second.words) == 1 and unit.rstrip("s") in ("dollar", "pound", "euro"):
             words = (*amount, *second.words, unit.rstrip("s") + "s")
             return Piece(f"{first.typed} {second.typed}", words, first.spaced)
-    if first.words[-1] == "o'clock" and first.typed.endswith(":00"):
-        if "".join(second.words) in ("am", "pm", "o'clock"):
-            words = first.words[:-1] + second.words
-            return Piece(f"{first.typed} {second.typed}", words, first.spaced)
+    on_the_hour = first.words[-1] == "o'clock" and first.typed.endswith(":00")
+    if on_the_hour and "".join(second.words) in ("am", "pm", "o'clock"):
+        return Piece(f"{first.typed} {second.typed}", first.words[:-1] + second.words, first.spaced)
     return None
 
 

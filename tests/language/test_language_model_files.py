@@ -116,6 +116,8 @@ def test_a_mangled_file_is_refused_or_is_one_that_pocketsphinx_reads_alike(
         assert len(str(error).splitlines()) == 1
         return
     write_language_model(folder / "ours.bin", model)
+    if binary:
+        assert np.isfinite(sphinx_logs(folder / "upload", NGRAMS)).all()
     ngrams = list(product(model.words, repeat=3))
     assert sphinx_logs(folder / "ours.bin", ngrams) == pytest.approx(
         our_logs(model, ngrams), abs=1e-3

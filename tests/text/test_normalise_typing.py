@@ -1,0 +1,71 @@
+import unicodedata
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from crowdscribe.text.normalise import spoken_form, spoken_words, typed_pieces
+
+
+@pytest.mark.parametrize(
+    ("typed", "spoken"),
+    [
+        ("Hello,world.It's ME!", "hello world it's me"),
+        ("“Don’t,” she said—‘won´t’", "don't she said won't"),
+        ("a well-known half_life", "a well known half life"),
+        ("'tis the dogs' bone", "tis the dogs bone"),
+        ("Mr. and Mrs Lee, Dr. Wu & Prof. Ng", "mister and missus lee doctor wu and professor ng"),
+        ("on Main St. near St. Paul's", "on main street near saint paul's"),
+        ("so [inaudible 00:12] then (laughs) <noise> *unclear* {um}", "so then"),
+        ("he left (at last)", "he left at last"),
+        ("Speaker 1: yes\nSPEAKER B: no S2: maybe", "yes no s two maybe"),
+        ("Interviewer: why? The speaker: a man", "why the speaker a man"),
+        ("None null NA nan", "none null na nan"),
+        ("soft\u00adly\ufeff\u00a0ﬁne\u200bＯＮＥ", "softly fine one"),
+        ("... ?! 🙂", ""),
+    ],
+)
+def test_typing_becomes_the_words_that_were_spoken(typed, spoken):
+    assert spoken_form(typed) == spoken
+
+
+@pytest.mark.parametrize(
+    ("typed", "language", "spoken"),
+    [
+        ("¿Qué año, Sra. Núñez?", "es", "qué año señora núñez"),
+        ("Große Straße", "de", "große straße"),
+        ("हिन्दी में।", "hi", "हिन्दी में"),
+        ("مَرْحَبًا، بِكُمْ", "ar", "مَرْحَبًا بِكُمْ"),
+        ("می\u200cخواهم", "fa", "می\u200cخواهم"),
+        ("İzmir ISPARTA", "tr", "izmir ısparta"),
+        ("Привет, МИР", "Mixed", "привет мир"),
+        ("안녕 하세요.", "ko", "안녕 하세요"),
+    ],
+)
+def test_accents_and_marks_survive_however_they_are_encoded(typed, language, spoken):
+    assert spoken_form(typed, language) == spoken
+    assert spoken_form(unicodedata.normalize("NFD", typed), language) == spoken
+
+
+def test_scripts_without_spaces_split_into_characters_and_join_again():
+    assert spoken_words("我用iPhone。好", "zh") == ["我", "用", "iphone", "好"]
+    assert spoken_form("今天， 天气很好。", "zh") == "今天天气很好"
+    assert spoken_words("วัน", "th") == ["วั", "น"]
+
+
+FRAGMENTS = ["Mr.", "St.", " ", " ", "$5", "million", "4:00", "pm", "1", "½", "[", "]", "’", "-"]
+FRAGMENTS += ["天", "。", "น้ำ", "\u0301", "a", "Z", ".", ",", "st", "\n", "「", "カ", "ｶﾞ", "%"]
+TYPING = st.text(max_size=20) | st.lists(st.sampled_from(FRAGMENTS), max_size=10).map("".join)
+LANGUAGES = st.sampled_from(["en", "es", "ja", "zh", "th", "Mixed"])
+
+
+@given(TYPING, LANGUAGES)
+def test_the_spoken_form_is_its_own_spoken_form(typed, language):
+    spoken = spoken_form(typed, language)
+    assert spoken_form(spoken, language) == spoken
+
+
+@given(TYPING, LANGUAGES)
+def test_the_typed_pieces_hold_exactly_the_spoken_words(typed, language):
+    pieces = typed_pieces(typed, language)
+    assert [word for piece in pieces for word in piece.words] == spoken_words(typed, language)
