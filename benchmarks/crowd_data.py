@@ -62,5 +62,7 @@ def sampled_answers(answers: Iterable[Answer], count: int | None, seed: int) -> 
     return [
         answer
         for own in by_clip.values()
-        for answer in (random.sample(own, len(own)) if seed else own)[: count or random.randint(1, 7)]
+        for answer in (random.sample(own, len(own)) if seed else own)[
+            : count or random.randint(1, 7)
+        ]
     ]

@@ -35,7 +35,9 @@ def gradients(weights: Weights, lesson: Lesson) -> Weights:
     first = second @ weights["second"].T
     first += np.repeat(context @ weights["context"].T, counts, axis=0)
     first *= layers.first > 0
-    pooled = (first @ weights["pooled"].T + np.outer(score, weights["vote_score"])) * batch.vote_scale
+    pooled = (
+        first @ weights["pooled"].T + np.outer(score, weights["vote_score"])
+    ) * batch.vote_scale
     votes = np.repeat(pooled, batch.vote_counts, axis=0) * (layers.votes > 0)
     voters = _sums_by(votes, batch.vote_answer, len(batch.answers))
     answers = (voters @ weights["voter"].T) * (layers.answers > 0)
@@ -111,4 +113,6 @@ def fit(lessons: Sequence[Lesson], plan: Plan, classes: int, seed: int = 0) -> W
             decay = plan.decay * (WC if name == "word_class" else 1)
             weights[name] -= rate * (means[name] / (spread + 1e-3) + decay * weights[name])
     return weights
+
+
 WC = 10

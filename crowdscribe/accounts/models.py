@@ -83,6 +83,22 @@ class Membership(models.Model):
         return f"{self.user} in {self.project}"
 
 
+class AuditEntry(models.Model):
+    """Who decided or took what. The name is copied, so that it outlasts the account."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="audit_entries")
+    actor = models.CharField(max_length=150, blank=True, help_text="Empty for the site itself.")
+    action = models.CharField(max_length=50)
+    detail = models.TextField(blank=True)
+    at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        verbose_name_plural = "audit entries"
+
+    def __str__(self) -> str:
+        return f"{self.actor} {self.action}"
+
+
 def new_token() -> str:
     return secrets.token_urlsafe(24)
 

@@ -50,7 +50,10 @@ def clips_to_extend(
     steps = np.arange(_RUNGS_AHEAD)
 
     # Waiting clips are taken to be like the open ones were when they started.
-    ladders = [(used + steps, 1.0), (np.full_like(used, FIRST_ANSWERS) + steps, waiting / len(names))]
+    ladders = [
+        (used + steps, 1.0),
+        (np.full_like(used, FIRST_ANSWERS) + steps, waiting / len(names)),
+    ]
     worth = np.concatenate(
         [(gains[:, None] * (used / rung) ** (1 + _FALL))[rung < maximum] for rung, _ in ladders]
     )

@@ -36,7 +36,11 @@ class Evidence:
 
     def to_json(self) -> dict[str, Any]:
         fits = [{word: list(fit) for word, fit in slot.items()} for slot in self.fits]
-        return {"fingerprint": self.fingerprint, "log_likelihoods": self.log_likelihoods, "fits": fits}
+        return {
+            "fingerprint": self.fingerprint,
+            "log_likelihoods": self.log_likelihoods,
+            "fits": fits,
+        }
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:

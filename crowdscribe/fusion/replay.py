@@ -14,7 +14,9 @@ from crowdscribe.fusion.budget import FIRST_ANSWERS, Prospect, clips_to_extend
 Appraiser = Callable[[AlignedClips, AlignedClips], Mapping[str, Prospect]]
 
 
-def buy(answers: Iterable[Answer], budget: float, language: str, appraise: Appraiser) -> AlignedClips:
+def buy(
+    answers: Iterable[Answer], budget: float, language: str, appraise: Appraiser
+) -> AlignedClips:
     """Take each clip's answers in the order given, `budget` a clip on average at most."""
     if not 1 <= budget < math.inf:
         raise InputError(f"the budget must be a number of answers a clip, at least 1, not {budget}")

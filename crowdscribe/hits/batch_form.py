@@ -7,6 +7,7 @@ from typing import Any
 from django import forms
 
 from crowdscribe.accounts.models import Project
+from crowdscribe.corpus.models import Recording
 from crowdscribe.fusion.budget import FIRST_ANSWERS
 from crowdscribe.hits.batches import unlaunched
 from crowdscribe.hits.models import MAX_ASSIGNMENTS, Batch
@@ -37,7 +38,7 @@ class Quote:
 
 
 class BatchForm(forms.ModelForm[Batch]):
-    recordings = forms.ModelMultipleChoiceField(
+    recordings: "forms.ModelMultipleChoiceField[Recording]" = forms.ModelMultipleChoiceField(
         queryset=None,
         required=False,
         widget=forms.CheckboxSelectMultiple,

@@ -1,7 +1,8 @@
-from django.urls import path
+from django.urls import URLPattern, path
 
 from crowdscribe.hits import views, workbench
 
+urlpatterns: list[URLPattern] = []
 project_patterns = [
     path("batches/", views.batches, name="batches"),
     path("batches/new/", views.new_batch, name="new-batch"),

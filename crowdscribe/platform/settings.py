@@ -28,8 +28,11 @@ INSTALLED_APPS = [
     "crowdscribe.corpus",
     "crowdscribe.hits",
     "crowdscribe.reliability",
+    "crowdscribe.review",
     "crowdscribe.adaptation",
+    "crowdscribe.captioning",
     "crowdscribe.exchange",
+    "crowdscribe.api",
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -46,6 +49,7 @@ MIDDLEWARE = [
     "crowdscribe.platform.middleware.content_security_policy",
     "crowdscribe.platform.middleware.refuse_large_requests",
     "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -68,6 +72,7 @@ TEMPLATES = [
             ],
             "builtins": [
                 "django.contrib.humanize.templatetags.humanize",
+                "django.templatetags.i18n",
                 "django.templatetags.static",
                 "crowdscribe.platform.charts",
                 "crowdscribe.platform.template_filters",
@@ -115,6 +120,8 @@ LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
 LOGIN_REDIRECT_URL = "projects"
 TIME_ZONE = "UTC"
 LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("es", "Español")]
+LOCALE_PATHS = [PACKAGE_DIR / "locale"]
 
 # Commands turn this on, and run their own jobs with no broker.
 JOBS_INLINE = False

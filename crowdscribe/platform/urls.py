@@ -3,12 +3,15 @@ from django.urls import include, path
 
 from crowdscribe.accounts import urls as accounts
 from crowdscribe.adaptation import urls as adaptation
+from crowdscribe.api import urls as api
+from crowdscribe.captioning import urls as captioning
 from crowdscribe.corpus import urls as corpus
 from crowdscribe.exchange import urls as exchange
 from crowdscribe.hits import urls as hits
 from crowdscribe.jobs import urls as jobs
 from crowdscribe.platform import views
 from crowdscribe.reliability import urls as reliability
+from crowdscribe.review import urls as review
 
 project_patterns = [
     path("", views.overview, name="project"),
@@ -17,12 +20,17 @@ project_patterns = [
     *corpus.project_patterns,
     *hits.project_patterns,
     *reliability.project_patterns,
+    *review.project_patterns,
     *adaptation.project_patterns,
+    *captioning.project_patterns,
     *exchange.project_patterns,
 ]
 
 urlpatterns = [
     *accounts.urlpatterns,
+    *hits.urlpatterns,
+    *captioning.urlpatterns,
+    *api.urlpatterns,
     path("projects/<slug>/", include(project_patterns)),
     path("healthz", views.health, name="health"),
     path("admin/", admin.site.urls),

@@ -3,7 +3,9 @@ import pytest
 from crowdscribe.text.languages import commonest_language, language_code
 
 
-@pytest.mark.parametrize("name", ["es", "ES-mx", "es_419", " Spanish", "Mexican Spanish", "Español"])
+@pytest.mark.parametrize(
+    "name", ["es", "ES-mx", "es_419", " Spanish", "Mexican Spanish", "Español"]
+)
 def test_a_language_is_known_by_its_code_or_its_name(name):
     assert language_code(name) == "es"
 

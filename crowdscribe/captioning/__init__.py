@@ -1,0 +1,1 @@
+"""Live events, typed words and their captions."""

@@ -1,0 +1,1 @@
+"""Fusing partial typing into captions."""

@@ -1,0 +1,1 @@
+"""Flags, decisions, pay and corrections."""
