@@ -99,6 +99,17 @@ class AuditEntry(models.Model):
         return f"{self.actor} {self.action}"
 
 
+class Allowance(models.Model):
+    """How much of a rate someone has used. The key is a hash, so no address is stored."""
+
+    key = models.CharField(max_length=64, primary_key=True)
+    used = models.PositiveIntegerField()
+    ends_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.key
+
+
 def new_token() -> str:
     return secrets.token_urlsafe(24)
 

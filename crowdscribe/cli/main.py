@@ -4,6 +4,7 @@ import io
 import os
 import sys
 from importlib import import_module
+from importlib.util import find_spec
 
 import click
 
@@ -11,10 +12,12 @@ from crowdscribe.errors import InputError
 
 MODULE_OF_COMMAND = {
     "adapt": "adaptation",
+    "caption": "captioning",
     "experiment": "experiment",
     "export": "exporting",
     "fuse": "fusion",
     "import": "importing",
+    "live": "live",
     "register-model": "models",
     "scheduler": "serving",
     "score": "scoring",
@@ -28,7 +31,8 @@ MODULE_OF_COMMAND = {
 
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(MODULE_OF_COMMAND)
+        rows = MODULE_OF_COMMAND.items()
+        return sorted(name for name, module in rows if find_spec(f"crowdscribe.cli.{module}"))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in MODULE_OF_COMMAND:

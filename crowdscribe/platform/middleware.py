@@ -4,7 +4,11 @@ from collections.abc import Callable
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
 from django.template.defaultfilters import filesizeformat
+from django.utils.deprecation import MiddlewareMixin
+
+from crowdscribe.accounts.throttle import Throttled
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -29,3 +33,12 @@ def refuse_large_requests(get_response: Handler) -> Handler:
         return get_response(request)
 
     return check_length
+
+
+class AnswerThrottled(MiddlewareMixin):
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if not isinstance(error, Throttled):
+            return None
+        response = render(request, "429.html", {"seconds": error.retry_after}, status=429)
+        response.headers["Retry-After"] = error.retry_after
+        return response

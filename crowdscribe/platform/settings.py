@@ -57,6 +57,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "crowdscribe.platform.middleware.AnswerThrottled",
 ]
 ROOT_URLCONF = "crowdscribe.platform.urls"
 TEMPLATES = [
