@@ -1,60 +1,149 @@
-"""Finds each clip's audio in a folder, by name."""
+"""Finds each clip's audio in a folder or a ZIP, by name."""
 
+import os
 import re
+import tempfile
 import unicodedata
+import zipfile
 from collections import defaultdict
-from collections.abc import Callable, Iterable
-from pathlib import Path
-from urllib.parse import unquote
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from io import BytesIO
+from pathlib import Path, PurePosixPath
+from typing import IO
 
 from crowdscribe.errors import InputError
-from crowdscribe.formats.table import shown
+from crowdscribe.formats.archive import Archive
+from crowdscribe.formats.clip_names import path_parts
+from crowdscribe.formats.grid import shown
+
+MAX_UNPACKED_BYTES = 20 * 10**9
+MAX_FILE_BYTES = 250 * 10**6
 
 # Corpora and editors keep these beside a recording, under the same name.
 _COMPANION = re.compile(r"(?i)\.(txt|[ct]sv|jsonl?|xml|lab|textgrid|eaf|srt|vtt|mfc|npy|pkf?|asd)$")
-_AUDIO_EXTENSION = re.compile(r"(?i)\.(wav|flac|mp[34]|m4a|aac|og[ga]|opus|webm|sph|aiff?|wma)$")
+
+Key = tuple[str, ...]
 
 
 def audio_by_clip(folder: Path, clips: Iterable[str]) -> dict[str, Path]:
-    """The file of each clip that has one. Only files directly in the folder are ever returned.
-
-    Exact names are matched first. The clips and files left over are then matched whatever their
-    case, and by the last part of a clip that is a path or a URL.
-    """
+    """The file of each clip that has one. Only files in the folder or below it are returned."""
+    clips = list(dict.fromkeys(clips))
     try:
-        files = {p for p in folder.iterdir() if p.is_file() and not _COMPANION.search(p.name)}
+        top = [PurePosixPath(path.name) for path in folder.iterdir() if path.is_file()]
     except OSError as error:
         raise InputError(f"{folder}: cannot be read as a folder: {error.strerror}") from error
-    wanted = list(dict.fromkeys(clips))
-    found: dict[str, Path] = {}
-    rules: list[tuple[Callable[[str], str], Callable[[Path], str]]] = [
-        (str, lambda file: file.stem),
-        (str, lambda file: file.name),
-        (_folded, lambda file: _folded(file.stem)),
-        (_loose_name, lambda file: _folded(file.stem)),
-    ]
-    for clip_key, file_key in rules:
+    found = _match(top, clips, str(folder))
+    if len(found) < len(clips):
+        found |= _match(_below(folder), [c for c in clips if c not in found], str(folder))
+    return {clip: folder / found[clip] for clip in clips if clip in found}
+
+
+def _below(folder: Path) -> Iterator[PurePosixPath]:
+    for parent, folders, files in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        if (inner := PurePosixPath(Path(parent).relative_to(folder))).parts:
+            yield from (inner / name for name in files)
+
+
+class AudioArchive:
+    """A ZIP of clips, in any folders."""
+
+    def __init__(self, file: IO[bytes], name: str) -> None:
+        self._archive = Archive(file, name, MAX_UNPACKED_BYTES)
+        listed = {_member_path(member): member for member in self._archive.members}
+        self._members = {path: member for path, member in listed.items() if _may_be_audio(path)}
+        for path, member in self._members.items():
+            if member.file_size > MAX_FILE_BYTES:
+                limit = f"{MAX_FILE_BYTES // 10**6} MB for one clip"
+                raise InputError(f"{name}: {shown(str(path))} is over the limit of {limit}")
+
+    def match(self, clips: Iterable[str]) -> dict[str, PurePosixPath]:
+        return _match(self._members, list(dict.fromkeys(clips)), self._archive.name)
+
+    def read(self, path: PurePosixPath) -> BytesIO:
+        content = BytesIO()
+        self._archive.copy(self._members[path], content)
+        return content
+
+    def unpack(self, folder: Path) -> None:
+        for path, member in self._members.items():
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            with (folder / path).open("wb") as file:
+                self._archive.copy(member, file)
+
+
+@contextmanager
+def as_folder(path: Path) -> Iterator[Path]:
+    """A folder as it is, or a ZIP unpacked for the time being."""
+    if path.is_dir():
+        yield path
+        return
+    with tempfile.TemporaryDirectory() as scratch, path.open("rb") as file:
+        folder = Path(scratch) / path.name
+        folder.mkdir()
+        AudioArchive(file, str(path)).unpack(folder)
+        yield folder
+
+
+def _member_path(member: zipfile.ZipInfo) -> PurePosixPath:
+    """Always inside the archive, whatever the member claims."""
+    name = member.filename
+    if not member.flag_bits & 0x800:  # macOS writes UTF-8 without saying so.
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode()
+    return PurePosixPath(*(part for part in re.split(r"[/\\]", name) if part not in ("", "..")))
+
+
+def _may_be_audio(path: PurePosixPath) -> bool:
+    # macOS gives each file a twin that starts with "._".
+    return bool(path.name) and not path.name.startswith("._") and not _COMPANION.search(path.name)
+
+
+def _match(
+    paths: Iterable[PurePosixPath], clips: list[str], place: str
+) -> dict[str, PurePosixPath]:
+    """Exact names first. What is left is matched in any case, and by the end of a path or URL."""
+    files = set(filter(_may_be_audio, paths))
+    found: dict[str, PurePosixPath] = {}
+    for clip_key, file_key in _rules():
+        if not files or len(found) == len(clips):
+            break
         files_by_key = defaultdict(list)
-        for file in files.difference(found.values()):
+        for file in files:
             files_by_key[file_key(file)].append(file)
-        clip_of_file: dict[Path, str] = {}
-        for clip in wanted:
-            if clip in found or not (fitting := sorted(files_by_key[clip_key(clip)])):
+        clip_of_file: dict[PurePosixPath, str] = {}
+        for clip in clips:
+            if clip in found or not (fitting := files_by_key.get(clip_key(clip))):
                 continue
             if len(fitting) > 1:
-                names = " and ".join(shown(file.name) for file in fitting[:2])
-                raise InputError(f"{folder}: {names} both fit clip {shown(clip)}; keep one of them")
+                names = " and ".join(shown(str(file)) for file in sorted(fitting)[:2])
+                raise InputError(f"{place}: {names} both fit clip {shown(clip)}; keep one of them")
             if (other := clip_of_file.setdefault(fitting[0], clip)) != clip:
                 both = f"both clip {shown(other)} and clip {shown(clip)}"
-                raise InputError(f"{folder}: {shown(fitting[0].name)} fits {both}")
+                raise InputError(f"{place}: {shown(str(fitting[0]))} fits {both}")
             found[clip] = fitting[0]
-    return {clip: found[clip] for clip in wanted if clip in found}
+        files -= clip_of_file.keys()
+    return found
 
 
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
+def _rules() -> list[tuple[Callable[[str], Key], Callable[[PurePosixPath], Key]]]:
+    return [
+        (lambda clip: (clip,), lambda file: (file.stem,)),
+        (lambda clip: (clip,), lambda file: (file.name,)),
+        (lambda clip: _folded([clip]), lambda file: _folded([file.stem])),
+        # Corpora often number their files afresh in each folder.
+        (
+            lambda clip: _folded(["", *path_parts(clip)][-2:]),
+            lambda file: _folded([file.parent.name or "/", file.stem]),
+        ),
+        (
+            lambda clip: _folded(path_parts(clip, plus_is_space=False)[-1:]),
+            lambda file: _folded([file.stem]),
+        ),
+        (lambda clip: _folded(path_parts(clip)[-1:]), lambda file: _folded([file.stem])),
+    ]
 
 
-def _loose_name(clip: str) -> str:
-    path = unquote(clip.partition("?")[0]) if "://" in clip else clip
-    return _folded(_AUDIO_EXTENSION.sub("", re.split(r"[/\\]", path)[-1]))
+def _folded(names: Iterable[str]) -> Key:
+    return tuple(unicodedata.normalize("NFC", name).casefold() for name in names)

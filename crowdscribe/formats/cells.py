@@ -6,15 +6,21 @@ that begins with the cell.
 
 import re
 import unicodedata
+from collections.abc import Sequence
+from datetime import UTC, datetime
 from decimal import Decimal
 
 _NOT_KNOWN = {"na", "n/a", "#n/a", "nan", "null", "none", "unknown", "-", "–", "—", "?"}
-_YES = {"yes", "y", "true", "t", "1", "1.0", "1,0", "sí", "si", "verdadero"}
-_NO = {"no", "n", "false", "f", "0", "0.0", "0,0", "falso"}
+_YES = {"yes", "on", "y", "true", "t", "1", "1.0", "1,0", "sí", "si", "verdadero"}
+_NO = {"no", "off", "n", "false", "f", "0", "0.0", "0,0", "falso"}
 
 
 def composed(cell: str) -> str:
     return unicodedata.normalize("NFC", cell)
+
+
+def says_nothing(cell: str) -> bool:
+    return cell.casefold() in _NOT_KNOWN | _NO
 
 
 def yes_or_no(cell: str) -> bool | None:
@@ -26,9 +32,13 @@ def yes_or_no(cell: str) -> bool | None:
     return word in _YES
 
 
-def one_to_three(cell: str) -> int | None:
+def one_to_three(cell: str, words: Sequence[str] = ()) -> int | None:
+    """`words` has a pattern for each step of the scale, for forms that save its labels."""
     if cell.casefold() in _NOT_KNOWN:
         return None
+    for step, pattern in enumerate(words, 1):
+        if re.fullmatch(pattern, re.sub(r"[\s_-]", "", cell.casefold())):
+            return step
     if not re.fullmatch(r"\+?0*[123]([.,]0*)?", cell):
         raise ValueError("is not 1, 2 or 3")
     return int(_number(cell, decimal_comma=True))
@@ -47,6 +57,8 @@ def rate(cell: str, *, bare_percentages: bool) -> float | None:
     """A rate from 0 to 1. `bare_percentages` says that 95 means 95%, and so 1 means 1%."""
     if cell.casefold() in _NOT_KNOWN:
         return None
+    if history := re.fullmatch(r"(.*%)\s*\(\d+/(\d+)\)", cell):  # Mechanical Turk's 98% (49/50)
+        return rate(history[1], bare_percentages=False) if history[2].strip("0") else None
     value = _number(cell.removesuffix("%"), decimal_comma=True)
     if cell.endswith("%") or bare_percentages:
         value /= 100
@@ -55,6 +67,14 @@ def rate(cell: str, *, bare_percentages: bool) -> float | None:
     if bare_percentages and not cell.endswith("%") and 0 < value < Decimal("0.01"):
         raise ValueError("may be a fraction, but other rows are over 1; write every rate with %")
     return float(value)
+
+
+def moment(cell: str) -> datetime | None:
+    """None unless it is in ISO 8601, which leaves no doubt about the day and the month."""
+    try:
+        return datetime.fromisoformat(cell).replace(tzinfo=UTC)
+    except ValueError:
+        return None
 
 
 def is_bare_percentage(cell: str) -> bool:

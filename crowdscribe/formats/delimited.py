@@ -4,42 +4,79 @@ import csv
 import io
 import math
 from collections.abc import Iterator
-from pathlib import Path
 
 import charset_normalizer
 
 from crowdscribe.errors import InputError
+from crowdscribe.formats.grid import (
+    MAX_CELL_CHARACTERS,
+    MAX_ROWS,
+    ROWS_SEARCHED_FOR_HEADER,
+    Grid,
+    HeaderTest,
+    NumberedRow,
+    too_many_rows,
+)
 
-MAX_BYTES = 500_000_000
-MAX_LINES = 2_000_000
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_SEPARATORS = "\t,;|"
 
-NumberedRow = tuple[int, list[str]]  # the line on which the row starts, counted from 1
 
-
-def read_lines(path: Path, name: str) -> list[str]:
-    """The file's lines with their endings. The path may be a pipe."""
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"{name}: cannot be read: {error.strerror}") from error
-    if len(data) > MAX_BYTES:
-        raise InputError(f"{name}: is over the limit of {MAX_BYTES // 10**6} MB")
-    if max(data.count(b"\n"), data.count(b"\r")) > MAX_LINES:
-        raise InputError(f"{name}: is over the limit of {MAX_LINES:,} rows")
+def text_lines(data: bytes, name: str) -> list[str]:
+    """A file's lines with their endings."""
+    if max(data.count(b"\n"), data.count(b"\r")) > MAX_ROWS:
+        raise too_many_rows(name)
     # Spam is text too, however messy, and bytes that are valid UTF-8 were not meant as cp1252.
     matches = charset_normalizer.from_bytes(
         data, threshold=math.inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False
     )
-    match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
-    if match is None or "\0" in str(match):
-        raise InputError(f"{name}: is not text that can be read; save it as TSV or CSV in UTF-8")
-    # Unlike str.splitlines, this leaves form feeds and Unicode's line separators in their cells.
-    return list(io.TextIOWrapper(io.BytesIO(data), match.encoding, newline=""))
+    encoding = min((match.encoding for match in matches), key="cp1252".__eq__, default=None)
+    unreadable = InputError(f"{name}: is not text that can be read; save it as XLSX or UTF-8 CSV")
+    if encoding is None:
+        raise unreadable
+    try:
+        # Unlike str.splitlines, this leaves form feeds and Unicode's line separators in cells.
+        lines = list(io.TextIOWrapper(io.BytesIO(data), encoding, newline=""))
+    except UnicodeError:
+        raise unreadable from None
+    if any("\0" in line for line in lines):
+        raise unreadable
+    if not any(line.strip("\ufeff \t\r\n") for line in lines):
+        raise InputError(f"{name}: is empty")
+    lines[0] = lines[0].removeprefix("\ufeff")
+    return lines
 
 
-def csv_rows(lines: list[str], start: int, separator: str, name: str) -> Iterator[NumberedRow]:
+def delimited_grid(lines: list[str], test: HeaderTest, name: str) -> Grid:
+    """The rows under the first line that will do as a header, or else under the likeliest."""
+    candidates = []
+    for index, line in enumerate(lines[:ROWS_SEARCHED_FOR_HEADER]):
+        for separator in _SEPARATORS:
+            head = line[:MAX_CELL_CHARACTERS]
+            cells = next(csv.reader([head], delimiter=separator, skipinitialspace=True), [])
+            candidates.append((test.rank(cells), index + 1, separator, cells))
+        if any(rank[0] for rank, *_ in candidates):
+            break
+    rank, row, separator, cells = max(candidates, key=lambda candidate: candidate[0])
+    if not rank[0] and _is_bare_list(candidates[0][3], test):
+        row, separator, cells = 0, "\t", list(test.required)
+    # Spreadsheets pad a header with empty cells. Text under those has spilled over.
+    headings = cells[: 1 + max((i for i, cell in enumerate(cells) if cell.strip()), default=0)]
+    if separator == "\t":
+        return Grid(row, headings, _tsv_rows(lines, row, len(headings)), separator)
+    return Grid(row, headings, _csv_rows(lines, row, separator, name), separator)
+
+
+def _is_bare_list(cells: list[str], test: HeaderTest) -> bool:
+    """Corpora such as CrowdSpeech list "id, tab, text" with no header. An id has a digit."""
+    return (
+        len(cells) == len(test.required)
+        and not test.recognise(cells)
+        and any(character.isdigit() for character in cells[0])
+    )
+
+
+def _csv_rows(lines: list[str], start: int, separator: str, name: str) -> Iterator[NumberedRow]:
     """The rows from lines[start] on, quoted as RFC 4180 has it."""
     reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True, strict=True)
     number = start + 1
@@ -56,7 +93,7 @@ def csv_rows(lines: list[str], start: int, separator: str, name: str) -> Iterato
         raise InputError(f"{name}, row {number}: {cause}") from error
 
 
-def tsv_rows(lines: list[str], start: int, width: int) -> Iterator[NumberedRow]:
+def _tsv_rows(lines: list[str], start: int, width: int) -> Iterator[NumberedRow]:
     """The rows from lines[start] on, in a table of `width` columns.
 
     Spreadsheets quote a TSV's cells and scripts often do not, so a quote that opens a cell may be

@@ -1,36 +1,58 @@
 """The one reader of tables: finds the header, and gives the wanted columns as text."""
 
-import csv
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
 from crowdscribe.errors import InputError
-from crowdscribe.formats.delimited import NumberedRow, csv_rows, read_lines, tsv_rows
+from crowdscribe.formats import columns, marketplaces
+from crowdscribe.formats.columns import Chosen, Family, Headings, UnclearColumns
+from crowdscribe.formats.delimited import delimited_grid, text_lines
+from crowdscribe.formats.grid import (
+    ABSENT,
+    MAX_BYTES,
+    MAX_CELL_CHARACTERS,
+    MAX_COLUMNS,
+    MAX_ROWS,
+    Grid,
+    HeaderTest,
+    NumberedRow,
+    heading_key,
+    shown,
+    too_many_rows,
+)
+from crowdscribe.formats.json_records import is_json, json_grid
 from crowdscribe.formats.tsv import without_formula_guard
 
-MAX_CELL_CHARACTERS = 100_000
-_LINES_SEARCHED_FOR_HEADER = 50
-_SEPARATORS = "\t,;|"
+__all__ = ["MAX_CELL_CHARACTERS", "HeaderError", "Headings", "Table", "read_table", "shown"]
 
 Value = TypeVar("Value")
-Headings = Mapping[str, Sequence[str]]  # each column's name, and other headings that it may have
+
+
+class HeaderError(InputError):
+    """A refusal that choosing among the file's `headings` may mend."""
+
+    def __init__(self, message: str, headings: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.headings = list(headings)
 
 
 @dataclass(frozen=True, slots=True)
 class Table:
-    """The wanted columns that a file has, as stripped text."""
+    """The wanted columns that a file has, as stripped text. A row of many clips is spread out."""
 
     name: str
     separator: str
+    headings: list[str]
+    sources: dict[str, Family]
     row_numbers: list[int]
     columns: dict[str, list[str]]
 
     def error(self, index: int, cause: str) -> InputError:
-        return InputError(f"{self.name}, row {self.row_numbers[index]}: {cause}")
+        return HeaderError(f"{self.name}, row {self.row_numbers[index]}: {cause}", self.headings)
 
     def names(self, column: str) -> list[str]:
         """A column of identifiers, none of them empty."""
@@ -54,123 +76,135 @@ class Table:
         return [parsed[cell] for cell in cells]
 
 
-@dataclass(frozen=True, slots=True)
-class _Header:
-    first_row: int  # the index of the line after it
-    separator: str
-    cells: list[str]
-    positions: dict[str, int]
-
-    @property
-    def width(self) -> int:
-        # Spreadsheets pad a header with empty cells. Text under those has spilled over.
-        return 1 + max(i for i, cell in enumerate(self.cells) if cell.strip())
-
-
 def read_table(
-    path: Path, headings: Headings, required: Sequence[str], name: str | None = None
+    path: Path,
+    headings: Headings,
+    required: Sequence[str],
+    name: str | None = None,
+    chosen: Chosen | None = None,
 ) -> Table:
-    """Reads a TSV or CSV file. Messages call it `name`, or else by its path."""
-    name = name or str(path)
-    lines = read_lines(path, name)
-    if not any(line.strip("\ufeff \t\r\n") for line in lines):
-        raise InputError(f"{name}: is empty")
-    lines[0] = lines[0].removeprefix("\ufeff")
-    header = _find_header(lines, headings, required, name)
-    needed = 1 + max(header.positions[column] for column in required)
-    if header.separator == "\t":
-        rows = tsv_rows(lines, header.first_row, header.width)
-    else:
-        rows = csv_rows(lines, header.first_row, header.separator, name)
-    table = Table(name, header.separator, [], {column: [] for column in header.positions})
-    _fill(table, rows, header, needed)
+    """Reads TSV, CSV, XLSX or JSON Lines. Messages call the file `name`, or else by its path."""
+    name, chosen = name or str(path), chosen or {}
+    test = HeaderTest(lambda cells: _recognised(cells, headings, chosen), required)
+    grid = marketplaces.with_plain_answers(_open(path, test, name), name)
+    if len(grid.headings) > MAX_COLUMNS:
+        raise InputError(f"{name}: is over the limit of {MAX_COLUMNS:,} columns")
+    try:
+        sources = _sources(grid, headings, required, chosen)
+        numbers = columns.numbers_in_a_row(sources, required)
+    except UnclearColumns as error:
+        raise HeaderError(f"{name}, row {grid.header_row}: {error}", grid.headings) from None
+    table = Table(name, grid.separator, grid.headings, sources, [], {c: [] for c in sources})
+    _fill(table, grid, numbers, required)
     if not table.row_numbers:
         raise InputError(f"{name}: has a header but no rows")
+    for column in table.columns:
+        _tidy(table, column, column in required)
     return table
 
 
-def shown(cell: str) -> str:
-    """A cell as a one-line message quotes it."""
-    return repr(cell if len(cell) <= 100 else cell[:100] + "…")
+def _open(path: Path, test: HeaderTest, name: str) -> Grid:
+    """The content decides what kind of file it is. The path may be a pipe."""
+    too_large = InputError(f"{name}: is over the limit of {MAX_BYTES // 10**6} MB")
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise too_large
+        with path.open("rb") as file:
+            data = b"".join(file.read(10**6) for _ in range(MAX_BYTES // 10**6 + 1))
+    except OSError as error:
+        raise InputError(f"{name}: cannot be read: {error.strerror}") from error
+    if len(data) > MAX_BYTES:
+        raise too_large
+    if data.startswith(b"PK\x03\x04"):
+        from crowdscribe.formats.workbook import workbook_grid  # openpyxl is slow to load
+
+        return workbook_grid(data, test, name)
+    lines = text_lines(data, name)
+    return json_grid(lines, name) if is_json(lines) else delimited_grid(lines, test, name)
 
 
-def _find_header(
-    lines: list[str], headings: Headings, required: Sequence[str], name: str
-) -> _Header:
-    candidates = []
-    for index, line in enumerate(lines[:_LINES_SEARCHED_FOR_HEADER]):
-        for separator in _SEPARATORS:
-            head = line[:MAX_CELL_CHARACTERS]
-            cells = next(csv.reader([head], delimiter=separator, skipinitialspace=True), [])
-            header = _Header(index + 1, separator, cells, _positions(cells, headings))
-            if all(column in header.positions for column in required):
-                _refuse_repeated_headings(header, name)
-                return header
-            candidates.append(header)
-    if _is_bare_list(candidates[0].cells, headings, required):
-        return _Header(0, "\t", list(required), {column: i for i, column in enumerate(required)})
-    nearest = max(candidates, key=lambda header: len(header.positions))
-    missing = " or ".join(repr(column) for column in required if column not in nearest.positions)
-    raise InputError(
-        f"{name}, row {nearest.first_row}: no column is headed {missing};"
-        f" the header reads {shown(lines[nearest.first_row - 1].strip())}"
-    )
+def _recognised(cells: list[str], headings: Headings, chosen: Chosen) -> set[str]:
+    keys = set(map(heading_key, cells))
+    found = marketplaces.offered_columns(cells) & headings.keys()
+    found |= {c for c, others in headings.items() if keys & set(map(heading_key, [c, *others]))}
+    return found | {c for c, heading in chosen.items() if heading and columns.named(cells, heading)}
 
 
-def _is_bare_list(cells: list[str], headings: Headings, required: Collection[str]) -> bool:
-    """Corpora such as CrowdSpeech list "id, tab, text" with no header. An id has a digit."""
-    return (
-        len(cells) == len(required)
-        and not _positions(cells, headings)
-        and any(character.isdigit() for character in cells[0])
-    )
+def _sources(
+    grid: Grid, headings: Headings, required: Sequence[str], chosen: Chosen
+) -> dict[str, Family]:
+    """A person's choice comes first, then a column's own name, then what marketplaces call it."""
+    cells = grid.headings
+    reads = f"the header reads {shown((grid.separator or ',').join(cells).strip())}"
+    found: dict[str, Family] = {}
+    # The transcript goes first: a marketplace's other columns are told apart by how they fit it.
+    for column in sorted(headings, key="text".__ne__):
+        if column in chosen:
+            family = columns.named(cells, chosen[column]) if chosen[column] else None
+            if chosen[column] and not family:
+                raise UnclearColumns(f"no column is headed {shown(chosen[column])}; {reads}")
+        else:
+            family = (
+                columns.headed(cells, [column])
+                or marketplaces.guess_column(column, cells, found.get("text"))
+                or columns.headed(cells, headings[column])
+            )
+            if family and any(family == columns.named(cells, h) for h in chosen.values() if h):
+                family = None
+        if family:
+            found[column] = family
+    if missing := [repr(column) for column in required if column not in found]:
+        raise UnclearColumns(f"no column is headed {' or '.join(missing)}; {reads}")
+    columns.refuse_repeated_headings(cells, found)
+    return {column: found[column] for column in headings if column in found}
 
 
-def _key(heading: str) -> str:
-    return re.sub(r"[\W_]", "", heading.casefold())
+def _fill(table: Table, grid: Grid, numbers: Sequence[int | None], required: Sequence[str]) -> None:
+    width = len(grid.headings)
+    records = [_Record.of(table, number, required, width) for number in numbers]
+    needed = 1 + max(position for record in records for position in record.required)
+    for number, cells in _data_rows(grid):
+        if len(cells) != width and (cause := _misfit(cells, width, needed, grid.separator)):
+            raise InputError(f"{table.name}, row {number}: {cause}")
+        cells += [""] * (width + 1 - len(cells))
+        cells[width] = ""  # stands in for a number that a family lacks
+        for record in records:
+            # The last row of a batch often has fewer clips than the others.
+            if len(records) == 1 or cells[record.required[0]].strip() not in ("", ABSENT):
+                table.row_numbers.append(number)
+                for column, position in record.wanted:
+                    column.append(cells[position])
+        if len(table.row_numbers) > MAX_ROWS:
+            raise too_many_rows(table.name)
 
 
-def _positions(cells: list[str], headings: Headings) -> dict[str, int]:
-    keys = [_key(cell) for cell in cells]
-    positions = {}
-    for column, others in headings.items():
-        if found := [key for key in map(_key, [column, *others]) if key in keys]:
-            positions[column] = keys.index(found[0])
-    return positions
+@dataclass(frozen=True, slots=True)
+class _Record:
+    """Where in a row the cells of one clip are."""
+
+    wanted: list[tuple[list[str], int]]
+    required: list[int]
+
+    @classmethod
+    def of(cls, table: Table, number: int | None, required: Sequence[str], width: int) -> "_Record":
+        at = {column: family.position(number, width) for column, family in table.sources.items()}
+        wanted = [(table.columns[column], position) for column, position in at.items()]
+        return cls(wanted, [at[column] for column in required])
 
 
-def _refuse_repeated_headings(header: _Header, name: str) -> None:
-    keys = [_key(cell) for cell in header.cells]
-    for column, position in header.positions.items():
-        if keys.count(keys[position]) > 1:
-            raise InputError(f"{name}, row {header.first_row}: two columns are headed {column!r}")
-
-
-def _fill(table: Table, rows: Iterable[NumberedRow], header: _Header, needed: int) -> None:
-    width = header.width
-    wanted = [(table.columns[column], position) for column, position in header.positions.items()]
-    for number, cells in rows:
-        if not any(map(str.strip, cells)):
-            continue
-        if cells[1:] == header.cells[1:] and _key(cells[0]) == _key(header.cells[0]):
-            continue  # files joined end to end repeat their header
-        table.row_numbers.append(number)
-        if len(cells) != width:
-            if cause := _misfit(cells, width, needed, header.separator):
-                raise table.error(-1, cause)
-            cells += [""] * (width - len(cells))
-        for column, position in wanted:
-            cell = cells[position].strip()
-            if len(cell) > MAX_CELL_CHARACTERS:
-                raise table.error(
-                    -1, f"a cell is over the limit of {MAX_CELL_CHARACTERS:,} characters"
-                )
-            if "\r" in cell:
-                cell = re.sub(r"\r\n?", "\n", cell)
-            column.append(without_formula_guard(cell))
+def _data_rows(grid: Grid) -> Iterator[NumberedRow]:
+    first, rest = heading_key(grid.headings[0]), grid.headings[1:]
+    for number, cells in grid.rows:
+        # Files joined end to end repeat their header.
+        if any(map(str.strip, cells)) and not (
+            cells[1 : len(rest) + 1] == rest and heading_key(cells[0]) == first
+        ):
+            yield number, cells
 
 
 def _misfit(cells: list[str], width: int, needed: int, separator: str) -> str | None:
+    if not separator:
+        return None
     counts = f"the header has {width} cells and this row {len(cells)}"
     if any(map(str.strip, cells[width:])):
         return f"{counts}; put quotes around a cell that holds {separator!r}"
@@ -179,3 +213,20 @@ def _misfit(cells: list[str], width: int, needed: int, separator: str) -> str | 
     if len(cells) < (needed - 1 if trimmed else needed):
         return f"{counts}; put quotes around a cell that holds a line break"
     return None
+
+
+def _tidy(table: Table, column: str, required: bool) -> None:
+    cells = table.columns[column]
+    for index, raw in enumerate(cells):
+        cell = raw.strip()
+        if len(cell) > MAX_CELL_CHARACTERS:
+            limit = f"{MAX_CELL_CHARACTERS:,} characters"
+            raise table.error(index, f"a cell is over the limit of {limit}")
+        if "\0" in cell:
+            if required or cell != ABSENT:
+                cause = "is missing" if cell == ABSENT else "is not plain text or a number"
+                raise table.error(index, f"{shown(table.sources[column].name)} {cause}")
+            cell = ""
+        if "\r" in cell:
+            cell = re.sub(r"\r\n?", "\n", cell)
+        cells[index] = without_formula_guard(cell)

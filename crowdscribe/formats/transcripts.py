@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from crowdscribe.formats.cells import composed
-from crowdscribe.formats.table import Headings, read_table, shown
+from crowdscribe.formats.clip_names import without_signature
+from crowdscribe.formats.table import Headings, Table, read_table, shown
 
-# The other headings are crowd-kit's and Toloka's.
+# The other headings are those of crowd-kit, Toloka, NeMo and Hugging Face.
 TRANSCRIPT_HEADINGS: Headings = {
-    "clip": ["task", "INPUT:audio"],
-    "text": ["OUTPUT:transcription"],
-    "speaker": [],
+    "clip": ["clip_id", "task", "audio", "audio_url", "audio_filepath", "file_name"],
+    "text": ["transcript", "transcription", "output", "GOLDEN:transcription"],
+    "speaker": ["speaker_id"],
 }
 
 
@@ -23,10 +24,14 @@ class Transcript:
     speaker: str | None = None
 
 
+def clip_names(table: Table) -> list[str]:
+    return list(map(without_signature, table.names("clip")))
+
+
 def read_transcripts(path: Path, name: str | None = None) -> list[Transcript]:
     """The transcripts in file order. A row that repeats another exactly is read once."""
     table = read_table(path, TRANSCRIPT_HEADINGS, ["clip", "text"], name)
-    clips, speakers = table.names("clip"), table.values("speaker", composed)
+    clips, speakers = clip_names(table), table.values("speaker", composed)
     transcripts = list(map(Transcript, clips, table.columns["text"], speakers))
     first_index: dict[str, int] = {}
     for index, transcript in enumerate(transcripts):

@@ -2,13 +2,14 @@ import pytest
 
 from crowdscribe.errors import InputError
 from crowdscribe.formats.answers import read_answers
-from crowdscribe.formats.delimited import MAX_LINES
+from crowdscribe.formats.grid import MAX_ROWS
 from crowdscribe.formats.transcripts import read_transcripts
 
 CASES = [
     (b"", ": is empty"),
     (b"clip,worker,text\n", ": has a header but no rows"),
-    (b"PK\x03\x04\x14\x00\x00\x00\x08\x00\x81\x8d", ": is not text"),
+    (b"PK\x03\x04\x14\x00\x00\x00\x08\x00\x81\x8d", ": is damaged, cut short or not a ZIP"),
+    (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\x00\x00\x81", ": is not text"),
     (b"Title\nclip,worker,words\na,ana,hi\n", ", row 2: no column is headed 'text'"),
     (b"id\tsentence\na\thi\n", ", row 1: no column is headed 'clip' or 'text'"),
     (b"clip,text,Text\na,hi,ho\n", ", row 1: two columns are headed 'text'"),
@@ -21,7 +22,7 @@ CASES = [
     (b"clip,who,text\na,ana,hi\na,bo,ho\n", ", row 3: there is a different answer to clip 'a'"),
     (b"clip\ttext\na\t" + b"word " * 30_000, ", row 2: a cell is over the limit of 100,000"),
     (b"clip,text\na," + b"word " * 30_000, ", row 2: a cell is over"),
-    (b"clip,text\n" + b"a,b\n" * MAX_LINES, ": is over the limit of 2,000,000 rows"),
+    (b"clip,text\n" + b"a,b\n" * MAX_ROWS, ": is over the limit of 2,000,000 rows"),
 ]
 
 

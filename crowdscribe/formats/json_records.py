@@ -1,0 +1,107 @@
+"""Reads JSON Lines, or a JSON array of objects, as a table."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from crowdscribe.errors import InputError
+from crowdscribe.formats.grid import (
+    ABSENT,
+    MAX_COLUMNS,
+    MAX_ROWS,
+    NOT_TEXT,
+    Grid,
+    heading_key,
+    shown,
+    too_many_rows,
+)
+
+_START = re.compile(r'\s*(\[\s*)?\{\s*"')
+_GAP = re.compile(r"[\s,\ufeff]*")
+_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
+
+
+def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    members = dict(pairs)
+    if len(members) < len(pairs):
+        raise ValueError("an object has the same key twice")
+    return members
+
+
+# Numbers stay as they were written: 1.10 may be a clip's name.
+DECODER = json.JSONDecoder(
+    parse_float=str,
+    parse_int=str,
+    parse_constant=lambda word: None if word == "NaN" else word,
+    object_pairs_hook=_without_repeats,
+    strict=False,
+)
+
+
+def is_json(lines: list[str]) -> bool:
+    opening = islice((line[:200] for line in lines if line.strip()), 3)
+    return _START.match("".join(opening)) is not None
+
+
+def json_grid(lines: list[str], name: str) -> Grid:
+    """Its headings are the keys of all the objects. One level of nesting gives `outer.inner`."""
+    position_of_spelling: dict[str, int] = {}
+    position_of_key: dict[str, int] = {}
+    headings: list[str] = []
+    records = []
+    for number, record in _objects("".join(lines), name):
+        cells: dict[int, str] = {}
+        for key, cell in _flattened(record):
+            if key not in position_of_spelling:
+                if len(position_of_spelling) == MAX_COLUMNS:
+                    raise InputError(f"{name}: is over the limit of {MAX_COLUMNS:,} columns")
+                position = position_of_key.setdefault(heading_key(key), len(headings))
+                position_of_spelling[key] = position
+                if position == len(headings):
+                    headings.append(json_cell(key))
+            if cells.setdefault(position_of_spelling[key], cell) != cell:
+                raise InputError(f"{name}, row {number}: two keys read {shown(key)}")
+        records.append((number, cells))
+        if len(records) > MAX_ROWS:
+            raise too_many_rows(name)
+    width = range(len(headings))
+    rows = ((number, [cells.get(i, ABSENT) for i in width]) for number, cells in records if cells)
+    return Grid(records[0][0], headings, rows)
+
+
+def json_cell(value: object) -> str:
+    if isinstance(value, str):
+        return NOT_TEXT if "\0" in value else _HALF_CHARACTER.sub("\ufffd", value)
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "" if value is None else NOT_TEXT
+
+
+def _flattened(record: dict[str, object]) -> Iterator[tuple[str, str]]:
+    for key, value in record.items():
+        yield key, json_cell(value)
+        if isinstance(value, dict):
+            yield from ((f"{key}.{inner}", json_cell(item)) for inner, item in value.items())
+
+
+def _objects(text: str, name: str) -> Iterator[tuple[int, dict[str, object]]]:
+    """Each with the line on which it starts."""
+    start, end = len(text) - len(text.lstrip()), len(text.rstrip())
+    if text[start] == "[":
+        if text[end - 1] != "]":
+            raise InputError(f"{name}: its array never closes; the file may be cut short")
+        start, end = start + 1, end - 1
+    line, counted = 1, 0
+    while (gap := _GAP.match(text, start)) and (start := gap.end()) < end:
+        line, counted = line + text.count("\n", counted, start), start
+        try:
+            record, start = DECODER.raw_decode(text, start)
+        except RecursionError:
+            raise InputError(f"{name}, row {line}: the JSON is nested too deeply") from None
+        except ValueError as error:
+            cause = error.msg.removesuffix(" at") if hasattr(error, "msg") else error
+            raise InputError(f"{name}, row {line}: is not valid JSON ({cause})") from None
+        if not isinstance(record, dict):
+            raise InputError(f"{name}, row {line}: is not a JSON object")
+        yield line, record
