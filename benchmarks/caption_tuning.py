@@ -1,0 +1,64 @@
+"""Tunes the `best` method's costs on the first two talks, from the present ones, and prints them.
+
+Each round tries a random change and its opposite on one crew of typists, and moves towards the
+better. The crews vary in size, in whether there is sound, and in which of two simulations typed.
+"""
+
+import argparse
+import random
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.caption_data import TUNING, Talk, talks
+from crowdscribe.captions.best import BestCaptioner
+from crowdscribe.captions.costs import TUNED, Costs
+from crowdscribe.captions.methods import LIVE_HOLD
+from crowdscribe.captions.replay import fixed_words, replay
+from crowdscribe.captions.simulation import simulate_typists
+from crowdscribe.captions.words import Hearing, TypedWord
+from crowdscribe.fusion.english import english_trigrams
+from crowdscribe.text.error_rates import compare
+
+SPREAD, STEP = 0.25, 0.06  # in the logarithms of the costs
+QUICK_TICK, QUICK_BEAM = 20, 32
+
+
+def crew(talk: Talk, generator: random.Random) -> tuple[list[TypedWord], list[Hearing]]:
+    if generator.random() < 0.35:
+        typed = simulate_typists(talk.gold, generator.randint(3, 7), generator.randrange(10**6))
+    else:
+        typed = talk.typed_by(generator.sample(talk.typists, generator.choice([2, 3, 5, 7, 7])))
+    return typed, talk.hearings if generator.random() < 0.55 else []
+
+
+def wer(costs: Costs, talk: Talk, typed: list[TypedWord], hearings: list[Hearing]) -> float:
+    captioner = BestCaptioner("en", english_trigrams(), LIVE_HOLD, QUICK_BEAM, costs=costs)
+    words = fixed_words(replay(captioner, typed, hearings, QUICK_TICK))
+    return compare([word.word for word in talk.gold], [word.word for word in words]).wer
+
+
+def tune(material: list[Talk], rounds: int, seed: int) -> Costs:
+    generator, noise = random.Random(seed), np.random.default_rng(seed)
+    logs, path = np.log(TUNED), []
+    for _ in range(rounds):
+        talk, change = generator.choice(material), noise.normal(size=len(logs))
+        typed, hearings = crew(talk, generator)
+        ahead, behind = (
+            wer(Costs(*np.exp(logs + sign * SPREAD * change).tolist()), talk, typed, hearings)
+            for sign in (1, -1)
+        )
+        logs = logs - STEP * np.clip(5 * np.log(ahead / behind), -1, 1) * change
+        path.append(logs)
+    settled = np.exp(np.mean(path[rounds // 2 :], axis=0))
+    return Costs(*(float(f"{value:.2g}") for value in settled))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", type=Path)
+    parser.add_argument("cache", type=Path, help="a folder for the recogniser's output")
+    parser.add_argument("--rounds", type=int, default=500)
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+    print(tune(talks(options.corpora, options.cache, TUNING), options.rounds, options.seed))

@@ -1,0 +1,230 @@
+"""The `best` method: one search over all the words that are not yet fixed, repeated as they come.
+
+There are no chunks. Fixing a word uses up exactly the typed and heard words that stood for it,
+and the next search starts from there.
+"""
+
+from dataclasses import asdict, dataclass, field
+from itertools import accumulate, compress
+from typing import Any
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+from rapidfuzz.process import cdist
+
+from crowdscribe.captions.beam_search import (
+    FRESH,
+    NO_WORD,
+    RUNNING,
+    Frontier,
+    Steps,
+    Window,
+    search,
+)
+from crowdscribe.captions.captioner import Update
+from crowdscribe.captions.costs import TUNED, Costs
+from crowdscribe.captions.voices import Voice, Waiting, centre_lags, trust_in
+from crowdscribe.captions.word_costs import model_ids, word_costs
+from crowdscribe.captions.words import CaptionWord, HeardWord, Hearing, TypedWord, time_to_say
+from crowdscribe.speech.arrays import Seconds
+from crowdscribe.text.normalise import spoken_words
+from crowdscribe.text.trigrams import START, Trigrams
+
+_FULL_BEAM_VOICES = 10  # with more, the beam narrows, so that an update takes no longer
+_NARROWEST_BEAM = 4
+_TOO_LATE: Seconds = 1.0  # a word first keyed this long before the last fixed one has missed out
+
+
+@dataclass(slots=True)
+class _Fixed:
+    """The end of the fixed captions."""
+
+    words: list[str] = field(default_factory=lambda: ["", START])
+    time: Seconds = 0
+    variance: float = 1
+    heard_until: Seconds = 0
+
+
+@dataclass(frozen=True, slots=True)
+class _Search:
+    typists: list[Voice]
+    vocabulary: list[str]
+    window: Window
+    steps: Steps
+
+
+class BestCaptioner:
+    """`hold` is the time from a word's being said to its being fixed."""
+
+    def __init__(
+        self,
+        language: str,
+        model: Trigrams | None,
+        hold: Seconds,
+        beam: int,
+        min_votes: int = 1,
+        costs: Costs = TUNED,
+    ) -> None:
+        self._language, self._model = language, model
+        self._hold, self._beam, self._min_votes, self._costs = hold, beam, min_votes, costs
+        self.voices: dict[str, Voice] = {}
+        self._settled: list[HeardWord] = []
+        self._tentative: list[HeardWord] = []
+        self._fixed = _Fixed()
+
+    @property
+    def idle(self) -> bool:
+        return not (
+            self._settled or self._tentative or any(v.waiting for v in self.voices.values())
+        )
+
+    def add(self, typed: TypedWord) -> None:
+        voice = self.voices.setdefault(typed.worker, Voice())
+        voice.add(typed.time, typed.word, spoken_words(typed.word, self._language))
+
+    def hear(self, hearing: Hearing) -> None:
+        self._settled += self._spoken(hearing.settled)
+        self._tentative = self._spoken(hearing.tentative)
+
+    def update(self, now: Seconds) -> Update:
+        self._forget_what_missed_out()
+        if self.idle:
+            return Update([], [])
+        heard = self._settled + self._tentative
+        typists = [voice for _, voice in sorted(self.voices.items()) if voice.waiting]
+        found = self._search(typists, heard)
+        ripe = int(np.searchsorted(found.steps.times, now - self._hold, "right"))
+        if ripe < len(found.steps.words) or self._newest(typists, heard) > now - self._hold:
+            # What was thrown away after the last ripe word may yet find support.
+            ripe = int(np.flatnonzero(found.steps.words[:ripe] != NO_WORD).max(initial=-1)) + 1
+        words = self._captions(found, heard)
+        count = int((found.steps.words[:ripe] != NO_WORD).sum())
+        if ripe:
+            self._fix(found, ripe, heard, words[:count])
+        wanted = self._with_enough_votes(found)
+        return Update(
+            list(compress(words[:count], wanted)), list(compress(words[count:], wanted[count:]))
+        )
+
+    def state(self) -> dict[str, Any]:
+        voices = {name: asdict(voice) for name, voice in self.voices.items()}
+        return {"voices": voices, "heard": self._settled[:], "fixed": asdict(self._fixed)}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.voices = {
+            name: Voice(**voice | {"waiting": [Waiting(*word) for word in voice["waiting"]]})
+            for name, voice in state["voices"].items()
+        }
+        self._settled = [HeardWord(*word) for word in state["heard"]]
+        self._fixed = _Fixed(**state["fixed"])
+
+    def _spoken(self, heard: list[HeardWord]) -> list[HeardWord]:
+        """A dictionary has entries such as "mr" and "well-known"."""
+        spoken = []
+        for start, end, entry in heard:
+            words = spoken_words(entry, self._language)
+            for place, word in enumerate(words):
+                each = (end - start) / len(words)
+                spoken.append(HeardWord(start + place * each, start + (place + 1) * each, word))
+        return spoken
+
+    def _forget_what_missed_out(self) -> None:
+        oldest = self._fixed.time - _TOO_LATE
+        for voice in self.voices.values():
+            voice.waiting = [word for word in voice.waiting if word.first_key > oldest]
+        # The recogniser changes its mind, so its words are told apart by their middles.
+        oldest = max(oldest, self._fixed.heard_until)
+        self._settled = [word for word in self._settled if word.start + word.end > 2 * oldest]
+        self._tentative = [word for word in self._tentative if word.start + word.end > 2 * oldest]
+
+    @staticmethod
+    def _newest(typists: list[Voice], heard: list[HeardWord]) -> Seconds:
+        return max([voice.last_key for voice in typists] + [word.end for word in heard[-1:]])
+
+    def _search(self, typists: list[Voice], heard: list[HeardWord]) -> _Search:
+        rows = [
+            (word, first_key, time_to_say(word), waited)
+            for voice in typists
+            for word, first_key, waited in voice.waiting
+        ] + [(word, end, end - start, True) for start, end, word in heard]
+        words, times, durations, waited = zip(*rows, strict=True)
+        index = {word: number for number, word in enumerate(dict.fromkeys(words))}
+        vocabulary = list(index)
+        window = Window(
+            np.array([0, *accumulate(len(voice.waiting) for voice in typists), len(rows)]),
+            np.array([*(trust_in(voice, self.voices.values()) for voice in typists), 0.0]),
+            np.array([*(voice.lags for voice in typists), [0.0, 0.0]]),
+            np.array([*(voice.variances for voice in typists), [self._costs.heard_variance] * 2]),
+            np.array([index[word] for word in words]),
+            np.array(times, np.float64),
+            np.array(durations, np.float64),
+            np.array(waited),
+            model_ids(self._model, vocabulary),
+            cdist(vocabulary, vocabulary, scorer=Levenshtein.normalized_distance),
+        )
+        first, second = model_ids(self._model, self._fixed.words).tolist()
+        running = np.array([*(voice.running for voice in typists), False])
+        start = Frontier(
+            running, first, second, *map(float, (self._fixed.time, self._fixed.variance))
+        )
+        narrowing = min(1, _FULL_BEAM_VOICES / len(running)) ** 2
+        beam = max(round(self._beam * narrowing), _NARROWEST_BEAM)
+        steps = search(window, start, word_costs(self._model), self._costs, beam)
+        return _Search(typists, vocabulary, window, steps)
+
+    def _captions(self, found: _Search, heard: list[HeardWord]) -> list[CaptionWord]:
+        steps, words, previous = found.steps, [], self._fixed.time
+        for step in np.flatnonzero(steps.words != NO_WORD).tolist():
+            word, end = found.vocabulary[steps.words[step]], float(steps.times[step])
+            start = end - time_to_say(word)
+            if steps.running[step, -1]:
+                start = heard[steps.at[step, -1] - 1 - found.window.starts[-2]].start
+            typists = int(steps.running[step, :-1].sum())
+            start = min(max(start, previous), end)
+            words.append(CaptionWord(round(start, 2), round(end, 2), word, typists))
+            previous = end
+        return words
+
+    def _with_enough_votes(self, found: _Search) -> list[bool]:
+        steps = found.steps
+        votes = steps.running & (found.window.words[steps.at - 1] == steps.words[:, None])
+        return list((votes.sum(axis=1) >= self._min_votes)[steps.words != NO_WORD])
+
+    def _fix(
+        self, found: _Search, count: int, heard: list[HeardWord], words: list[CaptionWord]
+    ) -> None:
+        self._learn(found, count)
+        if not heard:
+            centre_lags(self.voices.values())
+        steps, last = found.steps, count - 1
+        *used, used_heard = (steps.at[last] - found.window.starts[:-1]).tolist()
+        for voice in self.voices.values():
+            voice.running &= not words
+        for number, voice in enumerate(found.typists):
+            voice.running = bool(steps.running[last, number])
+            del voice.waiting[: used[number]]
+        self._fixed = _Fixed(
+            [*self._fixed.words, *(word.word for word in words)][-2:],
+            float(steps.times[last]),
+            float(steps.variances[last]),
+            heard[used_heard - 1].end if used_heard else self._fixed.heard_until,
+        )
+
+    def _learn(self, found: _Search, count: int) -> None:
+        """Judge each typist by the other voices: never by a word that is theirs alone."""
+        window, steps = found.window, found.steps
+        typed = window.words.tolist()
+        before, running = window.starts[:-1].tolist(), [voice.running for voice in found.typists]
+        for step, after in enumerate(steps.at[:count].tolist()):
+            moved = [voice for voice, place in enumerate(after) if place > before[voice]]
+            word = int(steps.words[step])
+            agreeing = [voice for voice in moved if typed[before[voice]] == word]
+            for number in moved:
+                if number == len(found.typists):
+                    continue
+                voice, place = found.typists[number], before[number]
+                voice.judge(agreed := number in agreeing and len(agreeing) > 1)
+                if agreed:
+                    mode = RUNNING if running[number] and not window.waited[place] else FRESH
+                    voice.time(mode, float(window.times[place] - steps.times[step]))
+            before, running = after, steps.running[step].tolist()

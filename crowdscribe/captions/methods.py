@@ -1,0 +1,95 @@
+"""The methods of captioning by name: live, and for a finished event as a whole."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+
+from crowdscribe.captions.best import BestCaptioner
+from crowdscribe.captions.captioner import TICK, Captioner
+from crowdscribe.captions.chunks import ChunkCaptioner
+from crowdscribe.captions.limits import MAX_EVENT_SECONDS
+from crowdscribe.captions.replay import fixed_words, replay
+from crowdscribe.captions.settings import CaptionSettings, Method
+from crowdscribe.captions.trigram_search import fuse_with_trigram
+from crowdscribe.captions.words import CaptionWord, HeardWord, Hearing, TypedWord
+from crowdscribe.fusion.astar import AstarSettings
+from crowdscribe.fusion.astar_pieces import Times, Words
+from crowdscribe.fusion.astar_vote import VotedColumn, fuse_by_astar
+from crowdscribe.fusion.english import english_trigrams
+from crowdscribe.speech.arrays import Seconds
+from crowdscribe.speech.language_model_file import read_language_model
+from crowdscribe.speech.model import SpeechModel
+from crowdscribe.text.languages import language_code
+from crowdscribe.text.trigrams import Trigrams
+
+LIVE_HOLD: Seconds = 7.5
+PAPER_CHUNK: Seconds = 15
+_LIVE_BEAM = 48
+_WHOLE_HOLD, _WHOLE_STEP, _WHOLE_BEAM = 20, 40, 128
+
+
+def trigrams_for(language: str, model: SpeechModel | None) -> Trigrams | None:
+    if model and model.language_model:
+        return read_language_model(model.language_model)
+    return english_trigrams() if language_code(language) == "en" else None
+
+
+def live_captioner(settings: CaptionSettings, model: Trigrams | None) -> Captioner:
+    if settings.method == Method.BEST:
+        return _best(settings, model, settings.chunk or LIVE_HOLD, _LIVE_BEAM)
+    return _in_chunks(settings, model, settings.chunk or PAPER_CHUNK)
+
+
+def as_fixed_live(
+    settings: CaptionSettings,
+    model: Trigrams | None,
+    typed: Sequence[TypedWord],
+    hearings: Iterable[Hearing] = (),
+) -> list[CaptionWord]:
+    # What a chunk comes to does not depend on the updates inside it.
+    tick = TICK if settings.method == Method.BEST else settings.chunk or PAPER_CHUNK
+    return fixed_words(replay(live_captioner(settings, model), typed, hearings, tick))
+
+
+def as_a_whole(
+    settings: CaptionSettings,
+    model: Trigrams | None,
+    typed: Sequence[TypedWord],
+    heard: Sequence[HeardWord] = (),
+    report: Callable[[Seconds], None] = lambda _: None,
+) -> list[CaptionWord]:
+    """With hindsight. `report` is told how far into the event the work has come."""
+    if settings.method != Method.BEST:
+        whole = 2 * MAX_EVENT_SECONDS
+        return fixed_words(replay(_in_chunks(settings, model, whole), typed, tick=whole))
+    hearings = [Hearing([word], [], word.end, word.end) for word in heard]
+    # A quick first pass over the opening learns the typists' habits, which live takes a while.
+    rehearsal = _best(settings, model, LIVE_HOLD, _LIVE_BEAM)
+    for now, _ in replay(rehearsal, typed, hearings, _WHOLE_HOLD):
+        if now > 15 * _WHOLE_HOLD:
+            break
+    captioner = _best(settings, model, _WHOLE_HOLD, _WHOLE_BEAM)
+    captioner.voices = {name: voice.rested() for name, voice in rehearsal.voices.items()}
+    words = []
+    for now, update in replay(captioner, typed, hearings, _WHOLE_STEP):
+        words += update.fixed
+        report(now)
+    return words
+
+
+def _best(
+    settings: CaptionSettings, model: Trigrams | None, hold: Seconds, beam: int
+) -> BestCaptioner:
+    return BestCaptioner(settings.language, model, hold, beam, settings.min_votes or 1)
+
+
+def _in_chunks(settings: CaptionSettings, model: Trigrams | None, chunk: Seconds) -> Captioner:
+    astar = AstarSettings(settings.heuristic_weight, beam_seconds=settings.beam_seconds)
+    if settings.min_votes or settings.method == Method.ASTAR_LM:
+        astar = replace(astar, min_votes=settings.min_votes or 1)
+
+    def combine(sequences: Words, times: Times) -> list[VotedColumn]:
+        if settings.method == Method.ASTAR_LM:
+            return fuse_with_trigram(sequences, times, astar, model)
+        return fuse_by_astar(sequences, astar, times=times, language_model=model)
+
+    return ChunkCaptioner(settings.language, chunk, combine)

@@ -1,0 +1,87 @@
+"""What the `best` method learns about each typist as an event goes on."""
+
+import math
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
+from statistics import fmean
+from typing import NamedTuple
+
+from crowdscribe.speech.arrays import Seconds
+
+_MEMORY = 150  # words: older evidence fades, since people tire and recover
+_PRIOR_WORDS = 12  # a newcomer counts as average for this many
+_WAIT: Seconds = 0.35  # a longer gap before a word's first key is a wait for the speaker
+_LONG_AGO: Seconds = -1000
+_USUAL_LAG: Seconds = 0.8
+_FARTHEST_ERROR: Seconds = 2.0
+_LEAST_VARIANCE = 0.1
+
+
+class Waiting(NamedTuple):
+    """A typed word that is not yet part of a fixed caption."""
+
+    word: str
+    first_key: Seconds
+    waited: bool
+
+
+@dataclass(slots=True)
+class Voice:
+    waiting: list[Waiting] = field(default_factory=list)
+    running: bool = False  # they typed the last fixed word
+    last_key: Seconds = _LONG_AGO
+    pace: Seconds = 0.18  # for each key
+    keyed: int = 0
+    # From a word's end to its first key: at the start of a run of words, and further into one.
+    lags: list[Seconds] = field(default_factory=lambda: [_USUAL_LAG, 2 * _USUAL_LAG])
+    variances: list[float] = field(default_factory=lambda: [0.4, 1.5])
+    timed: list[float] = field(default_factory=lambda: [0, 0])
+    judged: float = 0
+    agreed: float = 0
+
+    def add(self, time: Seconds, typed: str, words: list[str]) -> None:
+        """`words` is how `typed` is said: "21st" is two."""
+        time = max(time, self.last_key)
+        keys, gap = len(typed) + 1, time - self.last_key
+        typing = min(gap, keys * self.pace)
+        for place, word in enumerate(words):
+            self.waiting.append(Waiting(word, time - typing, not place and gap > typing + _WAIT))
+        # Steps towards the median, which the waits between words hardly move.
+        self.keyed += 1
+        step = max(0.02, 0.3 / self.keyed)
+        if gap < 3 * keys * self.pace:
+            self.pace *= 1 + step if gap > keys * self.pace else 1 - step
+        self.pace = max(self.pace, 0.03)
+        self.last_key = time
+
+    def rested(self) -> "Voice":
+        """The same habits, with nothing typed yet."""
+        return replace(self, waiting=[], running=False, last_key=_LONG_AGO)
+
+    def judge(self, agreed: bool) -> None:
+        self.judged = self.judged * (1 - 1 / _MEMORY) + 1
+        self.agreed = self.agreed * (1 - 1 / _MEMORY) + agreed
+
+    def time(self, mode: int, lag: Seconds) -> None:
+        error = min(max(lag - self.lags[mode], -_FARTHEST_ERROR), _FARTHEST_ERROR)
+        self.timed[mode] = self.timed[mode] * (1 - 1 / _MEMORY) + 1
+        share = 1 / (self.timed[mode] + 2)
+        self.lags[mode] += share * error
+        self.variances[mode] += share * (error**2 + _LEAST_VARIANCE - self.variances[mode])
+
+
+def trust_in(voice: Voice, everyone: Iterable[Voice]) -> float:
+    """The log odds that another voice bears out their word, less those of typists at large."""
+    agreed, judged = map(sum, zip((1, 2), *((v.agreed, v.judged) for v in everyone), strict=True))
+    usual = agreed / judged
+    own = (voice.agreed + _PRIOR_WORDS * usual) / (voice.judged + _PRIOR_WORDS)
+    return math.log(own / (1 - own)) - math.log(usual / (1 - usual))
+
+
+def centre_lags(everyone: Collection[Voice]) -> None:
+    """Without sound, only the differences between lags can be known. Their mean must not drift."""
+    timed = [voice for voice in everyone if voice.timed[0]]
+    if timed:
+        mean = fmean([voice.lags[0] for voice in timed], [voice.timed[0] for voice in timed])
+        for voice in timed:
+            voice.lags = [lag - mean + _USUAL_LAG for lag in voice.lags]

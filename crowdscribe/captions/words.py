@@ -1,0 +1,43 @@
+"""The values that pass between typists, the recogniser and the captions.
+
+Times are seconds since the event began.
+"""
+
+from typing import NamedTuple
+
+from crowdscribe.speech.arrays import Seconds
+
+
+class TypedWord(NamedTuple):
+    worker: str
+    time: Seconds  # when its last key was pressed
+    word: str
+
+
+class HeardWord(NamedTuple):
+    start: Seconds
+    end: Seconds
+    word: str
+
+
+class Hearing(NamedTuple):
+    """The recogniser's news. `tentative` replaces the last one's, and follows all that is settled."""
+
+    settled: list[HeardWord]
+    tentative: list[HeardWord]
+    settled_until: Seconds
+    heard_until: Seconds
+
+
+class CaptionWord(NamedTuple):
+    """A word of the captions, and when it was said: an estimate, unless the recogniser heard it."""
+
+    start: Seconds
+    end: Seconds
+    word: str
+    typists: int  # how many typed it, or something in its place
+
+
+def time_to_say(word: str) -> Seconds:
+    """A guess from its length, at about 180 words a minute."""
+    return 0.09 + 0.048 * min(len(word), 20)
