@@ -22,6 +22,10 @@ class User(AbstractUser):
         """Strangers invited to transcribe do not get the site's disk and workers."""
         return self.is_superuser or self.memberships.filter(role=Role.REQUESTER).exists()
 
+    @property
+    def can_upload(self) -> bool:
+        return self.is_superuser or self.memberships.exclude(role=Role.TRANSCRIBER).exists()
+
     def projects(self) -> "models.QuerySet[Project]":
         visible = Q(pk__in=self.memberships.values("project"))
         if self.is_superuser:

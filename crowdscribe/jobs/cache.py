@@ -2,7 +2,9 @@
 
 import hashlib
 import json
+import posixpath
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from django.core.files.base import ContentFile
@@ -46,8 +48,19 @@ def write_file(name: str, content: bytes) -> str:
     return default_storage.save(name, ContentFile(content))
 
 
+def files_under(folder: str) -> Iterator[str]:
+    """The name of every stored file in a folder, however deep. "" is the whole storage."""
+    try:
+        folders, files = default_storage.listdir(folder)
+    except FileNotFoundError:
+        return
+    yield from (posixpath.join(folder, file) for file in files)
+    for inner in folders:
+        yield from files_under(posixpath.join(folder, inner))
+
+
 def cached_file(name: str, make: Callable[[], bytes]) -> bytes:
-    if default_storage.exists(name):
+    with suppress(FileNotFoundError):
         return read_file(name)
     content = make()
     write_file(name, content)

@@ -4,7 +4,6 @@ import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
-from functools import partial
 from typing import Any
 
 from celery import current_app
@@ -72,7 +71,8 @@ def job_kind(name: str, queue: Queue) -> Callable[[Handler], Callable[..., Call]
 def send_on_commit(job: Job) -> None:
     if not settings.JOBS_INLINE:
         Job.objects.filter(pk=job.pk).update(sent_at=timezone.now())
-        transaction.on_commit(partial(_send, job.pk, job.queue))
+        # Robust, as the caller's work is stored by then and must not be reported as failed.
+        transaction.on_commit(lambda: _send(job.pk, job.queue), robust=True)
 
 
 def _send(job_id: int, queue: str) -> None:
@@ -80,3 +80,4 @@ def _send(job_id: int, queue: str) -> None:
         current_app.send_task(TASK_NAME, [job_id], queue=queue, retry=False)
     except (OperationalError, OSError) as error:
         logger.warning("Job %s waits for the scheduler to send it again: %s", job_id, error)
+        Job.objects.filter(pk=job_id, status=Status.QUEUED).update(sent_at=None)

@@ -1,27 +1,31 @@
 """How a job moves from one status to the next."""
 
 import logging
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import time
+from collections.abc import Callable, Iterator
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
-from django.db import DatabaseError, connection, transaction
+from django.db import Error, connection, transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from crowdscribe.errors import InputError
 from crowdscribe.jobs.kinds import HANDLERS, send_on_commit
+from crowdscribe.jobs.liveness import showing_life
 from crowdscribe.jobs.models import UNFINISHED, Job, Status
+from crowdscribe.jobs.outages import missing_service
 from crowdscribe.jobs.run import Interrupted, Run
 
 logger = logging.getLogger(__name__)
 
-HEARTBEAT_SECONDS = 5
 MAX_CRASHES = 3
 PAUSE_AFTER_CRASH = timedelta(seconds=5)
+MAX_OUTAGES = 100
+LONGEST_PAUSE = timedelta(minutes=1)
+SECONDS_FOR_DATABASE = 60
 
 
 def claim(job_id: int) -> Run | None:
@@ -41,19 +45,54 @@ def execute(job_id: int) -> None:
     run = claim(job_id)
     if run is None:
         return
-    row = run.row_if_current()
+    started = time.monotonic()
+    with showing_life(run):
+        record_outcome = _attempt(run)
+        _when_the_database_answers(record_outcome)
+    logger.info("Job %s ran for %.2f s", run.job, time.monotonic() - started)
+
+
+def _attempt(run: Run) -> Callable[[], None]:
+    """Run the handler. What comes back stores how that went."""
+    job, row = run.job, run.row_if_current()
     try:
-        with _heartbeat(run):
-            result = HANDLERS[run.job.kind](run, **run.job.arguments)
+        result = HANDLERS[job.kind](run, **job.arguments)
     except Interrupted:
-        pass
+        return lambda: None
     except InputError as error:
-        _end(run.job, row, status=Status.FAILED, error=str(error))
+        return partial(_end, job, row, status=Status.FAILED, error=str(error))
     except Exception as error:
-        logger.exception("Job %s crashed", run.job)
-        record_crash(run.job, row, f"{type(error).__name__}: {error}")
-    else:
-        _end(run.job, row, status=Status.DONE, result=result)
+        cause = f"{type(error).__name__}: {error}"
+        if (service := missing_service(error)) and job.outages < MAX_OUTAGES:
+            logger.warning("Job %s waits for the %s. %s", job, service, cause)
+            return partial(_wait_for, service, job, row)
+        logger.exception("Job %s crashed", job)
+        return partial(record_crash, job, row, cause)
+    return partial(_end, job, row, status=Status.DONE, result=result)
+
+
+def _when_the_database_answers(write: Callable[[], None]) -> None:
+    for _ in range(SECONDS_FOR_DATABASE):
+        try:
+            return write()
+        except Error as error:
+            if not missing_service(error):
+                raise
+            connection.close()
+            time.sleep(1)
+    return write()
+
+
+def _wait_for(service: str, job: Job, row: QuerySet[Job]) -> None:
+    """An outage is not the job's fault, so it does not count as a crash."""
+    outages = job.outages + 1
+    row.update(
+        status=Status.QUEUED,
+        outages=outages,
+        activity=f"Waiting for the {service}",
+        sent_at=None,
+        due_at=timezone.now() + min(timedelta(seconds=2 * outages), LONGEST_PAUSE),
+    )
 
 
 def record_crash(job: Job, row: QuerySet[Job], cause: str) -> None:
@@ -61,6 +100,7 @@ def record_crash(job: Job, row: QuerySet[Job], cause: str) -> None:
     crashes = job.crashes + 1
     if crashes >= MAX_CRASHES:
         error = f"Stopped after {crashes} tries. {cause}"
+        logger.error("Job %s failed. %s", job, error)
         _end(job, row, status=Status.FAILED, crashes=crashes, error=error)
     else:
         due_at = timezone.now() + PAUSE_AFTER_CRASH * crashes
@@ -92,7 +132,7 @@ def retry(job: Job) -> None:
     for level in _levels(job):
         for stopped in level.filter(status__in=[Status.FAILED, Status.CANCELLED]).only("queue"):
             Job.objects.filter(pk=stopped.pk).update(
-                status=Status.QUEUED, crashes=0, error="", finished_at=None
+                status=Status.QUEUED, crashes=0, outages=0, error="", finished_at=None
             )
             send_on_commit(stopped)
 
@@ -109,20 +149,3 @@ def _end(job: Job, row: QuerySet[Job], **outcome: Any) -> None:
     if row.update(finished_at=timezone.now(), **outcome) and job.parent_id:
         # After our own commit, so that the last of two siblings to end always sees the other.
         wake_finished_parents(Job.objects.filter(pk=job.parent_id))
-
-
-@contextmanager
-def _heartbeat(run: Run) -> Iterator[None]:
-    over = threading.Event()
-
-    def beat() -> None:
-        while not over.wait(HEARTBEAT_SECONDS):
-            with suppress(DatabaseError):  # The next beat tries again, on a new connection.
-                run.row_if_current().update(heartbeat_at=timezone.now())
-            connection.close()
-
-    threading.Thread(target=beat, daemon=True).start()
-    try:
-        yield
-    finally:
-        over.set()

@@ -36,6 +36,7 @@ class Job(models.Model):
     status = models.CharField(max_length=20, choices=Status, default=Status.QUEUED)
     attempt = models.PositiveIntegerField(default=0)
     crashes = models.PositiveIntegerField(default=0)
+    outages = models.PositiveIntegerField(default=0, help_text="Tries that a service cut short.")
     result = models.JSONField(null=True)
     error = models.TextField(blank=True)
     activity = models.CharField(max_length=200, blank=True)

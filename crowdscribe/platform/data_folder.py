@@ -9,7 +9,7 @@ from pathlib import Path
 def prepare(folder: Path) -> Path:
     folder = folder.expanduser().resolve()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    (folder / "broker").mkdir(exist_ok=True)
+    (folder / "files").mkdir(exist_ok=True)
     return folder
 
 

@@ -1,44 +1,115 @@
 """Guards that apply to every request."""
 
+import logging
+import time
 from collections.abc import Callable
+from typing import Any
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse
+from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.db import Error
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.template.defaultfilters import filesizeformat
+from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 
+from crowdscribe.accounts.models import User
 from crowdscribe.accounts.throttle import Throttled
+from crowdscribe.jobs.outages import missing_service
+
+logger = logging.getLogger(__name__)
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
 POLICY = "default-src 'self'; base-uri 'none'; object-src 'none'; frame-ancestors 'none'"
+PROBES = ("/healthz", "/metrics")
+SECONDS_AFTER_OUTAGE = 5
 
 
-def content_security_policy(get_response: Handler) -> Handler:
-    def add_policy(request: HttpRequest) -> HttpResponse:
+def plain(text: str, status: int = 200) -> HttpResponse:
+    return HttpResponse(text + "\n", status=status, content_type="text/plain; charset=utf-8")
+
+
+def log_requests(get_response: Handler) -> Handler:
+    def timed(request: HttpRequest) -> HttpResponse:
+        started = time.perf_counter()
+        response = get_response(request)
+        if request.path not in PROBES:
+            # The route, not the path: links carry secrets.
+            route = request.resolver_match.route if request.resolver_match else "?"
+            spent = 1000 * (time.perf_counter() - started)
+            logger.info("%s /%s %s %.0f ms", request.method, route, response.status_code, spent)
+        return response
+
+    return timed
+
+
+def protective_headers(get_response: Handler) -> Handler:
+    def add_headers(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
         response.headers.setdefault("Content-Security-Policy", POLICY)
+        # Transcripts must not stay on a shared computer after signing out.
+        response.headers.setdefault("Cache-Control", "private, no-store")
         return response
 
-    return add_policy
+    return add_headers
 
 
-def refuse_large_requests(get_response: Handler) -> Handler:
-    def check_length(request: HttpRequest) -> HttpResponse:
+def refuse_unreadable_requests(get_response: Handler) -> Handler:
+    def check(request: HttpRequest) -> HttpResponse:
+        # PostgreSQL cannot even search for this character.
+        if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
+            return plain("An address may not hold a null character.", 400)
         length = request.headers.get("Content-Length", "")
-        if length.isdecimal() and int(length) > settings.MAX_UPLOAD_BYTES:
-            message = f"An upload may be at most {filesizeformat(settings.MAX_UPLOAD_BYTES)}."
-            return HttpResponse(message, status=413, content_type="text/plain; charset=utf-8")
+        size = int(length[:20]) if length.isdecimal() else 0
+        if size > settings.MAX_UPLOAD_BYTES:
+            return _too_large("An upload", settings.MAX_UPLOAD_BYTES)
+        if size > settings.DATA_UPLOAD_MAX_MEMORY_SIZE and not _may_upload(request):
+            return _too_large("A request", settings.DATA_UPLOAD_MAX_MEMORY_SIZE)
         return get_response(request)
 
-    return check_length
+    return check
 
 
-class AnswerThrottled(MiddlewareMixin):
+def _too_large(what: str, limit: int) -> HttpResponse:
+    return plain(f"{what} may be at most {filesizeformat(limit)}.", 413)
+
+
+def _may_upload(request: HttpRequest) -> bool:
+    """Django puts a form's files on the disk before any view can ask who sent them."""
+    if request.path.startswith("/api/"):
+        return True  # It checks the token before it reads the body.
+    return isinstance(request.user, User) and request.user.can_upload
+
+
+class AskToWait(MiddlewareMixin):
+    """Answers for the errors that time will mend."""
+
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if not isinstance(error, Throttled):
-            return None
-        response = render(request, "429.html", {"seconds": error.retry_after}, status=429)
-        response.headers["Retry-After"] = error.retry_after
-        return response
+        if isinstance(error, Throttled):
+            response = render(request, "429.html", {"seconds": error.retry_after}, status=429)
+            response.headers["Retry-After"] = error.retry_after
+            return response
+        return _unavailable(error)
+
+
+class RequireSignIn(LoginRequiredMiddleware):
+    """Most requests first meet the database here, where `AskToWait` cannot see it fail."""
+
+    def process_view(self, *arguments: Any) -> HttpResponseBase | None:  # type: ignore[override]
+        try:
+            return super().process_view(*arguments)
+        except Error as error:
+            if response := _unavailable(error):
+                return response
+            raise
+
+
+def _unavailable(error: Exception) -> HttpResponse | None:
+    service = missing_service(error)
+    if service is None:
+        return None
+    logger.warning("A request needed the %s: %s", service, error)
+    page = render_to_string("503.html")  # Without the request, whose user is in the database.
+    return HttpResponse(page, status=503, headers={"Retry-After": SECONDS_AFTER_OUTAGE})

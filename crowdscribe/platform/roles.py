@@ -1,20 +1,32 @@
 """The processes of a running site: web, worker and scheduler."""
 
 import logging
+import math
 import socket
 import threading
+import time
+from contextlib import suppress
+from typing import Any
 
 import uvicorn
-from django.db import DatabaseError, connection, connections
+from celery.signals import worker_ready
+from django.conf import settings
+from django.contrib.sessions.backends.db import SessionStore
+from django.db import Error, connection, connections
 
+from crowdscribe.accounts import throttle
 from crowdscribe.errors import InputError
 from crowdscribe.hits.assignments import expire_claims
-from crowdscribe.jobs.sweeper import sweep
+from crowdscribe.jobs.liveness import HEARTBEAT_SECONDS
+from crowdscribe.jobs.outages import missing_service
+from crowdscribe.jobs.sweeper import forget_old_short_jobs, sweep, sweep_this_machine
 from crowdscribe.platform import celery_app
 
 logger = logging.getLogger(__name__)
 
 SECONDS_BETWEEN_SWEEPS = 2
+SECONDS_BETWEEN_MARKS = 10
+SECONDS_BETWEEN_TIDYING = 3600
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -34,22 +46,64 @@ def run_web(listener: socket.socket) -> None:
         log_config=None,
         access_log=False,
         timeout_graceful_shutdown=3,
+        timeout_keep_alive=130,  # Longer than a proxy's, so that the proxy is the one to close.
+        forwarded_allow_ips=settings.TRUSTED_PROXIES,
+        server_header=False,
+        ws_max_size=65536,
+        ws_per_message_deflate=False,
     )
     uvicorn.Server(config).run([listener])
 
 
 def run_worker(queues: list[str], concurrency: int) -> None:
+    sweep_this_machine()  # What this worker was doing when it last ended.
     connections.close_all()  # A forked process must open its own.
+    worker_ready.connect(_keep_marking_life)
     options = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
     options += ["--queues", ",".join(queues), "--concurrency", str(concurrency)]
     celery_app.worker_main(["--quiet", "worker", *options, "--hostname", f"{queues[0]}@%h"])
 
 
+def _keep_marking_life(sender: Any, **_: Any) -> None:
+    _mark_life("worker")
+    sender.timer.call_repeatedly(SECONDS_BETWEEN_MARKS, _mark_life, ["worker"])
+
+
+def _mark_life(role: str) -> None:
+    """A role that has no port shows its health by the age of this file."""
+    (settings.DATA_DIR / f"{role}.alive").touch()
+
+
 def run_scheduler(stop: threading.Event) -> None:
+    tidied_at = -math.inf
     while not stop.wait(SECONDS_BETWEEN_SWEEPS):
         try:
             sweep()
             expire_claims()
-        except DatabaseError as error:
-            logger.warning("The scheduler cannot reach the database: %s", error)
+            if time.monotonic() - tidied_at > SECONDS_BETWEEN_TIDYING:
+                tidied_at = time.monotonic()
+                _tidy()
+            _mark_life("scheduler")
+        except Exception as error:
+            if missing_service(error):
+                logger.warning("The scheduler cannot reach the database: %s", error)
+            else:
+                logger.exception("A round of the scheduler failed")
             connection.close()
+            # Jobs could not beat either. They get their chance before they are taken for dead.
+            while not stop.wait(HEARTBEAT_SECONDS) and not _database_answers():
+                pass
+            stop.wait(HEARTBEAT_SECONDS)
+
+
+def _database_answers() -> bool:
+    with suppress(Error):
+        connection.ensure_connection()
+        return True
+    return False
+
+
+def _tidy() -> None:
+    SessionStore.clear_expired()
+    throttle.forget_ended()
+    forget_old_short_jobs()

@@ -20,7 +20,14 @@ ALLOWED_HOSTS = ["127.0.0.1", "localhost"]
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
+if PUBLIC_URL.startswith("https:"):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_REDIRECT_EXEMPT = ["^healthz$", "^metrics$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+LIVE_URL: str = env.str("CROWDSCRIBE_LIVE_URL", "").rstrip("/")
+TRUSTED_PROXIES: str = env.str("CROWDSCRIBE_PROXIES", "") or "127.0.0.1"
+METRICS_TOKEN: str = env.str("CROWDSCRIBE_METRICS_TOKEN", "")
 
 INSTALLED_APPS = [
     "crowdscribe.accounts",
@@ -46,18 +53,19 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "crowdscribe.platform.middleware.content_security_policy",
-    "crowdscribe.platform.middleware.refuse_large_requests",
+    "crowdscribe.platform.middleware.log_requests",
+    "crowdscribe.platform.middleware.protective_headers",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "crowdscribe.platform.middleware.refuse_unreadable_requests",
+    "crowdscribe.platform.middleware.RequireSignIn",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
-    "crowdscribe.platform.middleware.AnswerThrottled",
+    "crowdscribe.platform.middleware.AskToWait",
 ]
 ROOT_URLCONF = "crowdscribe.platform.urls"
 TEMPLATES = [
@@ -95,18 +103,32 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     DATABASES["default"]["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 60,
-        "init_command": "PRAGMA journal_mode=WAL",
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON",
     }
+else:
+    # Without these, a process waits for a vanished server as long as the system lets it.
+    patience = {"connect_timeout": 5, "keepalives_idle": 30, "tcp_user_timeout": 60_000}
+    DATABASES["default"]["OPTIONS"] = patience | DATABASES["default"].get("OPTIONS", {})
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 MEDIA_ROOT = DATA_DIR / "files"
-STORAGES = {
+STORAGES: dict[str, dict[str, object]] = {
     "default": {"BACKEND": "crowdscribe.platform.storage.AtomicFileStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
+if bucket := env.str("CROWDSCRIBE_S3_BUCKET", ""):
+    STORAGES["default"] = {
+        "BACKEND": "crowdscribe.platform.bucket.BucketStorage",
+        "OPTIONS": {
+            "bucket_name": bucket,
+            "endpoint_url": env.str("CROWDSCRIBE_S3_ENDPOINT", "") or None,
+            "location": env.str("CROWDSCRIBE_S3_PREFIX", "").strip("/"),
+        },
+    }
 # Speech models are unpacked here, because pocketsphinx reads only local folders.
 MODEL_CACHE_DIR = DATA_DIR / "unpacked-models"
 MAX_UPLOAD_BYTES = 2 * 1024**3
+DATA_UPLOAD_MAX_MEMORY_SIZE = 2560 * 1024
 DATA_UPLOAD_MAX_NUMBER_FILES = 1000
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [PACKAGE_DIR / "static"]
@@ -119,6 +141,12 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
 LOGIN_REDIRECT_URL = "projects"
+PASSWORD_RESET_TIMEOUT = 24 * 3600
+SENDS_MAIL = bool(env.str("EMAIL_URL", ""))
+if SENDS_MAIL:
+    vars().update(env.email_url("EMAIL_URL"))
+EMAIL_TIMEOUT = 10
+DEFAULT_FROM_EMAIL = env.str("CROWDSCRIBE_EMAIL_FROM", "") or f"crowdscribe@{ALLOWED_HOSTS[-1]}"
 TIME_ZONE = "UTC"
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("es", "Español")]
@@ -130,19 +158,21 @@ CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_WORKER_MAX_MEMORY_PER_CHILD = 1024**2  # kB. Past it, a process is replaced between jobs.
 if env.str("REDIS_URL", ""):
     CELERY_BROKER_URL = env.str("REDIS_URL")
     CELERY_WORKER_PREFETCH_MULTIPLIER = 1
-else:
-    CELERY_BROKER_URL = "filesystem://localhost"
+    # A request does not wait for a missing Redis: the scheduler sends its job later.
     CELERY_BROKER_TRANSPORT_OPTIONS = {
-        "data_folder_in": str(DATA_DIR / "broker"),
-        "data_folder_out": str(DATA_DIR / "broker"),
-        "control_folder": str(DATA_DIR / "broker-control"),
-        "polling_interval": 0.1,
+        "max_retries": 0,
+        "socket_connect_timeout": 2,
+        "socket_timeout": 5,
+        "socket_keepalive": True,
     }
-    # On this transport a worker idles for two seconds whenever it reaches its prefetch limit.
-    CELERY_WORKER_PREFETCH_MULTIPLIER = 8
+else:
+    CELERY_BROKER_TRANSPORT = "crowdscribe.platform.folder_broker:Transport"
+    CELERY_WORKER_PREFETCH_MULTIPLIER = 3
 
 LOGGING = {
     "version": 1,
@@ -150,5 +180,8 @@ LOGGING = {
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django.request": {"level": "ERROR"}},
+    "loggers": {
+        "django.request": {"level": "ERROR"},
+        "crowdscribe": {"level": env.str("CROWDSCRIBE_LOG_LEVEL", "").upper() or "WARNING"},
+    },
 }

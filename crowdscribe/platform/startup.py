@@ -1,16 +1,67 @@
-"""Bring Django up for a command, on a data folder that may not exist yet."""
+"""Bring Django up for a command, on a data folder or a database that may be new."""
 
 import fcntl
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 import django
 from django.conf import settings
 from django.core.management import call_command
+from django.db import DatabaseError, connection
+from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
+
+from crowdscribe.errors import InputError
+
+MIGRATION_LOCK = 0x63726F7764  # any number that every process agrees on
 
 
 def open_site(*, inline_jobs: bool = False) -> None:
-    django.setup()
+    connect()
     settings.JOBS_INLINE = inline_jobs
-    # Two commands that start together must not both migrate.
+    with changing_tables():
+        executor = MigrationExecutor(connection)
+        refuse_newer(executor.loader, executor.loader.applied_migrations, "the site's data")
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", verbosity=0)
+
+
+def connect() -> None:
+    django.setup()
+    try:
+        with _folder_lock():  # SQLite refuses two processes that turn on its log together.
+            connection.ensure_connection()
+    except DatabaseError as error:
+        raise InputError(f"cannot open the database: {' '.join(str(error).split())}") from None
+
+
+def refuse_newer(loader: MigrationLoader, applied: Iterable[tuple[str, str]], what: str) -> None:
+    known = {*loader.disk_migrations}
+    known.update(*(migration.replaces for migration in loader.disk_migrations.values()))
+    if unknown := sorted(set(applied) - known):
+        raise InputError(
+            f"{what} is from a newer version of crowdscribe: "
+            f"this one lacks the migration {'.'.join(unknown[0])}"
+        )
+
+
+@contextmanager
+def changing_tables() -> Iterator[None]:
+    """Processes that start together, on any machines, take turns."""
+    if connection.vendor != "postgresql":
+        with _folder_lock():
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
+    try:
+        yield
+    finally:
+        connection.close()  # This ends the lock.
+
+
+@contextmanager
+def _folder_lock() -> Iterator[None]:
     with (settings.DATA_DIR / "migration.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        call_command("migrate", verbosity=0)
+        yield

@@ -1,5 +1,6 @@
 """Local files that behave like objects in a bucket: whole or absent, and replaced by name."""
 
+import os
 import tempfile
 from pathlib import Path
 
@@ -19,5 +20,7 @@ class AtomicFileStorage(FileSystemStorage):
             draft = Path(scratch) / "draft"
             with draft.open("wb") as file:
                 file.writelines(content.chunks())
+                file.flush()
+                os.fsync(file.fileno())  # A row that names the file is about to be committed.
             draft.replace(path)
         return name

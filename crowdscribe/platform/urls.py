@@ -9,7 +9,7 @@ from crowdscribe.corpus import urls as corpus
 from crowdscribe.exchange import urls as exchange
 from crowdscribe.hits import urls as hits
 from crowdscribe.jobs import urls as jobs
-from crowdscribe.platform import views
+from crowdscribe.platform import monitoring, views
 from crowdscribe.reliability import urls as reliability
 from crowdscribe.review import urls as review
 
@@ -32,6 +32,7 @@ urlpatterns = [
     *captioning.urlpatterns,
     *api.urlpatterns,
     path("projects/<slug>/", include(project_patterns)),
-    path("healthz", views.health, name="health"),
+    path("healthz", monitoring.health, name="health"),
+    path("metrics", monitoring.metrics, name="metrics"),
     path("admin/", admin.site.urls),
 ]

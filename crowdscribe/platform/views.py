@@ -1,9 +1,7 @@
 """The pages that belong to no one app."""
 
-from django.contrib.auth.decorators import login_not_required
-from django.db import DatabaseError, connection
 from django.db.models import Avg, Count, F, Sum
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from crowdscribe.accounts.access import MEMBERS, ProjectRequest, project_view
@@ -13,16 +11,6 @@ from crowdscribe.hits.models import Hit
 from crowdscribe.jobs.models import Status
 from crowdscribe.reliability.models import Consensus
 from crowdscribe.reliability.tasks import fuse_hit, latest_refresh
-
-
-@login_not_required
-def health(request: HttpRequest) -> HttpResponse:
-    try:
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT 1")
-    except DatabaseError:
-        return HttpResponse("no database\n", status=503, content_type="text/plain")
-    return HttpResponse("ok\n", content_type="text/plain")
 
 
 @project_view(MEMBERS)

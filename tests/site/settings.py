@@ -5,12 +5,17 @@ import os
 import shutil
 import tempfile
 
+# Tests never touch the services of a site whose settings are in this shell.
+for name in ("REDIS_URL", "EMAIL_URL", "CROWDSCRIBE_URL", "CROWDSCRIBE_S3_BUCKET"):
+    os.environ.pop(name, None)
+os.environ["DATABASE_URL"] = os.environ.get("CROWDSCRIBE_TEST_DATABASE_URL", "")
 os.environ["CROWDSCRIBE_DATA_DIR"] = scratch = tempfile.mkdtemp(prefix="crowdscribe-tests-")
 atexit.register(shutil.rmtree, scratch, ignore_errors=True)
 
 from crowdscribe.platform.settings import *  # noqa: E402, F403
 from crowdscribe.platform.settings import DATA_DIR, DATABASES  # noqa: E402
 
+del os.environ["DATABASE_URL"]  # Commands that tests start get a folder of their own.
 JOBS_INLINE = True
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
