@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.text import slugify
 
+from crowdscribe.accounts import audit
 from crowdscribe.accounts.models import Invitation, Membership, Project, Role, User
 from crowdscribe.errors import InputError
 
@@ -53,6 +54,7 @@ def accept(invitation: Invitation, user: User) -> None:
         if not used_by_us:
             raise InputError("Someone else has just used this invitation.")
     invitation.project.memberships.update_or_create(user=user, defaults={"role": invitation.role})
+    audit.record(invitation.project, user, "joined", f"as a {invitation.role}")
 
 
 def remove(membership: Membership) -> None:

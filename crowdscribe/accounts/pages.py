@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
+from django.conf import settings
 from django.contrib import messages
 from django.core.paginator import Page, Paginator
 from django.db.models import Model, QuerySet
@@ -20,6 +21,11 @@ PAGE_SIZE = 50
 def bound(request: HttpRequest) -> QueryDict | None:
     """A form's data: None unless it was posted, even empty."""
     return request.POST if request.method == "POST" else None
+
+
+def site_address(request: HttpRequest) -> str:
+    """The start of a link that is sent to someone."""
+    return settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
 
 
 def paged(request: HttpRequest, rows: QuerySet[Row]) -> Page[Row]:

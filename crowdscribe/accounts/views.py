@@ -1,4 +1,3 @@
-from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
@@ -6,14 +5,20 @@ from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from crowdscribe.accounts import first_administrator, membership
+from crowdscribe.accounts import audit, first_administrator, membership
 from crowdscribe.accounts.access import REQUESTERS, ProjectRequest, UserRequest, project_view
-from crowdscribe.accounts.forms import InvitationForm, ProjectForm, SignUpForm
+from crowdscribe.accounts.forms import EmailForm, InvitationForm, ProjectForm, SignUpForm
 from crowdscribe.accounts.models import Role, User
-from crowdscribe.accounts.pages import bound, paged, showing_refusal
+from crowdscribe.accounts.pages import bound, paged, showing_refusal, site_address
+from crowdscribe.accounts.throttle import Rate, address_of
 from crowdscribe.errors import InputError
+
+# A class or an office shares one address.
+JOINS_FROM_ADDRESS = Rate("joining from an address", 200, 3600)
+EMAIL_CHANGES = Rate("change of email address", 10, 3600)
 
 
 def projects(request: UserRequest) -> HttpResponse:
@@ -30,18 +35,43 @@ def new_project(request: UserRequest) -> HttpResponse:
     return render(request, "accounts/new_project.html", {"form": form})
 
 
+def email(request: UserRequest) -> HttpResponse:
+    if request.method == "POST":
+        EMAIL_CHANGES.spend(request.user.pk)
+    form = EmailForm(bound(request), instance=request.user)
+    if form.is_valid():
+        form.save()
+        messages.success(request, _("Your email address was saved."))
+        return redirect("projects")
+    return render(request, "accounts/email.html", {"form": form})
+
+
+@project_view(REQUESTERS)
+def audit_trail(request: ProjectRequest) -> HttpResponse:
+    entries, chosen = request.project.audit_entries.all(), request.GET.get("action")
+    context = {
+        "actions": entries.order_by("action").values_list("action", flat=True).distinct(),
+        "chosen": chosen,
+        "page": paged(
+            request, (entries.filter(action=chosen) if chosen else entries).order_by("-pk")
+        ),
+    }
+    return render(request, "accounts/audit.html", context)
+
+
 @project_view(REQUESTERS)
 def people(request: ProjectRequest) -> HttpResponse:
     project = request.project
     form = InvitationForm(bound(request), initial={"role": Role.TRANSCRIBER})
     if form.is_valid():
         project.invitations.create(role=form.cleaned_data["role"])
+        audit.record(project, request.user, "invited", f"a {form.cleaned_data['role']}")
         return redirect("people", project.slug)
     members = project.memberships.select_related("user").order_by("role", "user__username")
     context = {
         "form": form,
         "invitations": membership.open_invitations().filter(project=project).order_by("-pk"),
-        "site_address": settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/"),
+        "site_address": site_address(request),
         "page": paged(request, members),
     }
     return render(request, "accounts/people.html", context)
@@ -50,7 +80,9 @@ def people(request: ProjectRequest) -> HttpResponse:
 @project_view(REQUESTERS)
 @require_POST
 def revoke_invitation(request: ProjectRequest, pk: int) -> HttpResponse:
-    get_object_or_404(request.project.invitations, pk=pk).delete()
+    invitation = get_object_or_404(request.project.invitations, pk=pk)
+    invitation.delete()
+    audit.record(request.project, request.user, "revoked", f"a {invitation.role}'s invitation")
     messages.success(request, "That link no longer works.")
     return redirect("people", request.project.slug)
 
@@ -61,6 +93,7 @@ def remove_member(request: ProjectRequest, pk: int) -> HttpResponse:
     member = get_object_or_404(request.project.memberships, pk=pk)
     with showing_refusal(request):
         membership.remove(member)
+        audit.record(request.project, request.user, "removed", f"the {member.role} {member.user}")
         messages.success(request, f"{member.user} has left the project. Their answers stay.")
     if member.user == request.user:
         return redirect("projects")
@@ -72,6 +105,8 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
     invitation = membership.open_invitations().filter(token=token).first()
     if invitation is None:
         return render(request, "accounts/invitation_gone.html", status=404)
+    if request.method == "POST":
+        JOINS_FROM_ADDRESS.spend(address_of(request))
     known = request.user if isinstance(request.user, User) else None
     form = SignUpForm(bound(request))
     if request.method == "POST" and (known or form.is_valid()):

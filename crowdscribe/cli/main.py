@@ -12,6 +12,7 @@ from crowdscribe.errors import InputError
 
 MODULE_OF_COMMAND = {
     "adapt": "adaptation",
+    "backup": "backup",
     "caption": "captioning",
     "experiment": "experiment",
     "export": "exporting",
@@ -19,6 +20,8 @@ MODULE_OF_COMMAND = {
     "import": "importing",
     "live": "live",
     "register-model": "models",
+    "reset-password": "passwords",
+    "restore": "backup",
     "scheduler": "serving",
     "score": "scoring",
     "segment": "segmentation",

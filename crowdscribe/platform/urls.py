@@ -2,6 +2,7 @@ from django.contrib import admin
 from django.urls import include, path
 
 from crowdscribe.accounts import urls as accounts
+from crowdscribe.accounts.signing_in import SignIn
 from crowdscribe.adaptation import urls as adaptation
 from crowdscribe.api import urls as api
 from crowdscribe.captioning import urls as captioning
@@ -34,5 +35,7 @@ urlpatterns = [
     path("projects/<slug>/", include(project_patterns)),
     path("healthz", monitoring.health, name="health"),
     path("metrics", monitoring.metrics, name="metrics"),
+    # The admin's own form would be a way round the limit on guesses.
+    path("admin/login/", SignIn.as_view(), name="admin-sign-in"),
     path("admin/", admin.site.urls),
 ]
