@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from random import Random
 from statistics import fmean
@@ -10,9 +11,9 @@ from crowdscribe.formats.answer import Answer
 from crowdscribe.formats.answers import read_answers
 from crowdscribe.formats.transcripts import read_transcripts
 from crowdscribe.text.error_rates import compare
-from crowdscribe.text.normalise import spoken_words
 
 DEV_SPLITS = ("dev-clean", "dev-other")
+FOLDS = 4
 
 
 @dataclass(frozen=True)
@@ -23,14 +24,20 @@ class CrowdSet:
     gold: dict[str, str]
     speakers: dict[str, str | None]
 
+    @cached_property
+    def folds(self) -> dict[str, int]:
+        """Whole speakers; where they are not named, runs of the gold, which goes by speaker."""
+        speakers = sorted(set(self.speakers.values()), key=str)
+        if len(speakers) > 1:
+            return {clip: speakers.index(own) % FOLDS for clip, own in self.speakers.items()}
+        return {clip: FOLDS * place // len(self.gold) for place, clip in enumerate(self.gold)}
+
     def first(self, count: int) -> list[Answer]:
         """Each clip's first answers, in the table's order."""
         return sampled_answers(self.answers, count, seed=0)
 
     def clip_wers(self, texts: Mapping[str, str]) -> list[float]:
-        return [
-            compare(spoken_words(self.gold[clip]), text.split()).wer for clip, text in texts.items()
-        ]
+        return [compare(self.gold[clip].split(), text.split()).wer for clip, text in texts.items()]
 
     def mean_wer(self, texts: Mapping[str, str]) -> float:
         """In percent, over the clips of `texts`."""

@@ -1,6 +1,8 @@
 """Running SCTK's and crowd-kit's ROVER on the same answers as ours."""
 
 import re
+import subprocess
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,12 +11,20 @@ from crowdscribe.formats.answer import Answer
 # Each answer's words, and the confidence that SCTK is to give them.
 ClipVotes = Sequence[tuple[Sequence[str], float]]
 
+SCTK_BY_FREQUENCY = ("-m", "meth1", "-a", "1")
 _NO_WORDS = "nowordsatall"  # SCTK aborts when a file lacks a clip
 
 
 def plain_words(text: str) -> list[str]:
     """The normalisation of the CrowdSpeech baselines: lower case, without punctuation."""
     return re.sub(r"[^\w']|_", " ", text.lower().replace("’", "'")).split()
+
+
+def plain_votes(answers: Sequence[Answer]) -> dict[str, ClipVotes]:
+    votes: dict[str, list[tuple[list[str], float]]] = {}
+    for answer in answers:
+        votes.setdefault(answer.clip, []).append((plain_words(answer.text), 1.0))
+    return dict(votes)
 
 
 def write_ctms(folder: Path, clips: Sequence[ClipVotes]) -> list[Path]:
@@ -43,6 +53,18 @@ def read_ctm(path: Path, clip_count: int) -> list[str]:
         if word != _NO_WORDS:
             words[int(clip)].append(word)
     return list(map(" ".join, words))
+
+
+def sctk_rover(answers: Sequence[Answer]) -> dict[str, str]:
+    """Every clip must have as many answers."""
+    votes = plain_votes(answers)
+    with tempfile.TemporaryDirectory() as name:
+        fused = Path(name, "fused.ctm")
+        ctms = write_ctms(Path(name), list(votes.values()))
+        subprocess.run(
+            sctk_command(ctms, fused, SCTK_BY_FREQUENCY), check=True, capture_output=True
+        )
+        return dict(zip(votes, read_ctm(fused, len(votes)), strict=True))
 
 
 def crowd_kit_rover(answers: Sequence[Answer]) -> dict[str, str]:

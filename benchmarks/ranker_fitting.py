@@ -10,6 +10,8 @@ from crowdscribe.fusion.ranker import Batch, Matrix, forward, group_sums
 
 Weights = dict[str, Matrix]
 
+_CLASS_DECAY = 10  # a word's own weights see few examples, so they are held back harder
+
 
 class Lesson(NamedTuple):
     batch: Batch
@@ -110,9 +112,6 @@ def fit(lessons: Sequence[Lesson], plan: Plan, classes: int, seed: int = 0) -> W
             means[name] += 0.1 * (gradient - means[name])
             squares[name] += 0.005 * (gradient**2 + 1e-12 - squares[name])
             spread = np.sqrt(squares[name] / (1 - 0.995**step))
-            decay = plan.decay * (WC if name == "word_class" else 1)
+            decay = plan.decay * (_CLASS_DECAY if name == "word_class" else 1)
             weights[name] -= rate * (means[name] / (spread + 1e-3) + decay * weights[name])
     return weights
-
-
-WC = 10

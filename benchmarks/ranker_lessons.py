@@ -1,6 +1,6 @@
 """From labelled blocks to a trained ranker: sampling, shuffling and standardising."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +18,7 @@ _BIAS_OF_LAYER = {"answer": "answer_bias", "vote": "vote_bias", "candidate": "fi
 class Examples(NamedTuple):
     """Labelled slots."""
 
+    features: FeatureNames
     batch: Batch
     right: Flags  # of each candidate
     importance: Matrix  # of each slot
@@ -27,33 +28,44 @@ class Examples(NamedTuple):
 def examples_of(
     ballots: Ballots,
     inputs: Inputs,
-    features: FeatureNames,
     right: Flags,
-    clip_folds: Indices,
+    fold_of_clip: Mapping[str, int],
     random: np.random.Generator,
 ) -> Examples:
+    features = FeatureNames(list(inputs.answers), list(inputs.votes), list(inputs.candidates))
     chance_kept = np.where(ballots.candidate_counts > 1, 1, _KEPT_OF_UNDISPUTED)
     everything = Examples(
+        features,
         batch_of(ballots, inputs, features),
         right,
         (1 / chance_kept).astype(np.float32),
-        clip_folds[ballots.slot_clip],
+        np.array([fold_of_clip[clip.name] for clip in ballots.clips])[ballots.slot_clip],
     )
     (kept,) = _select(everything, [np.flatnonzero(random.random(len(chance_kept)) < chance_kept)])
     return kept
 
 
 def train(
-    parts: Sequence[Examples], features: FeatureNames, plan: Plan, held_out: int | None
-) -> Ranker:
-    """Train on all the folds but one, or on them all."""
+    parts: Sequence[Examples], plan: Plan, held_out: Iterable[int | None]
+) -> Iterator[Ranker]:
+    """A ranker without each of these folds in turn. None leaves nothing out."""
     examples = _joined(parts)
+    del parts
     moments = [_standardise(matrix) for matrix in examples.batch[:3]]
-    slots = np.flatnonzero(examples.folds != held_out)
+    classes = WORD_CLASSES if examples.batch.word_classes.any() else 1
+    for fold in held_out:
+        weights = fit(_lessons(examples, np.flatnonzero(examples.folds != fold)), plan, classes)
+        for (layer, bias), (mean, spread) in zip(_BIAS_OF_LAYER.items(), moments, strict=True):
+            weights[layer] /= spread[:, None]
+            weights[bias] -= mean @ weights[layer]
+        yield Ranker(examples.features, weights)
+
+
+def _lessons(examples: Examples, slots: Indices) -> list[Lesson]:
     # Neighbouring slots stay together, as they share their answers' features.
     runs = np.random.default_rng(0).permutation(len(slots) // 4 + 1)
     slots = slots[np.argsort(runs[np.arange(len(slots)) // 4], kind="stable")]
-    lessons = [
+    return [
         Lesson(
             part.batch,
             part.right.astype(np.float32),
@@ -61,12 +73,6 @@ def train(
         )
         for part in _select(examples, np.array_split(slots, len(slots) // _SLOTS_IN_A_LESSON + 1))
     ]
-    del examples
-    weights = fit(lessons, plan, WORD_CLASSES)
-    for (layer, bias), (mean, spread) in zip(_BIAS_OF_LAYER.items(), moments, strict=True):
-        weights[layer] /= spread[:, None]
-        weights[bias] -= mean @ weights[layer]
-    return Ranker(features, weights)
 
 
 def _standardise(matrix: Matrix) -> tuple[Matrix, Matrix]:
@@ -85,9 +91,11 @@ def _joined(parts: Sequence[Examples]) -> Examples:
         batch._replace(vote_answer=batch.vote_answer + offset)
         for batch, offset in zip(batches, offsets, strict=True)
     ]
-    rest = zip(*(part[1:] for part in parts), strict=True)
+    rest = zip(*(part[2:] for part in parts), strict=True)
     return Examples(
-        Batch(*map(np.concatenate, zip(*batches, strict=True))), *map(np.concatenate, rest)
+        parts[0].features,
+        Batch(*map(np.concatenate, zip(*batches, strict=True))),
+        *map(np.concatenate, rest),
     )
 
 
@@ -104,6 +112,7 @@ def _select(examples: Examples, selections: Sequence[Indices]) -> list[Examples]
             batch.votes[votes],
             batch.candidates[candidates],
             batch.word_classes[candidates],
+            batch.priors[candidates],
             vote_answer,
             batch.vote_counts[candidates],
             batch.vote_scale[candidates],
@@ -111,7 +120,11 @@ def _select(examples: Examples, selections: Sequence[Indices]) -> list[Examples]
         )
         selected.append(
             Examples(
-                part, examples.right[candidates], examples.importance[slots], examples.folds[slots]
+                examples.features,
+                part,
+                examples.right[candidates],
+                examples.importance[slots],
+                examples.folds[slots],
             )
         )
     return selected

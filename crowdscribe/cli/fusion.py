@@ -4,10 +4,12 @@ from pathlib import Path
 
 import click
 
+from crowdscribe.formats.answers import read_answers
 from crowdscribe.formats.transcripts import read_transcripts
 from crowdscribe.formats.tsv import tsv_lines
-from crowdscribe.fusion.pipeline import fuse
-from crowdscribe.fusion.settings import ALPHA, BETA, EMPTY_CONFIDENCE, METHODS
+from crowdscribe.fusion.pipeline import Pipeline
+from crowdscribe.fusion.settings import ALPHA, BETA, EMPTY_CONFIDENCE, METHODS, Settings
+from crowdscribe.fusion.verdict import Summary
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
@@ -18,6 +20,12 @@ SHARE = click.FloatRange(0, 1)
 @click.argument("answers", type=FILE)
 @click.option("--audio", type=FOLDER, help="A folder with a file named after each clip.")
 @click.option("--method", type=click.Choice(METHODS), default="best", help="How to fuse.")
+@click.option(
+    "--budget",
+    type=float,
+    metavar="N",
+    help="Use only N answers a clip on average: each clip's first ones, most where it is in doubt.",
+)
 @click.option("--model", type=FOLDER, help="The speech model for --audio, if not the English one.")
 @click.option("--language", default="en", help="For clips whose answers mark no one language.")
 @click.option("--gold", type=FILE, help="Trusted texts of some clips, to learn workers' skill.")
@@ -33,6 +41,7 @@ def fuse_command(
     answers: Path,
     audio: Path | None,
     method: str,
+    budget: float | None,
     model: Path | None,
     language: str,
     gold: Path | None,
@@ -47,19 +56,16 @@ def fuse_command(
     """
     # Nearly all that is made lives to the end, so the collector's usual pace only costs time.
     gc.set_threshold(200_000)
-    fused = fuse(
-        answers,
-        method=method,
-        language=language,
+    pipeline = Pipeline(
+        read_answers(answers),
+        Settings(method, language, alpha, beta, empty_confidence),
         audio=audio,
         model=model,
         gold={one.clip: one.text for one in read_transcripts(gold)} if gold else None,
-        alpha=alpha,
-        beta=beta,
-        empty_confidence=empty_confidence,
+        budget=budget,
     )
     rows = (
-        (clip, one.text, one.readable, f"{one.confidence:.3f}", one.used)
-        for clip, one in fused.items()
+        (one.clip, one.text, one.readable, f"{one.confidence:.3f}", one.used)
+        for one in pipeline.summaries()
     )
-    sys.stdout.writelines(tsv_lines(("clip", "text", "readable", "confidence", "used"), rows))
+    sys.stdout.writelines(tsv_lines(Summary._fields, rows))

@@ -15,7 +15,7 @@ from crowdscribe.fusion.consensus import Consensus
 
 FIRST_ANSWERS = 2
 _LEAST_GAIN = 0.001  # a tenth of a point of one clip's WER: below that, the money is saved
-_FALL = 0.6  # on CrowdSpeech, WER falls about as the number of answers to this power
+FALL = 0.6  # on CrowdSpeech, WER falls about as the number of answers to this power
 _RUNGS_AHEAD = 4
 
 
@@ -24,10 +24,6 @@ class Prospect(NamedTuple):
 
     used: int
     gain: float
-
-
-def gain_of_one_more(expected_wer: float, used: int) -> float:
-    return float(expected_wer * (1 - (1 + 1 / used) ** -_FALL))
 
 
 def clips_to_extend(
@@ -55,7 +51,7 @@ def clips_to_extend(
         (np.full_like(used, FIRST_ANSWERS) + steps, waiting / len(names)),
     ]
     worth = np.concatenate(
-        [(gains[:, None] * (used / rung) ** (1 + _FALL))[rung < maximum] for rung, _ in ladders]
+        [(gains[:, None] * (used / rung) ** (1 + FALL))[rung < maximum] for rung, _ in ladders]
     )
     costs = np.concatenate([np.full((rung < maximum).sum(), cost) for rung, cost in ladders])
     order = np.argsort(-worth, kind="stable")

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from pocketsphinx import get_model_path
 
-from crowdscribe.fusion.ballots import Ballots, Columns, Floats, Indices, words_around
+from crowdscribe.fusion.ballots import Ballots, Columns, Flags, Floats, Indices, sums, words_around
 from crowdscribe.speech.dictionary import Dictionary, read_dictionary
 from crowdscribe.speech.language_model_file import read_language_model
 from crowdscribe.text.trigrams import END, START, UNKNOWN, Trigrams
@@ -14,6 +14,7 @@ from crowdscribe.text.trigrams import END, START, UNKNOWN, Trigrams
 COMMON_WORDS = 250  # each of these is a class of its own to the ranker
 _ENDINGS = ("'s", "n't", "'d", "'ll", "ing", "ed", "ly", "er", "ss", "s", "e", "")
 WORD_CLASSES = 1 + len(_ENDINGS) + COMMON_WORDS
+_FOREIGN_SHARE = 0.3  # of the words, after one an answer for a name
 _UNSEEN = -17.0  # stands for the log probability of a word that the model lacks
 
 
@@ -57,6 +58,16 @@ class English:
         )
         self._unigrams[0] = 0
 
+    def foreign_clips(self) -> Flags:
+        """Those in which too many of the typed words are not in the dictionary."""
+        ballots = self._ballots
+        votes = ballots.tally() * (ballots.candidate_word > 0)
+        unknown = votes * ~self.in_dictionary[ballots.candidate_word]
+        typed, strange = (
+            sums(ballots.candidate_clip, one, len(ballots.clips)) for one in (votes, unknown)
+        )
+        return strange > _FOREIGN_SHARE * typed + ballots.answer_counts
+
     def word_columns(self) -> Columns:
         words = self._ballots.candidate_word
         return {
@@ -66,7 +77,7 @@ class English:
         }
 
     def own_context(self) -> tuple[Floats, Floats]:
-        """Each vote's log probability after its answer's last two words, and that less its unigram."""
+        """Each vote's log probability within its answer, and that less its unigram's."""
         ballots = self._ballots
         first, second, _, _ = words_around(ballots.vote_word, ballots.vote_answer, 2)
         size = len(ballots.vocabulary)

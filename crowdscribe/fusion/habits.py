@@ -38,10 +38,13 @@ def answer_habits(ballots: Ballots, chances: Floats) -> Floats:
     spoken = ballots.candidate_word > 0
     replaced = spoken & (leader > 0) & (ballots.candidate_word != leader)
     misspelt = replaced.copy()
-    misspelt[replaced] = _MISSPELT >= cpdist(
-        ballots.spell(ballots.candidate_word[replaced]),
-        ballots.spell(leader[replaced]),
-        scorer=Levenshtein.normalized_distance,
+    misspelt[replaced] = (
+        cpdist(
+            ballots.spell(ballots.candidate_word[replaced]),
+            ballots.spell(leader[replaced]),
+            scorer=Levenshtein.normalized_distance,
+        )
+        <= _MISSPELT
     )
     votes = ballots.tally()
     majority = np.maximum.reduceat(votes, ballots.slot_candidate)

@@ -80,7 +80,7 @@ def learn_history(
     evidence: Mapping[str, Evidence] | None = None,
     gold: Mapping[str, str] | None = None,
 ) -> History:
-    """`gold` has trusted texts for any of the clips. It judges workers, and gives no clip a word."""
+    """`gold` has trusted texts for any clips. It judges workers, and gives no clip a word."""
     aligned = align_clips(answers, language)
     if not aligned.blocks:
         return History()

@@ -1,21 +1,18 @@
 """The last stage: every fusion method behind one function."""
 
-from collections.abc import Iterable, Mapping
-
-import numpy as np
+from collections.abc import Iterable, Iterator, Mapping
 
 from crowdscribe.formats.answer import Answer
 from crowdscribe.fusion.aligned import AlignedClips, align_clips
-from crowdscribe.fusion.ballots import Ballots, Indices, sums
+from crowdscribe.fusion.ballots import Ballots, Indices
+from crowdscribe.fusion.chances import Rankers, shipped_rankers
 from crowdscribe.fusion.consensus import Consensus
 from crowdscribe.fusion.evidence import Evidence
 from crowdscribe.fusion.history import History
 from crowdscribe.fusion.reliability import Measured, Reliability
 from crowdscribe.fusion.rover import plain_vote, weighted_vote
 from crowdscribe.fusion.settings import Settings
-from crowdscribe.fusion.skill import beliefs
-from crowdscribe.fusion.verdict import Verdict, consensuses
-from crowdscribe.text.normalise import join_words
+from crowdscribe.fusion.verdict import Verdict
 
 _DEFAULTS = Settings()
 _NO_HISTORY = History()
@@ -27,15 +24,13 @@ def fuse_clips(
     history: History = _NO_HISTORY,
     evidence: Mapping[str, Evidence] | None = None,
 ) -> dict[str, Consensus]:
+    """Each clip's consensus, with its aligned answers and their scores."""
+    evidence = evidence or {}
     fused: dict[str, Consensus] = {}
     for block in align_clips(answers, settings.language).blocks:
-        reliability = Reliability.of(
-            Measured.of(block, evidence or {}), history.worker_means(block), settings.beta
-        )
-        winners = _winners(block, settings, reliability, history)
-        chances = _chances(block, history)
-        errors = sums(block.slot_clip, 1 - chances[winners], len(block.clips))
-        fused.update(consensuses(block, Verdict(winners, chances, errors), reliability.scores()))
+        scores = _reliability(block, settings, history, evidence).scores()
+        verdict = _verdict(block, settings, history, evidence, shipped_rankers())
+        fused.update(verdict.consensuses(scores))
     return dict(sorted(fused.items()))
 
 
@@ -45,25 +40,52 @@ def fuse_texts(
     history: History = _NO_HISTORY,
     evidence: Mapping[str, Evidence] | None = None,
 ) -> dict[str, str]:
-    texts = {}
-    for block in align_clips(answers, settings.language).blocks:
-        reliability = Reliability.of(
-            Measured.of(block, evidence or {}), history.worker_means(block), settings.beta
-        )
-        words = block.words(_winners(block, settings, reliability, history))
-        texts |= {clip.name: join_words(one) for clip, one in zip(block.clips, words, strict=True)}
-    return dict(sorted(texts.items()))
+    """Only each clip's `text`, which is quicker."""
+    found = verdicts(align_clips(answers, settings.language), settings, history, evidence or {})
+    return dict(sorted(pair for verdict in found for pair in verdict.texts()))
 
 
-def _chances(block, history):
-    return beliefs(block, np.array([1 - (history.skill(a.worker) or 0.85) for a in block.answers]))
+def verdicts(
+    aligned: AlignedClips,
+    settings: Settings,
+    history: History,
+    evidence: Mapping[str, Evidence],
+    rankers: Rankers | None = None,
+) -> Iterator[Verdict]:
+    """One for each block. Other `rankers` than the shipped ones serve cross-validation."""
+    for block in aligned.blocks:
+        yield _verdict(block, settings, history, evidence, rankers or shipped_rankers())
 
 
-def _winners(
-    block: Ballots, settings: Settings, reliability: Reliability, history: History
-) -> Indices:
+def _verdict(
+    block: Ballots,
+    settings: Settings,
+    history: History,
+    evidence: Mapping[str, Evidence],
+    rankers: Rankers,
+) -> Verdict:
+    if settings.method == "best":
+        chances = rankers.by_everything(block, history, evidence)
+        return Verdict(block, block.winners(chances), chances)
+    block, winners = _published_vote(block, settings, history, evidence)
+    return Verdict(block, winners, rankers.by_head_count(block))
+
+
+def _published_vote(
+    block: Ballots, settings: Settings, history: History, evidence: Mapping[str, Evidence]
+) -> tuple[Ballots, Indices]:
     if settings.method == "rover":
-        return plain_vote(block)
+        return block, plain_vote(block)
+    weights = _reliability(block, settings, history, evidence).overall
     if settings.method == "weighted":
-        return weighted_vote(block, reliability.overall, settings.alpha, settings.empty_confidence)
-    return block.winners(_chances(block, history))
+        return block, weighted_vote(block, weights, settings.alpha, settings.empty_confidence)
+    # Imported here: its compiler takes as long to load as the other methods take to finish.
+    from crowdscribe.fusion.astar_clips import vote_by_astar
+
+    return vote_by_astar(block, weights)
+
+
+def _reliability(
+    block: Ballots, settings: Settings, history: History, evidence: Mapping[str, Evidence]
+) -> Reliability:
+    return Reliability.of(Measured.of(block, evidence), history.worker_means(block), settings.beta)

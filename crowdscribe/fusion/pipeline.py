@@ -1,4 +1,4 @@
-"""The three stages in a row: evidence from the audio, the history, then the consensus."""
+"""The stages in a row: answers are bought, aligned and heard, workers learned, and clips fused."""
 
 from collections.abc import Iterable, Mapping
 from os import PathLike
@@ -9,11 +9,15 @@ from crowdscribe.formats.answer import Answer
 from crowdscribe.formats.answers import read_answers
 from crowdscribe.formats.audio_folder import audio_by_clip
 from crowdscribe.fusion.aligned import AlignedClips, align_clips
+from crowdscribe.fusion.budget import Prospect
+from crowdscribe.fusion.chances import Rankers
 from crowdscribe.fusion.consensus import Consensus
 from crowdscribe.fusion.evidence import Evidence
-from crowdscribe.fusion.history import learn_history
-from crowdscribe.fusion.methods import fuse_clips
+from crowdscribe.fusion.history import History, learn_history
+from crowdscribe.fusion.methods import fuse_clips, verdicts
+from crowdscribe.fusion.replay import buy
 from crowdscribe.fusion.settings import ALPHA, BETA, EMPTY_CONFIDENCE, Settings
+from crowdscribe.fusion.verdict import Summary, Verdict
 from crowdscribe.text.languages import language_code
 
 AnyPath = str | PathLike[str]
@@ -27,6 +31,7 @@ def fuse(
     audio: AnyPath | None = None,
     model: AnyPath | None = None,
     gold: Mapping[str, str] | None = None,
+    budget: float | None = None,
     alpha: float = ALPHA,
     beta: float = BETA,
     empty_confidence: float = EMPTY_CONFIDENCE,
@@ -34,34 +39,82 @@ def fuse(
     """Each clip's consensus, from a table's path or from (clip, worker, text) rows.
 
     `audio` is a folder with a file for each clip, and `model` a speech model's folder. `gold`
-    has trusted texts for some clips, from which the workers' skill is learned.
+    has trusted texts for some clips, from which the workers' skill is learned. With a `budget`,
+    only that many answers a clip are used on average, where they help most.
     """
     settings = Settings(method, language, alpha, beta, empty_confidence)
-    if model is not None and audio is None:
-        raise InputError("a speech model is of no use without the audio")
     if isinstance(answers, str | PathLike):
         rows = read_answers(Path(answers))
     else:
         rows = [row if isinstance(row, Answer) else Answer(*row) for row in answers]
-    aligned = align_clips(rows, language)
-    evidence = _listen(aligned, Path(audio), model, language) if audio is not None else {}
-    history = learn_history(aligned, evidence=evidence, gold=gold)
-    return fuse_clips(aligned, settings, history, evidence)
+    return Pipeline(
+        rows, settings, audio=audio, model=model, gold=gold, budget=budget
+    ).consensuses()
+
+
+class Pipeline:
+    """One table, made ready to fuse. The arguments are those of `fuse`."""
+
+    def __init__(
+        self,
+        answers: list[Answer],
+        settings: Settings,
+        *,
+        audio: AnyPath | None = None,
+        model: AnyPath | None = None,
+        gold: Mapping[str, str] | None = None,
+        budget: float | None = None,
+        rankers: Rankers | None = None,
+    ) -> None:
+        if model is not None and audio is None:
+            raise InputError("a speech model is of no use without the audio")
+        self._settings, self._gold, self._rankers = settings, gold, rankers
+        files = _audio_files(Path(audio), answers) if audio is not None else {}
+        if budget is None:
+            self._aligned = align_clips(answers, settings.language)
+        else:
+            self._aligned = buy(answers, budget, settings.language, self._appraise)
+        self._evidence = _listen(self._aligned, files, model, settings.language) if files else {}
+
+    def consensuses(self) -> dict[str, Consensus]:
+        return fuse_clips(self._aligned, self._settings, self._history(), self._evidence)
+
+    def verdicts(self) -> Iterable[Verdict]:
+        history = History() if self._settings.method == "rover" else self._history()
+        return verdicts(self._aligned, self._settings, history, self._evidence, self._rankers)
+
+    def summaries(self) -> list[Summary]:
+        return sorted(summary for one in self.verdicts() for summary in one.summaries())
+
+    def _history(self) -> History:
+        return learn_history(self._aligned, evidence=self._evidence, gold=self._gold)
+
+    def _appraise(self, bought: AlignedClips, changed: AlignedClips) -> dict[str, Prospect]:
+        """By the text alone: hearing a clip again after each purchase would cost the most time."""
+        history = learn_history(bought, gold=self._gold)
+        found = verdicts(changed, self._settings, history, {}, self._rankers)
+        return {clip: prospect for one in found for clip, prospect in one.prospects()}
+
+
+def _audio_files(folder: Path, answers: list[Answer]) -> dict[str, Path]:
+    files = audio_by_clip(folder, sorted({answer.clip for answer in answers}))
+    if answers and not files:
+        raise InputError(f"{folder}: no file is named after a clip, such as {answers[0].clip!r}")
+    return files
 
 
 def _listen(
-    aligned: AlignedClips, folder: Path, model: AnyPath | None, language: str
+    aligned: AlignedClips, files: Mapping[str, Path], model: AnyPath | None, language: str
 ) -> dict[str, Evidence]:
     """Evidence for the clips that have audio and are in the model's language."""
     # Imported here: the aligner's compiler takes as long to load as a table takes to fuse.
     from crowdscribe.fusion.listening import measure_clips
     from crowdscribe.speech.model import load_model
 
-    audio = audio_by_clip(folder, [clip.name for clip in aligned.clips])
     code = (language_code(language) or language) if model else "en"
     heard = {
-        clip.name: audio[clip.name]
+        clip.name: files[clip.name]
         for clip in aligned.clips
-        if clip.language == code and clip.name in audio
+        if clip.language == code and clip.name in files
     }
     return measure_clips(aligned, heard, load_model(Path(model) if model else None, code))

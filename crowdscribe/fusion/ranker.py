@@ -27,6 +27,7 @@ class Batch(NamedTuple):
     votes: Matrix
     candidates: Matrix
     word_classes: Indices
+    priors: Matrix
     vote_answer: Indices
     vote_counts: Indices  # of each candidate
     vote_scale: Matrix  # what one of each candidate's votes counts for
@@ -52,6 +53,7 @@ class Inputs(NamedTuple):
     votes: Columns
     candidates: Columns
     word_classes: Indices  # of each candidate; all 0 without a lexicon
+    priors: Floats  # each candidate's log odds against "none of them", from an earlier ranker, or 0
 
 
 class FeatureNames(NamedTuple):
@@ -66,10 +68,15 @@ class Ranker:
     weights: dict[str, Matrix]
 
     def chances(self, ballots: Ballots, inputs: Inputs) -> Floats:
+        if len(self.weights["word_class"]) == 1:
+            inputs = inputs._replace(word_classes=np.zeros_like(inputs.word_classes))
         return forward(self.weights, batch_of(ballots, inputs, self.features)).chances.astype(float)
 
     def save(self, path: Path) -> None:
-        names = {f"{level}_features": it for level, it in self.features._asdict().items()}
+        names = {
+            f"{level}_features": np.array(names, str)
+            for level, names in self.features._asdict().items()
+        }
         np.savez(path, allow_pickle=False, **names, **self.weights)
 
     @classmethod
@@ -92,6 +99,7 @@ def batch_of(ballots: Ballots, inputs: Inputs, features: FeatureNames) -> Batch:
         _stack(inputs.votes, features.votes, len(order)).T.take(order, axis=1).T,
         _stack(inputs.candidates, features.candidates, len(inputs.word_classes)),
         inputs.word_classes,
+        inputs.priors.astype(np.float32),
         ballots.vote_answer[order],
         np.bincount(ballots.vote_candidate),
         vote_scale(ballots).astype(np.float32)[ballots.candidate_clip, None],
@@ -133,7 +141,7 @@ def forward(weights: dict[str, Matrix], batch: Batch) -> Pass:
     context = group_sums(relu(first), counts)
     second = first @ weights["second"]
     second += np.repeat(context @ weights["context"] + weights["second_bias"], counts, axis=0)
-    scores = relu(second) @ weights["score"] + pooled @ weights["vote_score"]
+    scores = relu(second) @ weights["score"] + pooled @ weights["vote_score"] + batch.priors
     odds = np.exp(np.clip(scores, -30, 30))
     chances = odds / np.repeat(1 + group_sums(odds, counts), counts)
     return Pass(answers, votes, pooled, first, context, second, chances)

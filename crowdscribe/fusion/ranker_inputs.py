@@ -1,27 +1,91 @@
-"""What the ranker is told about each answer, vote and candidate of a block."""
+"""What the rankers are told about each answer, vote and candidate of a block.
+
+Each function's inputs include those of the one before it, so a ranker that knows less can read
+them too.
+"""
 
 import numpy as np
 
-from crowdscribe.fusion.ballots import (
-    Ballots,
-    Columns,
-    Floats,
-    Indices,
-    shifted,
-    sums,
-    words_around,
-)
+from crowdscribe.fusion.ballots import Ballots, Columns, Floats, shifted, sums, words_around
 from crowdscribe.fusion.english import English
 from crowdscribe.fusion.habits import HABITS, answer_habits
 from crowdscribe.fusion.history import History
 from crowdscribe.fusion.ranker import MOST_ANSWERS, Inputs, vote_scale
-from crowdscribe.fusion.resemblance import Rivalry, join_columns, joins
-from crowdscribe.fusion.skill import answer_errors, beliefs, error_rate
+from crowdscribe.fusion.resemblance import Rivalry, join_columns
+from crowdscribe.fusion.skill import USUAL_ERROR_RATE, answer_errors, beliefs, error_rate
 from crowdscribe.fusion.word_counts import OtherClips
 
 
-def head_count_columns(ballots: Ballots, chances: Floats) -> Columns:
-    """The features of each candidate that cost next to nothing."""
+def head_count_inputs(ballots: Ballots, chances: Floats | None = None) -> Inputs:
+    """What costs next to nothing. `chances` is a first guess, by default from the head count."""
+    if chances is None:
+        chances = beliefs(ballots, np.full(len(ballots.answers), USUAL_ERROR_RATE))
+    errors = answer_errors(ballots, chances)
+    lengths = ballots.per_answer(ballots.vote_word > 0)
+    answers: Columns = {
+        "errors": np.sqrt(errors),
+        "others_errors": ballots.others_mean(errors),
+        "length": np.clip((lengths + 1) / (ballots.others_mean(lengths) + 1), 0, 2),
+        "blank": lengths == 0,
+    }
+    own = chances[ballots.vote_candidate].astype(np.float32)
+    votes: Columns = {"empty": ballots.vote_word == 0}
+    for step in (-2, -1, 1, 2):
+        votes[f"own_chance{step:+}"] = shifted(own, ballots.vote_answer, step, 1)
+    candidates = _head_count_columns(ballots, chances)
+    return Inputs(
+        answers, votes, candidates, np.zeros_like(ballots.candidate_word), np.zeros(len(chances))
+    )
+
+
+def text_inputs(ballots: Ballots, history: History, english: English | None = None) -> Inputs:
+    """Adds the workers' records, the project's words, spelling, and English if it is given."""
+    worker_habits = history.worker_habits(ballots)
+    chances = beliefs(ballots, error_rate(worker_habits[:, 1], worker_habits[:, 0]))
+    inputs = head_count_inputs(ballots, chances)
+    counted = np.array([clip.name in history.clips for clip in ballots.clips], float)
+    inputs.answers.update(_habit_columns(ballots, chances, worker_habits, counted))
+    of_votes, of_candidates = join_columns(ballots, chances)
+    inputs.votes.update(of_votes | _gap_columns(ballots))
+    inputs.candidates.update(of_candidates | _coalition_columns(ballots, chances))
+
+    words, winners = ballots.candidate_word, ballots.winners(chances)
+    leaders = words_around(words[winners], ballots.slot_clip, 2)
+    around = [near[ballots.candidate_slot] for near in leaders]
+    before, after = around[1:3]
+    others = OtherClips(ballots, history.words, counted, winners)
+    keys = ballots.candidate_clip * len(ballots.vocabulary) + words
+    _, in_clip = np.unique(keys, return_inverse=True)
+    elsewhere = np.bincount(in_clip, chances)[in_clip] - chances
+    inputs.candidates.update(
+        others.word_columns(),
+        project_clips=np.full(len(words), np.log1p(min(len(history.clips), 3000))),
+        elsewhere_in_clip=np.minimum(elsewhere, 2) * (words > 0),
+        repeats_neighbour=(words > 0) & ((words == before) | (words == after)),
+        pair_before=others.pair_counts(before, np.where(words > 0, words, after)),
+        pair_after=others.pair_counts(np.where(words > 0, words, before), after),
+    )
+
+    rivalry = Rivalry(ballots)
+    likeness = {"spelling": rivalry.similarity(ballots.vocabulary)}
+    if english:
+        known = english.in_dictionary[words]
+        sound = rivalry.similarity(english.sounds) * (known[rivalry.one] & known[rivalry.other])
+        likeness |= {
+            "sound": sound,
+            "homophone": (sound == 1) * 1.0,
+            "misspelling": likeness["spelling"] * ~known[rivalry.other],
+        }
+        _add_fluency(inputs, ballots, english)
+        inputs.candidates.update(english.word_columns() | english.context_columns(around))
+        inputs = inputs._replace(word_classes=english.classes[words])
+    for name, alike in likeness.items():
+        inputs.candidates[f"{name}_votes"] = rivalry.support(alike**2, inputs.candidates["votes"])
+        inputs.candidates[f"{name}_chance"] = rivalry.support(alike, chances)
+    return inputs
+
+
+def _head_count_columns(ballots: Ballots, chances: Floats) -> Columns:
     clip, slot = ballots.candidate_clip, ballots.candidate_slot
     answers = np.minimum(ballots.answer_counts, MOST_ANSWERS)[clip]
     votes = ballots.tally() * vote_scale(ballots)[clip]
@@ -53,135 +117,73 @@ def head_count_columns(ballots: Ballots, chances: Floats) -> Columns:
     return columns
 
 
-def skill_chances(ballots: Ballots, history: History) -> Floats:
-    """Each candidate's chance, going only by its voters' skill."""
-    compared, errors = history.worker_habits(ballots)[:, :2].T
-    return beliefs(ballots, error_rate(errors, compared))
+def _habit_columns(
+    ballots: Ballots, chances: Floats, worker_habits: Floats, counted_clips: Floats
+) -> Columns:
+    """An answer's own habits, and its worker's in all the other clips."""
+    own = answer_habits(ballots, chances)
+    counted = (counted_clips * (ballots.answer_counts > 1))[ballots.answer_clip]
+    habits = np.maximum(0, worker_habits - own * counted[:, None])
+    compared = habits[:, 0]
+    rates = error_rate(habits[:, 1], compared)
+    columns: Columns = {
+        "experience": np.log1p(np.minimum(compared, 200)),
+        "skill": np.log(1 / np.clip(rates, 0.01, 0.9) - 1),
+    }
+    for at, name in enumerate(HABITS):
+        columns[f"usual_{name}"] = np.sqrt(np.minimum(1, habits[:, at] / (compared + 1)))
+        if at >= HABITS.index("omissions"):  # The head count has the others.
+            columns[f"own_{name}"] = np.sqrt(own[:, at])
+    return columns
 
 
-class Describer:
-    """Measures once what is fixed, and the rest for any estimate of the candidates' chances."""
+def _gap_columns(ballots: Ballots) -> Columns:
+    """A long gap, or one at the end, is someone giving up rather than hearing nothing."""
+    spoken = ballots.vote_word > 0
+    typed = np.cumsum(spoken)
+    runs = typed + ballots.vote_answer
+    gaps = np.log1p(np.minimum(np.bincount(runs, ~spoken), 20))[runs]
+    typed_before = typed - (typed - spoken)[ballots.answer_vote[ballots.vote_answer]]
+    typed_after = ballots.per_answer(spoken)[ballots.vote_answer] - typed_before
+    return {
+        "gap_after": gaps,
+        "gap_before": shifted(gaps, ballots.vote_answer, -1, 0),
+        "nothing_before": typed_before == spoken,
+        "nothing_after": typed_after == 0,
+    }
 
-    def __init__(self, ballots: Ballots, history: History, with_english: bool) -> None:
-        self._ballots = ballots
-        self.first_chances = skill_chances(ballots, history)
-        counted = np.array([clip.name in history.clips for clip in ballots.clips], float)
-        self._other_clips = OtherClips(
-            ballots, history.words, counted, ballots.winners(self.first_chances)
-        )
-        self._rivalry = Rivalry(ballots)
-        self._joins = joins(ballots)
-        self._likeness = {"spelling": self._rivalry.similarity(ballots.vocabulary)}
-        self._answers = self._answer_columns(history, counted)
-        self._votes = self._gap_columns()
-        self._candidates = self._other_clips.word_columns() | {
-            "project_clips": np.full(
-                len(self.first_chances), np.log1p(min(len(history.clips), 3000))
-            )
-        }
-        self._english = English(ballots) if with_english else None
-        if self._english:
-            self._add_english(self._english)
-        votes = ballots.tally() * vote_scale(ballots)[ballots.candidate_clip]
-        for name, likeness in self._likeness.items():
-            self._candidates[f"{name}_votes"] = self._rivalry.support(likeness**2, votes)
 
-    def inputs(self, chances: Floats) -> Inputs:
-        ballots = self._ballots
-        slot, words = ballots.candidate_slot, ballots.candidate_word
-        leaders = words[ballots.winners(chances)]
-        around = [near[slot] for near in words_around(leaders, ballots.slot_clip, 2)]
-        before, after = around[1:3]
+def _coalition_columns(ballots: Ballots, chances: Floats) -> Columns:
+    """People who side together again and again may have copied the same recogniser."""
+    # Any numbers will do whose sums tell sets of answers apart.
+    place = np.arange(len(ballots.answers)) - np.searchsorted(
+        ballots.answer_clip, ballots.answer_clip
+    )
+    marks = 2.0 ** (place % 30)
+    coalitions = ballots.tally(marks[ballots.vote_answer]).astype(np.intp)
+    _, numbers = np.unique((ballots.candidate_clip << 36) + coalitions, return_inverse=True)
+    again = np.bincount(numbers)[numbers] - 1
+    slots = ballots.slot_counts[ballots.candidate_clip]
+    return {
+        "coalition_again": np.log1p(np.minimum(again, 20)),
+        "coalition_share": np.sqrt(again / (slots + 2)),
+    }
 
-        votes, candidates = join_columns(ballots, self._joins, chances)
-        own = chances[ballots.vote_candidate]
-        for step in (-2, -1, 1, 2):
-            votes[f"own_chance{step:+}"] = shifted(own, ballots.vote_answer, step, 1)
 
-        size = len(ballots.vocabulary)
-        _, in_clip = np.unique(ballots.candidate_clip * size + words, return_inverse=True)
-        elsewhere = np.bincount(in_clip, chances)[in_clip] - chances
-        pairs = self._other_clips.pair_counts
-        candidates |= head_count_columns(ballots, chances) | {
-            "elsewhere_in_clip": np.minimum(elsewhere, 2) * (words > 0),
-            "repeats_neighbour": (words > 0) & ((words == before) | (words == after)),
-            "pair_before": pairs(before, np.where(words > 0, words, after)),
-            "pair_after": pairs(np.where(words > 0, words, before), after),
-        }
-        for name, likeness in self._likeness.items():
-            candidates[f"{name}_chance"] = self._rivalry.support(likeness, chances)
-        classes = np.zeros_like(words)
-        if self._english:
-            candidates |= self._english.context_columns(around)
-            classes = self._english.classes[words]
-        errors = answer_errors(ballots, chances)
-        answers = {"errors": np.sqrt(errors), "others_errors": ballots.others_mean(errors)}
-        return Inputs(
-            self._answers | answers, self._votes | votes, self._candidates | candidates, classes
-        )
-
-    def _answer_columns(self, history: History, counted_clips: Floats) -> Columns:
-        ballots = self._ballots
-        own = answer_habits(ballots, self.first_chances)
-        counted = (counted_clips * (ballots.answer_counts > 1))[ballots.answer_clip]
-        habits = np.maximum(0, history.worker_habits(ballots) - own * counted[:, None])
-        compared = habits[:, 0]
-        rates = error_rate(habits[:, 1], compared)
-        lengths = ballots.per_answer(ballots.vote_word > 0)
-        return (
-            {f"own_{name}": np.sqrt(own[:, at]) for at, name in enumerate(HABITS) if at > 3}
-            | {
-                f"usual_{name}": np.sqrt(np.minimum(1, habits[:, at] / (compared + 1)))
-                for at, name in enumerate(HABITS)
-            }
-            | {
-                "experience": np.log1p(np.minimum(compared, 200)),
-                "skill": np.log(1 / np.clip(rates, 0.01, 0.9) - 1),
-                "length": np.clip((lengths + 1) / (ballots.others_mean(lengths) + 1), 0, 2),
-            }
-        )
-
-    def _gap_columns(self) -> Columns:
-        """A long gap, or one at the end, is someone giving up rather than hearing nothing."""
-        ballots = self._ballots
-        spoken = ballots.vote_word > 0
-        typed = np.cumsum(spoken)
-        runs = typed + ballots.vote_answer
-        gaps = np.bincount(runs, ~spoken)
-        typed_before = typed - (typed - spoken)[ballots.answer_vote[ballots.vote_answer]]
-        typed_after = ballots.per_answer(spoken)[ballots.vote_answer] - typed_before
-        return {
-            "empty": ~spoken,
-            "gap_after": np.log1p(np.minimum(gaps[runs], 20)),
-            "gap_before": np.log1p(np.minimum(shifted(gaps[runs], ballots.vote_answer, -1, 0), 20)),
-            "nothing_before": typed_before == spoken,
-            "nothing_after": typed_after == 0,
-        }
-
-    def _add_english(self, english: English) -> None:
-        ballots = self._ballots
-        words = ballots.candidate_word
-        self._candidates |= english.word_columns()
-        known = english.in_dictionary[words]
-        both_known = known[self._rivalry.one] & known[self._rivalry.other]
-        sound = self._rivalry.similarity(english.sounds) * both_known
-        self._likeness["sound"] = sound
-        self._likeness["homophone"] = (sound == 1) * 1.0
-        self._likeness["misspelling"] = self._likeness["spelling"] * ~known[self._rivalry.other]
-
-        logs, lifts = english.own_context()
-        typed = np.maximum(ballots.per_answer(ballots.vote_word > 0), 1)
-        unknown = (ballots.vote_word > 0) & ~english.in_dictionary[ballots.vote_word]
-        for name, values in (("fluency", lifts), ("unknown_words", unknown)):
-            mean = ballots.per_answer(values) / typed
-            self._answers[name] = mean
-            self._answers[f"relative_{name}"] = mean - ballots.others_mean(mean)
-        answer, slot = ballots.vote_answer, ballots.vote_slot
-        voters = ballots.answer_counts[ballots.slot_clip]
-        for name, values in (("trigrams", logs), ("lifts", lifts)):
-            window = values + sum(shifted(values, answer, step, 0) for step in (-1, 1, 2))
-            means = sums(slot, window, len(voters)) / voters
-            self._votes[f"own_{name}"] = window - means[slot]
-        self._votes["unknown_neighbour"] = shifted(unknown, answer, -1, False) | shifted(
-            unknown, answer, 1, False
-        )
+def _add_fluency(inputs: Inputs, ballots: Ballots, english: English) -> None:
+    """How like English each answer is as a whole, and around each of its votes."""
+    logs, lifts = english.own_context()
+    typed = np.maximum(ballots.per_answer(ballots.vote_word > 0), 1)
+    unknown = (ballots.vote_word > 0) & ~english.in_dictionary[ballots.vote_word]
+    for name, values in (("fluency", lifts), ("unknown_words", unknown * 1.0)):
+        mean = ballots.per_answer(values) / typed
+        inputs.answers[name] = mean
+        inputs.answers[f"relative_{name}"] = mean - ballots.others_mean(mean)
+    answer, slot = ballots.vote_answer, ballots.vote_slot
+    voters = ballots.answer_counts[ballots.slot_clip]
+    for name, values in (("trigrams", logs), ("lifts", lifts)):
+        window = values + sum(shifted(values, answer, step, 0) for step in (-1, 1, 2))
+        means = sums(slot, window, len(voters)) / voters
+        inputs.votes[f"own_{name}"] = window - means[slot]
+    before, after = (shifted(unknown, answer, step, False) for step in (-1, 1))
+    inputs.votes["unknown_neighbour"] = before | after

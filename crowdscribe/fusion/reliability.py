@@ -20,6 +20,7 @@ from crowdscribe.text.error_rates import error_rate
 _NOISE = {None: math.nan, False: 1.0, True: 0.0}
 _DIFFICULTY = {None: math.nan, 1: 1.0, 2: 1 / 3, 3: 0.0}
 _CONFIDENCE = {None: math.nan, 1: 0.0, 2: 1 / 3, 3: 1.0}
+_DECIMALS = 6
 _QUESTIONS, _UNSUPERVISED = slice(0, 4), slice(4, 6)
 
 # Nine in ten of the paper's ratios lie within this of 1, too close to matter in a mean. So the
@@ -69,7 +70,8 @@ class Reliability:
             for part in (_QUESTIONS, _UNSUPERVISED)
         )
         mixed = beta * questions + (1 - beta) * unsupervised
-        overall = np.where(np.isnan(questions), unsupervised, mixed)
+        # Rounded as it is shown, so that the shown scores give the same vote, ties included.
+        overall = np.where(np.isnan(questions), unsupervised, mixed).round(_DECIMALS)
         return cls(measured, worker_means, questions, unsupervised, overall)
 
     def scores(self) -> list[Scores]:
@@ -96,7 +98,7 @@ def mean_of_known(values: Floats) -> Floats:
 
 def with_none(values: Floats) -> list[Any]:
     """Plain rounded floats, with None for NaN."""
-    plain = values.round(6).astype(object)
+    plain = values.round(_DECIMALS).astype(object)
     plain[np.isnan(values)] = None
     return list(plain.tolist())
 

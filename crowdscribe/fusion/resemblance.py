@@ -39,7 +39,7 @@ class Rivalry:
         return sums(self.one, pair_values * candidate_weights[self.other], len(candidate_weights))
 
 
-def joins(ballots: Ballots) -> tuple[Indices, Indices]:
+def _joins(ballots: Ballots) -> tuple[Indices, Indices]:
     """Votes, and for each the candidate that is its word and the next run together.
 
     With "air tight" and "airtight" in two slots, that is the vote for "air" and "airtight".
@@ -63,11 +63,9 @@ def joins(ballots: Ballots) -> tuple[Indices, Indices]:
     return np.tile(votes, 2)[keys[found] == wanted], found[keys[found] == wanted]
 
 
-def join_columns(
-    ballots: Ballots, joined: tuple[Indices, Indices], chances: Floats
-) -> tuple[Columns, Columns]:
+def join_columns(ballots: Ballots, chances: Floats) -> tuple[Columns, Columns]:
     """Features of the votes and of the candidates."""
-    votes, wholes = joined
+    votes, wholes = _joins(ballots)
     split_votes = sums(wholes, None, len(chances))
     first_half = sums(votes, 0.5 + chances[wholes], len(ballots.vote_word))
     is_whole = (split_votes > 0)[ballots.vote_candidate]

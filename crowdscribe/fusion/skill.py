@@ -12,7 +12,7 @@ from crowdscribe.fusion.ballots import Ballots, Flags, Floats, Indices, sums
 from crowdscribe.fusion.gold import right_candidates
 
 _ROUNDS = 4
-_USUAL_ERROR_RATE = 0.15
+USUAL_ERROR_RATE = 0.15
 _PRIOR_ANSWERS = 1.5  # how many answers at the usual rate every worker starts with
 _EMPTY_VOTE = 0.6  # leaving a word out is the commonest error, so it says less than typing one
 _TEMPERATURE = 1.5  # workers' errors are far from independent
@@ -20,7 +20,7 @@ _TEMPERATURE = 1.5  # workers' errors are far from independent
 
 def error_rate(summed_rates: Floats, answers: Floats) -> Floats:
     """A worker's mean error rate, drawn toward the usual one while the answers are few."""
-    return (summed_rates + _PRIOR_ANSWERS * _USUAL_ERROR_RATE) / (answers + _PRIOR_ANSWERS)
+    return (summed_rates + _PRIOR_ANSWERS * USUAL_ERROR_RATE) / (answers + _PRIOR_ANSWERS)
 
 
 def vote_weights(ballots: Ballots, answer_error_rates: Floats) -> Floats:
@@ -61,7 +61,7 @@ class Jury:
 
 
 def learn_error_rates(juries: Sequence[Jury], worker_count: int) -> Floats:
-    rates = np.full(worker_count, _USUAL_ERROR_RATE)
+    rates = np.full(worker_count, USUAL_ERROR_RATE)
     answers = np.zeros(worker_count)
     for jury in juries:
         answers += sums(jury.workers, jury.counted, worker_count)

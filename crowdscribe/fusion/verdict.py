@@ -1,63 +1,86 @@
-"""From a method's choices for a block to each clip's `Consensus`."""
+"""A method's choices for a block, and what follows from them for each clip."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from crowdscribe.fusion.ballots import Ballots, Floats, Indices
-from crowdscribe.fusion.budget import gain_of_one_more
+from crowdscribe.fusion.budget import Prospect
 from crowdscribe.fusion.consensus import Consensus, Scores, Slot
+from crowdscribe.fusion.forecast import Forecast, forecast
 from crowdscribe.fusion.readable import readable_text
 from crowdscribe.text.normalise import join_words
 
 
-@dataclass(frozen=True, slots=True)
+class Summary(NamedTuple):
+    """The part of a `Consensus` that the command prints."""
+
+    clip: str
+    text: str
+    readable: str
+    confidence: float
+    used: int
+
+
+@dataclass(frozen=True)
 class Verdict:
-    slot_winners: Indices
-    candidate_chances: Floats
-    clip_errors: Floats  # expected, in words
+    ballots: Ballots
+    winners: Indices  # of each slot
+    chances: Floats  # of each candidate
 
+    @cached_property
+    def forecast(self) -> Forecast:
+        return forecast(self.ballots, self.winners, self.chances)
 
-def consensuses(
-    ballots: Ballots, verdict: Verdict, scores: Sequence[Scores]
-) -> Iterator[tuple[str, Consensus]]:
-    chances = verdict.candidate_chances.round(4)
-    winners = ballots.spell(ballots.candidate_word[verdict.slot_winners])
-    confidences = chances[verdict.slot_winners].tolist()
-    rivals = _rivals(ballots, verdict.slot_winners, chances)
-    first_slot = first_answer = 0
-    for clip, errors in zip(ballots.clips, verdict.clip_errors.tolist(), strict=True):
-        slots = slice(first_slot, first_slot := first_slot + len(clip.rows[0]))
-        answers = slice(first_answer, first_answer := first_answer + len(clip.rows))
-        words = list(filter(None, winners[slots]))
-        wer = min(1, errors / max(len(words), 1))
-        columns = zip(*([word or None for word in row] for row in clip.rows), strict=True)
-        chosen = [word or None for word in winners[slots]]
-        yield (
-            clip.name,
-            Consensus(
-                text=join_words(words),
-                readable=readable_text(clip, winners[slots]),
-                confidence=round(1 - wer, 4),
-                used=len(clip.answers),
-                expected_errors=round(errors, 4),
-                gain=round(gain_of_one_more(wer, len(clip.answers)), 6),
+    def prospects(self) -> Iterator[tuple[str, Prospect]]:
+        for clip, gain in zip(self.ballots.clips, self.forecast.gains.tolist(), strict=True):
+            yield clip.name, Prospect(len(clip.answers), gain)
+
+    def texts(self) -> Iterator[tuple[str, str]]:
+        for clip, words in zip(self.ballots.clips, self.ballots.words(self.winners), strict=True):
+            yield clip.name, join_words(words)
+
+    def summaries(self) -> Iterator[Summary]:
+        rows, wers = self.ballots.rows(self.winners), self.forecast.wers.tolist()
+        for clip, row, wer in zip(self.ballots.clips, rows, wers, strict=True):
+            text, readable = join_words(filter(None, row)), readable_text(clip, row)
+            yield Summary(clip.name, text, readable, round(1 - wer, 4), len(clip.answers))
+
+    def consensuses(self, scores: Sequence[Scores]) -> Iterator[tuple[str, Consensus]]:
+        """`scores` has one for each answer."""
+        ballots = self.ballots
+        chosen = [word or None for word in ballots.spell(ballots.candidate_word[self.winners])]
+        confidences = self.chances[self.winners].round(4).tolist()
+        rivals = self._rivals()
+        errors, gains = self.forecast.errors.tolist(), self.forecast.gains.tolist()
+        first_slot = first_answer = 0
+        for at, (clip, summary) in enumerate(zip(ballots.clips, self.summaries(), strict=True)):
+            slots = slice(first_slot, first_slot := first_slot + len(clip.rows[0]))
+            answers = slice(first_answer, first_answer := first_answer + len(clip.rows))
+            columns = zip(*([word or None for word in row] for row in clip.rows), strict=True)
+            consensus = Consensus(
+                text=summary.text,
+                readable=summary.readable,
+                confidence=summary.confidence,
+                used=summary.used,
+                expected_errors=errors[at],
+                gain=gains[at],
                 language=clip.language,
                 workers=tuple(answer.worker for answer in clip.answers),
                 scores=tuple(scores[answers]),
-                slots=tuple(map(Slot, columns, chosen, confidences[slots], rivals[slots])),
-            ),
-        )
+                slots=tuple(map(Slot, columns, chosen[slots], confidences[slots], rivals[slots])),
+            )
+            yield clip.name, consensus
 
-
-def _rivals(
-    ballots: Ballots, slot_winners: Indices, chances: Floats
-) -> list[tuple[tuple[str | None, float], ...]]:
-    losers = np.delete(np.arange(len(chances)), slot_winners)
-    losers = losers[np.lexsort((-chances[losers], ballots.candidate_slot[losers]))]
-    words = [word or None for word in ballots.spell(ballots.candidate_word[losers])]
-    pairs = tuple(zip(words, chances[losers].tolist(), strict=True))
-    bounds = np.searchsorted(ballots.candidate_slot[losers], np.arange(len(slot_winners) + 1))
-    return [pairs[start:stop] for start, stop in pairwise(bounds.tolist())]
+    def _rivals(self) -> list[tuple[tuple[str | None, float], ...]]:
+        ballots, chances = self.ballots, self.chances.round(4)
+        losers = np.delete(np.arange(len(chances)), self.winners)
+        losers = losers[np.lexsort((-chances[losers], ballots.candidate_slot[losers]))]
+        words = [word or None for word in ballots.spell(ballots.candidate_word[losers])]
+        pairs = tuple(zip(words, chances[losers].tolist(), strict=True))
+        bounds = np.searchsorted(ballots.candidate_slot[losers], np.arange(len(self.winners) + 1))
+        return [pairs[start:stop] for start, stop in pairwise(bounds.tolist())]

@@ -1,0 +1,66 @@
+"""Each candidate's chance of being right, from the trained rankers in weights/."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from functools import cache
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from crowdscribe.fusion.ballots import Ballots, Floats
+from crowdscribe.fusion.english import English
+from crowdscribe.fusion.evidence import Evidence
+from crowdscribe.fusion.history import History
+from crowdscribe.fusion.ranker import Inputs, Ranker
+from crowdscribe.fusion.ranker_inputs import head_count_inputs, text_inputs
+from crowdscribe.fusion.sound_inputs import heard_clips, sound_inputs
+
+WEIGHTS = Path(__file__).with_name("weights")
+
+
+@dataclass(frozen=True, slots=True)
+class Rankers:
+    """`python -m benchmarks.train_rankers` makes them."""
+
+    head_count: Ranker  # gives the published methods their confidences
+    any_language: Ranker
+    english: Ranker
+    sound: Ranker  # corrects either of the last two
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return cls(*(Ranker.load(folder / f"{field.name}.npz") for field in fields(cls)))
+
+    def by_head_count(self, ballots: Ballots) -> Floats:
+        return self.head_count.chances(ballots, head_count_inputs(ballots))
+
+    def by_everything(
+        self, ballots: Ballots, history: History, evidence: Mapping[str, Evidence]
+    ) -> Floats:
+        inputs, chances = self._by_text(ballots, history)
+        heard = heard_clips(ballots, evidence)
+        if not any(heard):
+            return chances
+        corrected = self.sound.chances(ballots, sound_inputs(ballots, heard, inputs, chances))
+        return np.where(
+            np.array(list(map(bool, heard)))[ballots.candidate_clip], corrected, chances
+        )
+
+    def _by_text(self, ballots: Ballots, history: History) -> tuple[Inputs, Floats]:
+        if ballots.language != "en":
+            inputs = text_inputs(ballots, history)
+            return inputs, self.any_language.chances(ballots, inputs)
+        english = English(ballots)
+        inputs = text_inputs(ballots, history, english)
+        chances = self.english.chances(ballots, inputs)
+        # English is the default language, so a clip in another is often marked as it.
+        foreign = english.foreign_clips()[ballots.candidate_clip]
+        if foreign.any():
+            chances[foreign] = self.any_language.chances(ballots, inputs)[foreign]
+        return inputs, chances
+
+
+@cache
+def shipped_rankers() -> Rankers:
+    return Rankers.load(WEIGHTS)
