@@ -90,7 +90,7 @@ class PostgreSQL(Service):
     def url(self, database="postgres"):
         return f"postgres://crowdscribe@{HOST}:{self.port}/{database}"
 
-    def new_database(self, copy_of="template1"):
+    def for_new_site(self, copy_of="template1"):
         name = f"site_{uuid.uuid4().hex}"
         with closing(psycopg2.connect(self.url())) as server:
             server.autocommit = True
@@ -113,7 +113,7 @@ class Redis(Service):
         self.process.kill()
         self.process.wait()
 
-    def emptied(self):
+    def for_new_site(self):
         self.client.flushall()
         return {"REDIS_URL": f"redis://{HOST}:{self.port}/0"}
 
@@ -139,7 +139,7 @@ class S3(Service):
     def stop(self):
         self.server.stop()
 
-    def new_bucket(self):
+    def for_new_site(self):
         name = uuid.uuid4().hex
         self.client.create_bucket(Bucket=name)
         return AWS | {"CROWDSCRIBE_S3_BUCKET": name, "CROWDSCRIBE_S3_ENDPOINT": self.endpoint}

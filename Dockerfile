@@ -1,0 +1,17 @@
+FROM python:3.11-slim
+
+ENV PYTHONUNBUFFERED=1 PIP_NO_CACHE_DIR=1 CROWDSCRIBE_DATA_DIR=/data NUMBA_CACHE_DIR=/data/compiled
+
+WORKDIR /source
+COPY requirements/run.lock .
+RUN pip install --no-deps --require-hashes --requirement run.lock
+COPY pyproject.toml README.md ./
+COPY crowdscribe crowdscribe
+RUN pip install --no-deps . \
+    && useradd --uid 10001 --create-home crowdscribe \
+    && install -d -o crowdscribe -m 700 /data /data/files
+
+USER 10001
+WORKDIR /data
+EXPOSE 8000
+CMD ["crowdscribe", "web", "--host", "0.0.0.0"]

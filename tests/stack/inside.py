@@ -1,0 +1,11 @@
+"""The other end of `Site.call`."""
+
+import json
+import sys
+from pkgutil import resolve_name
+
+from crowdscribe.platform.startup import open_site
+
+if __name__ == "__main__":
+    open_site(inline_jobs=True)
+    print(json.dumps(resolve_name(sys.argv[1])(*json.loads(sys.argv[2]))))

@@ -1,0 +1,97 @@
+"""`crowdscribe serve`, as a user starts it."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import wave
+
+import numpy as np
+import pytest
+
+from crowdscribe.speech.audio import read_samples
+from tests.stack.deployment import ROOT, Site
+from tests.stack.services import wait_until
+
+RECORDING = ROOT / "tests" / "recordings" / "three-sentences.opus"
+
+
+def new_project(site):
+    browser = site.browser()
+    browser.sign_up(site.setup_link(), "admin")
+    browser.fill("/new-project/", name="Talks")
+    return browser
+
+
+def upload(browser, file):
+    browser.upload("/projects/talks/recordings/upload/", "files", file, cutting="pauses")
+
+
+def wait_for_clip(browser, name):
+    wait_until(lambda: name in browser.get("/projects/talks/clips/").text, name, 40)
+
+
+def is_running(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True).stdout
+    return state.strip()[:1] not in (b"", b"Z")
+
+
+def test_a_wheel_serves_away_from_the_checkout_and_stops_cleanly(tmp_path):
+    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
+    subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
+    installed = tmp_path / "installed"
+    shutil.unpack_archive(next(tmp_path.glob("*.whl")), installed, "zip")
+    site = Site(tmp_path / "site", {"PYTHONPATH": str(installed)})
+    where = [sys.executable, "-c", "import crowdscribe; print(crowdscribe.__file__)"]
+    imported = subprocess.check_output(where, env=site.environment(), cwd=site.folder, text=True)
+    assert imported.startswith(str(installed))
+    with site:
+        browser = new_project(site)
+        assert site.browser().get(site.setup_link()).status == 404
+        assert browser.answers("/static/css/base.css") and browser.answers("/admin/")
+        upload(browser, RECORDING)
+        wait_for_clip(browser, "three-sentences-0003")
+        second = site.run("serve", check=False)
+        assert second.returncode == 1
+        assert second.stderr.startswith(f"crowdscribe: cannot listen on 127.0.0.1:{site.port}")
+        workers = site.launched_workers()
+        site.processes["serve"].terminate()
+        assert site.processes["serve"].wait(30) == 0
+        assert len(workers) == 2 and not any(map(is_running, workers))
+    assert "Traceback" not in site.logs()
+
+
+def test_a_job_goes_on_when_its_worker_is_killed_and_workers_end_with_the_site(tmp_path):
+    talk = tmp_path / "talk.wav"
+    with wave.open(str(talk), "wb") as file:
+        file.setparams((1, 2, 16000, 0, "NONE", ""))
+        file.writeframes(np.tile(read_samples(RECORDING), 15).tobytes())
+    with Site(tmp_path) as site:
+        browser = new_project(site)
+        upload(browser, talk)
+        wait_until(lambda: any(site.data_dir.glob("files/projects/1/clips/*.flac")), "a first clip")
+        for worker in site.launched_workers():
+            os.killpg(worker, signal.SIGKILL)
+        assert site.jobs("running") == 1
+        wait_for_clip(browser, "talk-0030")
+        workers = site.launched_workers()
+        site.kill("serve")
+        wait_until(lambda: not any(map(is_running, workers)), "the workers to follow", 10)
+
+
+@pytest.mark.parametrize("part", ["postgresql", "redis", "s3"])
+def test_each_service_can_be_switched_on_alone(part, request, tmp_path):
+    service = request.getfixturevalue(part)
+    with Site(tmp_path, service.for_new_site()) as site:
+        browser = new_project(site)
+        upload(browser, RECORDING)
+        wait_for_clip(browser, "three-sentences-0003")
+        assert browser.answers("/projects/talks/clips/1/audio/")
+        assert site.metrics()['crowdscribe_service_up{service="broker"}'] == 1
+    on_disk = {
+        "postgresql": (site.data_dir / "database.sqlite3").exists(),
+        "redis": (site.data_dir / "broker").exists(),
+        "s3": any((site.data_dir / "files").iterdir()),
+    }
+    assert on_disk == {name: name != part for name in on_disk}
