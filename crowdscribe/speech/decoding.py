@@ -19,31 +19,35 @@ QUICK_SEARCH = {"fwdflat": False, "maxhmmpf": 3000}
 _LONGEST_WHOLE = 40 * SAMPLE_RATE
 
 
+def open_decoder(model: SpeechModel, thorough: bool = False) -> Decoder:
+    if model.language_model is None:
+        raise InputError(
+            "the speech model has no language model, so it cannot transcribe: "
+            "`crowdscribe adapt` makes one from transcripts"
+        )
+    with tempfile.TemporaryDirectory() as folder:
+        model.acoustic.write(Path(folder))
+        try:
+            return Decoder(
+                hmm=folder,
+                dict=str(model.dictionary),
+                lm=str(model.language_model),
+                mmap=False,
+                loglevel="FATAL",
+                **({} if thorough else QUICK_SEARCH),
+            )
+        except RuntimeError:
+            raise InputError(
+                f"{model.language_model}: pocketsphinx cannot use it with this model"
+            ) from None
+
+
 class Recogniser:
     """Slow to build, so keep it for many clips. A result never depends on earlier clips."""
 
     def __init__(self, model: SpeechModel, thorough: bool = False) -> None:
-        if model.language_model is None:
-            raise InputError(
-                "the speech model has no language model, so it cannot transcribe: "
-                "`crowdscribe adapt` makes one from transcripts"
-            )
         self._model = model
-        with tempfile.TemporaryDirectory() as folder:
-            model.acoustic.write(Path(folder))
-            try:
-                self._decoder = Decoder(
-                    hmm=folder,
-                    dict=str(model.dictionary),
-                    lm=str(model.language_model),
-                    mmap=False,
-                    loglevel="FATAL",
-                    **({} if thorough else QUICK_SEARCH),
-                )
-            except RuntimeError:
-                raise InputError(
-                    f"{model.language_model}: pocketsphinx cannot use it with this model"
-                ) from None
+        self._decoder = open_decoder(model, thorough)
 
     def transcribe(self, sound: Sound) -> str:
         coefficients = cepstra(self._model, sound)
