@@ -8,10 +8,18 @@ from crowdscribe.accounts.pages import site_address
 from crowdscribe.accounts.signing_in import reset_link
 
 admin.site.site_header = admin.site.site_title = "crowdscribe administration"
-admin.site.register(Project, list_display=["name", "slug", "owner"], search_fields=["name"])
 admin.site.register(Membership, list_display=["user", "project", "role"], raw_id_fields=["user"])
 admin.site.register(Invitation, list_display=["project", "role", "expires_at"])
 admin.site.register(Allowance, list_display=["key", "used", "ends_at"])
+
+
+@admin.register(Project)
+class ProjectAdmin(admin.ModelAdmin[Project]):
+    list_display = ["name", "slug", "owner"]
+    search_fields = ["name"]
+
+    def has_delete_permission(self, request: HttpRequest, obj: Project | None = None) -> bool:
+        return False  # Its own page for that removes its files too.
 
 
 @admin.register(AuditEntry)

@@ -39,6 +39,11 @@ class User(AbstractUser):
         return Role(membership.role) if membership else None
 
 
+class PresentProjects(models.Manager["Project"]):
+    def get_queryset(self) -> "models.QuerySet[Project]":
+        return super().get_queryset().filter(deleted=False)
+
+
 class Project(models.Model):
     name = models.CharField(max_length=100)
     slug = models.SlugField(max_length=110, unique=True, allow_unicode=True)
@@ -56,6 +61,10 @@ class Project(models.Model):
         default=False, help_text="Its voices are synthesised and its transcribers simulated."
     )
     created_at = models.DateTimeField(auto_now_add=True)
+    deleted = models.BooleanField(default=False, editable=False)
+
+    objects = PresentProjects()
+    everything = models.Manager["Project"]()  # noqa: DJ012
 
     class Meta:
         ordering = ["name", "pk"]

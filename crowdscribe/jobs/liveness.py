@@ -14,6 +14,7 @@ from django.conf import settings
 from django.db import Error, connection
 from django.utils import timezone
 
+from crowdscribe.jobs.models import Job
 from crowdscribe.jobs.run import Run
 
 HEARTBEAT_SECONDS = 5
@@ -45,6 +46,11 @@ def showing_life(run: Run) -> Iterator[None]:
         finally:
             over.set()
         lock.unlink()  # After Ctrl-C it stays, and tells the next sweep that the job was left.
+
+
+def is_running_here(job: Job) -> bool:
+    """Only right after a look for abandoned jobs does a file that is there mean a held lock."""
+    return (_lock_folder() / f"{job.pk}-{job.attempt}.lock").exists()
 
 
 def abandoned_here() -> Iterator[tuple[int, int]]:

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from crowdscribe.jobs.kinds import send_on_commit
 from crowdscribe.jobs.lifecycle import record_crash, wake_finished_parents
-from crowdscribe.jobs.liveness import abandoned_here
+from crowdscribe.jobs.liveness import abandoned_here, is_running_here
 from crowdscribe.jobs.models import Job, Queue, Status
 
 DEAD_AFTER = timedelta(seconds=45)
@@ -18,7 +18,10 @@ FORGOTTEN_AFTER = timedelta(days=7)
 
 def sweep() -> None:
     sweep_this_machine()
-    _give_up_on(Q(heartbeat_at__lt=timezone.now() - DEAD_AFTER))
+    silent = Q(heartbeat_at__lt=timezone.now() - DEAD_AFTER)
+    for job in Job.objects.filter(silent, status=Status.RUNNING).only("attempt"):
+        if not is_running_here(job):  # On SQLite, a long transaction holds up every heartbeat.
+            _give_up_on(silent & Q(pk=job.pk))
     wake_finished_parents(Job.objects.all())
     _send_unsent()
 
