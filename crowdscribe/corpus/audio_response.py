@@ -13,7 +13,10 @@ ONE_RANGE = re.compile(r"bytes=(?:(\d{1,18})-(\d{0,18})|-(\d{1,18}))")
 def audio_response(request: HttpRequest, clip: Clip) -> HttpResponse:
     if not clip.audio:
         raise Http404
-    sound = load_playback(str(clip.audio))
+    return sound_response(request, load_playback(str(clip.audio)))
+
+
+def sound_response(request: HttpRequest, sound: bytes) -> HttpResponse:
     size = len(sound)
     headers = {
         "Content-Type": "audio/mpeg",

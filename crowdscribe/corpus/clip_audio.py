@@ -10,7 +10,7 @@ from crowdscribe.accounts.models import Project
 from crowdscribe.errors import InputError
 from crowdscribe.jobs.cache import cached_file, read_file, write_file
 from crowdscribe.speech import audio
-from crowdscribe.speech.arrays import Floats, Samples
+from crowdscribe.speech.arrays import SAMPLE_RATE, Floats, Samples
 from crowdscribe.speech.audio import Source
 from crowdscribe.speech.features import cepstra
 from crowdscribe.speech.model import SpeechModel
@@ -24,7 +24,7 @@ def read_whole_clip(source: Source, name: str, *, allow_silence: bool = False) -
     for block in audio.stream_samples(source, name, allow_silence=allow_silence):
         blocks.append(block)
         length += len(block)
-        if length > MAX_CLIP_SECONDS * audio.SAMPLE_RATE:
+        if length > MAX_CLIP_SECONDS * SAMPLE_RATE:
             raise InputError(
                 f"{name}: a clip may last at most {MAX_CLIP_SECONDS // 60} minutes; "
                 "have this file cut at its pauses"

@@ -21,7 +21,8 @@ from crowdscribe.corpus.uploads import store_upload
 from crowdscribe.exchange.importing import add_to_batch
 from crowdscribe.formats.answers import read_answers
 from crowdscribe.reliability.tasks import refresh
-from crowdscribe.speech.audio import SAMPLE_RATE, read_samples
+from crowdscribe.speech.arrays import SAMPLE_RATE
+from crowdscribe.speech.audio import read_samples
 
 MATERIAL = Path(__file__).with_name("material")
 

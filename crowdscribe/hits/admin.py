@@ -1,13 +1,13 @@
 from django.contrib import admin
 
-from crowdscribe.hits.models import Assignment, Batch, Hit, Transcriber
+from crowdscribe.hits.models import Assignment, Batch, Hit, PublicLink, Report, Transcriber, Visit, WorkSettings
 from crowdscribe.jobs.admin import ReadOnlyAdmin
 
 admin.site.register(
     Transcriber,
     list_display=["name", "project", "native_language", "experienced"],
     search_fields=["name"],
-    readonly_fields=["project", "user", "name"],
+    readonly_fields=["project", "user", "name", "approvals", "rejections"],
 )
 admin.site.register(Batch, ReadOnlyAdmin, list_display=["name", "project", "reward", "created_at"])
 admin.site.register(Hit, ReadOnlyAdmin, list_display=["clip", "batch", "wanted", "answered"])
@@ -18,3 +18,7 @@ admin.site.register(
     list_filter=["status"],
     search_fields=["text", "clip__name", "transcriber__name"],
 )
+admin.site.register(PublicLink, ReadOnlyAdmin, list_display=["name", "project", "active"])
+admin.site.register(Visit, ReadOnlyAdmin, list_display=["transcriber", "link"], exclude=["token"])
+admin.site.register(Report, ReadOnlyAdmin, list_display=["assignment", "problem", "settled"])
+admin.site.register(WorkSettings, ReadOnlyAdmin, list_display=["project", "budget_cap"])

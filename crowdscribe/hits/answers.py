@@ -6,14 +6,14 @@ from django.db.models import QuerySet
 
 from crowdscribe.accounts.models import Project
 from crowdscribe.formats.answer import Answer
-from crowdscribe.hits.models import Assignment
+from crowdscribe.hits.models import COUNTED, Assignment
 
 RESPONSE_FIELDS = ["noise", "difficulty", "confidence", "work_seconds", "approval_rate", "text"]
 
 
 def counted(project: Project) -> QuerySet[Assignment]:
     """The answers that go into a consensus."""
-    return Assignment.objects.filter(clip__project=project, status=Assignment.Status.SUBMITTED)
+    return Assignment.objects.filter(clip__project=project, status__in=COUNTED, hit__isnull=False)
 
 
 def as_answers(assignments: QuerySet[Assignment]) -> Iterator[Answer]:

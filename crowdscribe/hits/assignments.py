@@ -1,107 +1,196 @@
-"""The rules of work: claim a HIT, submit an answer, lose a claim to the clock."""
+"""The rules of work: claim a clip, submit or amend an answer, skip, lose a claim to the clock."""
 
 from dataclasses import asdict, dataclass
-from datetime import datetime, timedelta
-from itertools import count
+from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
-from crowdscribe.accounts.models import Project, User
-from crowdscribe.hits.models import Assignment, Hit, Transcriber
-from crowdscribe.hits.signals import hit_finished
+from crowdscribe.errors import InputError
+from crowdscribe.hits import places
+from crowdscribe.hits.models import Assignment, Report, Transcriber, Visit
+from crowdscribe.hits.offers import offers
+from crowdscribe.hits.signals import answer_stored
 
-Status = Assignment.Status
+Purpose, Status = Assignment.Purpose, Assignment.Status
 
 
 @dataclass(frozen=True)
 class Response:
+    """None is a question that the batch does not ask."""
+
     text: str
-    noise: bool
-    difficulty: int
-    confidence: int
-    language: str
+    noise: bool | None = None
+    difficulty: int | None = None
+    confidence: int | None = None
+    language: str = ""
+    listened: float | None = None
+    pasted: bool = False
+
+
+def clips_left(visit: Visit) -> int:
+    done = visit.assignments.filter(submitted_at__isnull=False).exclude(purpose=Purpose.ENTRY)
+    return max(visit.link.clips_per_visit - done.count(), 0)
+
+
+def claim(transcriber: Transcriber, visit: Visit | None = None) -> Assignment | None:
+    """The assignment that the transcriber holds, or else a new one. None if there is no work."""
+    if assignment := _claim(transcriber, visit):
+        return assignment
+    return _claim(transcriber, visit) if expire_claims() else None
 
 
 @transaction.atomic
-def enrol(project: Project, user: User, native_language: str, experienced: bool) -> Transcriber:
-    """Make the user a transcriber, under a name that no imported worker has."""
-    names = (user.username if number == 1 else f"{user.username}-{number}" for number in count(1))
-    name = next(name for name in names if not project.transcribers.filter(name=name).exists())
-    profile = {"name": name, "native_language": native_language, "experienced": experienced}
-    return project.transcribers.get_or_create(user=user, defaults=profile)[0]
+def _claim(transcriber: Transcriber, visit: Visit | None) -> Assignment | None:
+    held = _lock_and_list_claims(transcriber, visit)
+    if not held:
+        return None if visit and not clips_left(visit) else _take_offer(transcriber, visit, True)
+    assignment = next((one for one in held if one.claimed_at), held[0])
+    if assignment.claimed_at is None:
+        _start_clock(assignment)
+        assignment.save(update_fields=["claimed_at", "expires_at"])
+    return assignment
 
 
-def hits_for(transcriber: Transcriber) -> QuerySet[Hit]:
-    """The HITs with a free place whose clip this transcriber has not answered."""
-    answered = transcriber.assignments.filter(clip=OuterRef("clip")).exclude(status=Status.EXPIRED)
-    return Hit.objects.filter(
-        ~Exists(answered), batch__project=transcriber.project_id, places__gt=0
+@transaction.atomic
+def hold_next(current: Assignment) -> Assignment | None:
+    """The clip after this one, so that a browser can fetch its sound. Its clock has not started."""
+    held = _lock_and_list_claims(current.transcriber, current.visit)
+    # What follows an entry test depends on its result.
+    if current not in held or not current.claimed_at or current.purpose == Purpose.ENTRY:
+        return None
+    if others := [one for one in held if one != current]:
+        return others[0]
+    if current.visit and clips_left(current.visit) < 2:
+        return None
+    return _take_offer(current.transcriber, current.visit, False)
+
+
+def _lock_and_list_claims(transcriber: Transcriber, visit: Visit | None) -> list[Assignment]:
+    # Two tabs of one person queue here, and so end up with the same assignment.
+    transcriber.refresh_from_db(
+        fields=["blocked", "rejections", "passed_entry_test"],
+        from_queryset=Transcriber.objects.select_for_update(no_key=True),
     )
+    claims = transcriber.assignments.filter(status=Status.CLAIMED, visit=visit)
+    held = list(claims.select_for_update())
+    overdue = [one for one in held if not one.seconds_left]
+    if overdue:
+        _release(claims.filter(pk__in=[one.pk for one in overdue]))
+    return [one for one in held if one not in overdue]
 
 
-def claim(transcriber: Transcriber) -> Assignment | None:
-    """The assignment that the transcriber holds, or else a new one. None if there is no work."""
-    expire_claims()
-    with transaction.atomic():
-        # Two tabs of one person queue here, and so end up with the same assignment.
-        Transcriber.objects.select_for_update().get(pk=transcriber.pk)
-        if held := transcriber.assignments.filter(status=Status.CLAIMED).first():
-            return held
-        seen = Exists(transcriber.assignments.filter(clip=OuterRef("clip")))
-        available = hits_for(transcriber).select_related("batch").order_by("batch", "pk")
-        # A clip that they let expire comes back last: a small team could otherwise never finish.
-        while hit := available.filter(~seen).first() or available.first():
-            if _take_place(hit.pk):
-                return _assign(hit, transcriber)
+def _take_offer(transcriber: Transcriber, visit: Visit | None, start: bool) -> Assignment | None:
+    for offer in offers(transcriber):
+        if offer.purpose == Purpose.ENTRY and not start:
+            break
+        # Locked before the HIT, in the order that a late submit of it takes.
+        earlier = transcriber.assignments.select_for_update().filter(clip=offer.clip_id).first()
+        if (earlier and earlier.status != Status.EXPIRED) or not places.take(offer):
+            continue
+        offer.visit = visit
+        _start_clock(offer)
+        if not start:
+            offer.claimed_at = None
+        if earlier:
+            offer.pk = earlier.pk
+            offer.draft = earlier.draft if earlier.visit_id == offer.visit_id else None
+        offer.save(force_update=bool(earlier))
+        return offer
     return None
 
 
-def _take_place(hit_id: int) -> bool:
-    # One conditional UPDATE: of those who saw the last place free, only one changes the row.
-    return bool(Hit.objects.filter(pk=hit_id, places__gt=0).update(places=F("places") - 1))
+def _start_clock(assignment: Assignment) -> None:
+    assignment.claimed_at = now = timezone.now()
+    assignment.expires_at = now + timedelta(minutes=assignment.batch.time_limit_minutes)
 
 
-def _assign(hit: Hit, transcriber: Transcriber) -> Assignment:
-    now = timezone.now()
-    terms = {
-        "hit": hit,
-        "status": Status.CLAIMED,
-        "claimed_at": now,
-        "expires_at": now + timedelta(minutes=hit.batch.time_limit_minutes),
-    }
-    return transcriber.assignments.update_or_create(clip_id=hit.clip_id, defaults=terms)[0]
+def expire_claims() -> int:
+    return _release(Assignment.objects.filter(expires_at__lte=timezone.now()))
 
 
-def expire_claims() -> None:
-    overdue = Assignment.objects.filter(status=Status.CLAIMED, expires_at__lte=timezone.now())
-    for pk, hit_id in list(overdue.values_list("pk", "hit")):
+def release_unstarted(assignments: QuerySet[Assignment]) -> None:
+    """Give up the clips that are only held as someone's next."""
+    _release(assignments.filter(claimed_at=None))
+
+
+def _release(assignments: QuerySet[Assignment]) -> int:
+    claims = assignments.filter(status=Status.CLAIMED)
+    found = list(claims.values_list("pk", flat=True))
+    for pk in found:
         with transaction.atomic():
-            if overdue.filter(pk=pk).update(status=Status.EXPIRED):
-                Hit.objects.filter(pk=hit_id).update(places=F("places") + 1)
+            if assignment := claims.select_for_update(of=["self"]).filter(pk=pk).first():
+                places.give_back(assignment)
+                if assignment.claimed_at or assignment.draft:
+                    Assignment.objects.filter(pk=pk).update(status=Status.EXPIRED)
+                else:
+                    assignment.delete()
+    return len(found)
+
+
+def _lock(assignment: Assignment) -> None:
+    assignment.refresh_from_db(
+        fields=["status", "claimed_at", "listened", "pasted", "flags", "suspicion"],
+        from_queryset=Assignment.objects.select_for_update(),
+    )
 
 
 @transaction.atomic
 def submit(assignment: Assignment, response: Response) -> Assignment:
     """Store the answer. A second submit changes nothing; a late one counts if there is room."""
-    assignment = Assignment.objects.select_for_update().get(pk=assignment.pk)
-    if assignment.status not in (Status.CLAIMED, Status.EXPIRED):
+    _lock(assignment)
+    if not assignment.open_to_answer:
         return assignment
-    counts = assignment.status == Status.CLAIMED or _take_place(assignment.hit_id)
-    _record(assignment, response, Status.SUBMITTED if counts else Status.SURPLUS, timezone.now())
+    counts = assignment.status == Status.CLAIMED or places.take(assignment)
+    now = timezone.now()
+    outcome: dict[str, object] = {
+        "status": Status.SUBMITTED if counts else Status.SURPLUS,
+        "submitted_at": now,
+        "work_seconds": (now - (assignment.claimed_at or now)).total_seconds(),
+        "approval_rate": assignment.transcriber.approval_rate,
+        "draft": None,
+    }
+    if assignment.purpose == Purpose.ENTRY:
+        outcome["status"] = Status.TESTED
+    elif counts:
+        outcome["approve_at"] = now + timedelta(hours=assignment.batch.auto_approve_hours)
+    _store(assignment, asdict(response) | outcome)
     if counts:
-        Hit.objects.filter(pk=assignment.hit_id).update(answered=F("answered") + 1)
-        hit = Hit.objects.select_related("batch__project").get(pk=assignment.hit_id)
-        if hit.answered == hit.wanted:
-            hit_finished.send(Hit, hit=hit)
+        places.fill(assignment)
     return assignment
 
 
-def _record(assignment: Assignment, response: Response, status: str, now: datetime) -> None:
-    for field, value in asdict(response).items():
+@transaction.atomic
+def amend(assignment: Assignment, response: Response) -> None:
+    _lock(assignment)
+    if not assignment.undecided:
+        raise InputError(_("That answer has been reviewed, so it can no longer be changed."))
+    heard = [share for share in (assignment.listened, response.listened) if share is not None]
+    conduct = {"listened": max(heard, default=None), "pasted": assignment.pasted or response.pasted}
+    _store(assignment, asdict(response) | conduct)
+    if assignment.status == Status.SUBMITTED:
+        places.announce_change(assignment)
+
+
+def _store(assignment: Assignment, values: dict[str, object]) -> None:
+    for field, value in values.items():
         setattr(assignment, field, value)
-    assignment.status = status
-    assignment.submitted_at = now
-    assignment.work_seconds = (now - (assignment.claimed_at or now)).total_seconds()
-    assignment.save()
+    assignment.save(update_fields=values)
+    answer_stored.send(Assignment, assignment=assignment)
+
+
+@transaction.atomic
+def skip(assignment: Assignment, report: Report | None = None) -> None:
+    """Give the clip up for good, perhaps saying what is wrong with it."""
+    _lock(assignment)
+    if assignment.purpose == Purpose.ENTRY:
+        raise InputError(_("A clip of the entry test cannot be skipped."))
+    if assignment.open_to_answer:
+        if assignment.status == Status.CLAIMED:
+            places.give_back(assignment)
+        Assignment.objects.filter(pk=assignment.pk).update(status=Status.SKIPPED, draft=None)
+        if report:
+            report.assignment = assignment
+            report.save()

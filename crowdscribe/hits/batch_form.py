@@ -9,8 +9,10 @@ from django import forms
 from crowdscribe.accounts.models import Project
 from crowdscribe.corpus.models import Recording
 from crowdscribe.fusion.budget import FIRST_ANSWERS
-from crowdscribe.hits.batches import unlaunched
-from crowdscribe.hits.models import MAX_ASSIGNMENTS, Batch
+from crowdscribe.hits.batches import checks_among, unlaunched
+from crowdscribe.hits.forms import language_options
+from crowdscribe.hits.models import MAX_ASSIGNMENTS, QUESTIONS, Batch, WorkSettings
+from crowdscribe.hits.qualifications import gold_clips
 
 FIXED, AS_NEEDED = "fixed", "as-needed"
 
@@ -61,6 +63,13 @@ class BatchForm(forms.ModelForm[Batch]):
         decimal_places=2,
         required=False,
     )
+    questions = forms.MultipleChoiceField(
+        label="Questions about each clip",
+        choices=QUESTIONS,
+        required=False,
+        widget=forms.CheckboxSelectMultiple({"class": "choices"}),
+    )
+    native_language = forms.ChoiceField(label="Only native speakers of", required=False)
 
     class Meta:
         model = Batch
@@ -71,6 +80,12 @@ class BatchForm(forms.ModelForm[Batch]):
             "max_assignments_per_hit",
             "reward",
             "time_limit_minutes",
+            "auto_approve_hours",
+            "questions",
+            "min_approval_rate",
+            "native_language",
+            "entry_test",
+            "gold_rate",
         ]
         widgets = {"instructions": forms.Textarea({"rows": 12, "dir": "auto"})}
         help_texts = {
@@ -87,10 +102,16 @@ class BatchForm(forms.ModelForm[Batch]):
         field.queryset = project.recordings.filter(pk__in=self.clips.values("recording")).order_by(
             "name"
         )
+        self.fields["native_language"].choices = [  # type: ignore[attr-defined]
+            ("", "Any language"),
+            *language_options(project),
+        ]
 
     def clean(self) -> dict[str, Any]:
         super().clean()
         given = self.cleaned_data
+        if given.get("entry_test") or given.get("gold_rate"):
+            self._keep_gold_for_tests()
         if given.get("buying") != AS_NEEDED:
             given["max_assignments_per_hit"] = None
         elif not self.errors:
@@ -101,6 +122,18 @@ class BatchForm(forms.ModelForm[Batch]):
                 self.add_error("max_assignments_per_hit", "This must be at least the budget.")
         return given
 
+    def _keep_gold_for_tests(self) -> None:
+        project, given = self.instance.project, self.cleaned_data
+        self.clips = self.clips.exclude(gold__gt="")
+        spare = gold_clips(project).count()
+        if given.get("entry_test"):
+            needed = WorkSettings.of(project).entry_clips
+            if spare < needed:
+                self.add_error("entry_test", f"It needs {needed} gold clips, and there are {spare}.")
+            spare -= needed
+        if given.get("gold_rate") and spare < 1:
+            self.add_error("gold_rate", "Give some more clips their gold first.")
+
     def quote(self) -> Quote:
         """The cost of the valid form's batch. This also sets that batch's budget."""
         batch, given = self.instance, self.cleaned_data
@@ -110,10 +143,11 @@ class BatchForm(forms.ModelForm[Batch]):
         rows = list(clips.values_list("pk", "start", "end"))
         each = given["average"] if batch.max_assignments_per_hit else batch.assignments_per_hit
         batch.answer_budget = int(each * len(rows))
+        batch.check_budget = checks_among(batch.answer_budget, batch.gold_rate)
         return Quote(
             clip_ids=[pk for pk, _, _ in rows],
             seconds=sum(end - start for _, start, end in rows),
             least_answers=batch.assignments_per_hit * len(rows),
-            most_answers=batch.answer_budget,
+            most_answers=batch.answer_budget + batch.check_budget,
             reward=batch.reward,
         )

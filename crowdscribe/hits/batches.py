@@ -1,87 +1,107 @@
-"""Launching a batch, and following it."""
+"""The rules for a batch: launch, pause, resume, extend and close."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from decimal import Decimal
 
 from django.db import transaction
-from django.db.models import Count, F, Q, QuerySet, Sum
+from django.db.models import Exists, F, OuterRef, QuerySet
 
-from crowdscribe.accounts.models import Project
+from crowdscribe.accounts import audit
+from crowdscribe.accounts.models import Project, User
 from crowdscribe.corpus.models import Clip
 from crowdscribe.errors import InputError
-from crowdscribe.hits.models import Batch, Hit
+from crowdscribe.hits.assignments import release_unstarted
+from crowdscribe.hits.budget import within_cap
+from crowdscribe.hits.models import MAX_ASSIGNMENTS, Batch, Hit, Report
+from crowdscribe.hits.signals import batch_changed
 
-FINISHED = Q(answered=F("wanted"))
+State = Batch.State
 
 
 def unlaunched(project: Project) -> QuerySet[Clip]:
-    return project.clips.filter(hits=None).exclude(audio="").order_by("pk")
+    """The clips with audio that are in no batch, or got no answer before theirs was closed."""
+    hits = Hit.objects.filter(clip=OuterRef("pk")).exclude(wanted=0, batch__state=State.CLOSED)
+    return project.clips.filter(~Exists(hits)).exclude(audio="").order_by("pk")
 
 
-@transaction.atomic
-def launch(batch: Batch, clip_ids: Sequence[int]) -> Batch:
+def launch(batch: Batch, clip_ids: Sequence[int], by: User | None = None) -> Batch:
     """Save the batch, with one HIT for each of these clips."""
-    # A second click on Launch waits here, and then finds its clips taken.
-    Project.objects.select_for_update().get(pk=batch.project_id)
-    if not clip_ids or not set(clip_ids) <= set(
-        unlaunched(batch.project).values_list("pk", flat=True)
-    ):
-        raise InputError("These clips have already been launched.")
-    batch.save()
-    each = batch.assignments_per_hit
-    Hit.objects.bulk_create(
-        Hit(batch=batch, clip_id=clip_id, wanted=each, places=each) for clip_id in clip_ids
-    )
+    project = batch.project
+    with within_cap(project):  # A second click on Launch waits here, and finds its clips taken.
+        free = set(unlaunched(project).values_list("pk", flat=True))
+        if not clip_ids:
+            raise InputError("There is no clip to launch.")
+        if not set(clip_ids) <= free:
+            raise InputError("These clips have already been launched.")
+        batch.save()
+        each = batch.assignments_per_hit
+        hits = (Hit(batch=batch, clip_id=clip_id, wanted=each, places=each) for clip_id in clip_ids)
+        Hit.objects.bulk_create(hits, batch_size=2000)
+        audit.record(project, by, "launched a batch", f"{batch}: {len(clip_ids)} clips")
     return batch
 
 
-def ask_for_one_more(hits: QuerySet[Hit]) -> None:
-    hits.update(wanted=F("wanted") + 1, places=F("places") + 1)
+def _lock_unless_closed(batch: Batch) -> None:
+    batch.refresh_from_db(from_queryset=Batch.objects.select_for_update(no_key=True))
+    if batch.imported or batch.state == State.CLOSED:
+        raise InputError(f"{batch} is {'imported' if batch.imported else 'closed'}: it stays as it is.")
 
 
-@dataclass(frozen=True)
-class Progress:
-    batch: Batch
-    hits: int
-    finished: int
-    wanted: int
-    answered: int
-    places: int
-
-    @property
-    def in_hand(self) -> int:
-        return self.wanted - self.answered - self.places
-
-    @property
-    def complete(self) -> bool:
-        return self.finished == self.hits
-
-    @property
-    def spent(self) -> Decimal:
-        return self.batch.reward * self.answered
-
-    @property
-    def budget(self) -> Decimal:
-        return self.batch.reward * self.batch.answer_budget
-
-    @property
-    def answers_saved(self) -> int:
-        """Against giving every HIT the batch's maximum."""
-        most = self.batch.max_assignments_per_hit or self.batch.assignments_per_hit
-        return max(most * self.hits - self.wanted, 0)
-
-    @property
-    def saved(self) -> Decimal:
-        return self.batch.reward * self.answers_saved
+@transaction.atomic
+def set_state(batch: Batch, state: State, by: User | None = None) -> None:
+    """Whoever is typing a clip of a paused or closed batch can finish it, and is paid."""
+    _lock_unless_closed(batch)
+    batch.state = state
+    if state == State.CLOSED:
+        batch.check_budget = batch.checks_taken
+        _close(batch.hits.all())
+    batch.save(update_fields=["state", "check_budget"])
+    if state != State.OPEN:
+        transaction.on_commit(lambda: release_unstarted(batch.assignments.all()))
+    batch_changed.send(Batch, batch=batch)
+    done = {State.OPEN: "resumed", State.PAUSED: "paused", State.CLOSED: "closed"}[state]
+    audit.record(batch.project, by, f"{done} a batch", batch.name)
 
 
-def progress_of(batches: Sequence[Batch]) -> list[Progress]:
-    totals = (
-        Hit.objects.filter(batch__in=batches)
-        .values_list("batch")
-        .annotate(Count("pk"), finished=Count("pk", filter=FINISHED))
-        .annotate(Sum("wanted"), Sum("answered"), Sum("places"))
-    )
-    by_batch = {batch_id: counts for batch_id, *counts in totals}
-    return [Progress(batch, *by_batch.get(batch.pk, [0] * 5)) for batch in batches]
+def extend(batch: Batch, more: int, by: User | None = None) -> None:
+    """Buy this many more answers a clip: for each, or on average where it buys as needed."""
+    with within_cap(batch.project):
+        _lock_unless_closed(batch)
+        most = (batch.max_assignments_per_hit or batch.assignments_per_hit) + more
+        if more < 1 or most > MAX_ASSIGNMENTS:
+            raise InputError(f"Add at least 1. A HIT may have up to {MAX_ASSIGNMENTS} answers.")
+        hits = batch.hits.filter(closed=False)
+        added = more * hits.count()
+        if batch.max_assignments_per_hit:
+            batch.max_assignments_per_hit = most
+        else:
+            batch.assignments_per_hit = most
+            ask_for_more(hits, more)
+        batch.answer_budget += added
+        batch.check_budget += checks_among(added, batch.gold_rate)
+        batch.save()
+        batch_changed.send(Batch, batch=batch)
+        audit.record(batch.project, by, "extended a batch", f"{batch}: {more} more a clip")
+
+
+def checks_among(answers: int, gold_rate: int) -> int:
+    """How many hidden gold clips make up that share of all the clips given out."""
+    return -(-answers * gold_rate // (100 - gold_rate))
+
+
+def ask_for_more(hits: QuerySet[Hit], more: int) -> None:
+    hits.filter(closed=False).update(wanted=F("wanted") + more, places=F("places") + more)
+
+
+def _close(hits: QuerySet[Hit]) -> None:
+    hits.update(closed=True, wanted=F("wanted") - F("places"), places=0)
+
+
+@transaction.atomic
+def settle_reports(clip: Clip, *, withdraw: bool, by: User | None = None) -> None:
+    """Answer the reports of a bad clip, by taking it out of its batch or by leaving it in."""
+    Report.objects.filter(assignment__clip=clip).update(settled=True)
+    if withdraw:
+        _close(clip.hits.all())
+        for batch in Batch.objects.filter(hits__clip=clip):
+            batch_changed.send(Batch, batch=batch)
+    audit.record(clip.project, by, "withdrew a clip" if withdraw else "kept a clip", clip.name)

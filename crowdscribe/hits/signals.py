@@ -1,4 +1,10 @@
+"""Each is sent inside the transaction that made the change."""
+
 from django.dispatch import Signal
 
-# Sent with `hit`, inside the transaction that stored its last wanted answer.
-hit_finished = Signal()
+# With `assignment`, when it is submitted or amended.
+answer_stored = Signal()
+# With `hit_id` and `project`, when a HIT gets its last wanted answer, or one is changed or lost.
+answers_changed = Signal()
+# With `batch`, when it is extended or closed.
+batch_changed = Signal()

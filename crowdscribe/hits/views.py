@@ -1,14 +1,19 @@
 """A requester's pages for batches."""
 
+from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
 
 from crowdscribe.accounts.access import READERS, REQUESTERS, ProjectRequest, project_view
 from crowdscribe.accounts.models import Role
 from crowdscribe.accounts.pages import bound, paged, showing_refusal
 from crowdscribe.hits.batch_form import BatchForm
-from crowdscribe.hits.batches import launch, progress_of, unlaunched
+from crowdscribe.hits.batches import extend, launch, set_state, unlaunched
+from crowdscribe.hits.models import Batch
+from crowdscribe.hits.progress import progress_of
+from crowdscribe.hits.settings_form import WorkSettingsForm
 
 
 @project_view(READERS)
@@ -32,7 +37,7 @@ def new_batch(request: ProjectRequest) -> HttpResponse:
     if quote and "agreed" in request.POST:
         if request.POST["agreed"] == quote.terms:
             with showing_refusal(request):
-                return redirect(launch(form.instance, quote.clip_ids))
+                return redirect(launch(form.instance, quote.clip_ids, request.user))
         else:
             messages.warning(request, "The cost has changed since it was shown. Check it again.")
     context = {
@@ -40,5 +45,36 @@ def new_batch(request: ProjectRequest) -> HttpResponse:
         "quote": quote,
         "has_clips": form.clips.exists(),
         "typists": project.memberships.exclude(role=Role.RESEARCHER).count(),
+        "recruiting": project.public_links.filter(active=True).exists(),
     }
     return render(request, "hits/new_batch.html", context)
+
+
+class ChangeForm(forms.Form):
+    state = forms.ChoiceField(choices=Batch.State.choices, required=False)
+    more = forms.IntegerField(required=False)
+
+
+@project_view(REQUESTERS)
+@require_POST
+def change_batch(request: ProjectRequest, pk: int) -> HttpResponse:
+    batch = get_object_or_404(request.project.batches, pk=pk)
+    form = ChangeForm(request.POST)
+    form.full_clean()
+    with showing_refusal(request):
+        if state := form.cleaned_data.get("state"):
+            set_state(batch, Batch.State(state), request.user)
+        else:
+            extend(batch, form.cleaned_data.get("more") or 0, request.user)
+            messages.success(request, "The batch was extended.")
+    return redirect(batch)
+
+
+@project_view(REQUESTERS)
+def work_settings(request: ProjectRequest) -> HttpResponse:
+    form = WorkSettingsForm(request.project, bound(request))
+    if form.is_valid():
+        form.save()
+        messages.success(request, "Saved.")
+        return redirect("work-settings", request.project.slug)
+    return render(request, "hits/work_settings.html", {"form": form})

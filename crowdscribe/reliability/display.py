@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from crowdscribe.fusion.consensus import Consensus, Scores
+from crowdscribe.reliability import models
 
 DOUBTFUL_BELOW = 0.8
 SLOTS_PER_LINE = 10
@@ -30,8 +31,8 @@ def _marked(text: str, confidence: float) -> MarkedWord:
     return MarkedWord(text, confidence, confidence < DOUBTFUL_BELOW)
 
 
-def marked_words(consensus: Consensus) -> list[MarkedWord]:
-    return [_marked(word.text, word.confidence) for word in consensus.words]
+def marked_words(stored: models.Consensus) -> list[MarkedWord]:
+    return [_marked(word.text, word.confidence) for word in stored.words()]
 
 
 def alignment_lines(consensus: Consensus) -> list[Line]:

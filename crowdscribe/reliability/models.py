@@ -5,6 +5,7 @@ from crowdscribe.accounts.models import Project
 from crowdscribe.corpus.models import Clip
 from crowdscribe.fusion import consensus as fusion_consensus
 from crowdscribe.fusion.settings import ALPHA, BETA, EMPTY_CONFIDENCE, Settings
+from crowdscribe.text.normalise import spoken_words
 
 SHARE = [MinValueValidator(0), MaxValueValidator(1)]
 
@@ -91,6 +92,9 @@ class Consensus(models.Model):
     gain = models.FloatField(help_text="What one more answer is expected to mend.")
     detail = models.JSONField(help_text="The alignment, and each answer's scores.")
     as_of = models.DateTimeField(help_text="When its answers were read.")
+    corrected = models.BooleanField(
+        default=False, help_text="A person gave the text, and fusion now leaves it alone."
+    )
 
     class Meta:
         verbose_name_plural = "consensus"
@@ -100,3 +104,9 @@ class Consensus(models.Model):
 
     def whole(self) -> fusion_consensus.Consensus:
         return fusion_consensus.Consensus.from_json(self.detail)
+
+    def words(self) -> list[fusion_consensus.Word]:
+        if not self.corrected:
+            return self.whole().words
+        spoken = spoken_words(self.readable, self.detail["language"])
+        return [fusion_consensus.Word(word, 1.0) for word in spoken]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
 
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from crowdscribe.accounts.models import Project
@@ -20,13 +20,21 @@ from crowdscribe.jobs.cache import in_groups
 from crowdscribe.jobs.run import Run
 from crowdscribe.reliability.evidence import Hearing, hearings
 from crowdscribe.reliability.models import Consensus, ProjectHistory
+from crowdscribe.reliability.signals import consensus_saved
 
-COLUMNS = ["text", "readable", "confidence", "expected_wer", "used", "gain"]
+CORRECTED_COLUMNS = ["text", "readable", "confidence", "expected_wer", "gain"]
+COLUMNS = [*CORRECTED_COLUMNS, "used"]
 
 
 def answered_clips(project: Project) -> QuerySet[Clip]:
-    """The clips whose HIT has had its first round of answers."""
-    hits = Hit.objects.filter(batch__project=project, answered__gte=F("batch__assignments_per_hit"))
+    """The clips whose HIT has had its first round of answers, or all that it will get."""
+    hits = Hit.objects.filter(
+        Q(answered__gte=F("batch__assignments_per_hit"))
+        | Q(answered=F("wanted"))
+        | Q(clip__consensus__isnull=False),
+        batch__project=project,
+        answered__gt=0,
+    )
     return project.clips.filter(pk__in=hits.values("clip"))
 
 
@@ -78,10 +86,11 @@ def save_consensus(
             for clip in clips
         ]
         with run.writing():
-            list(Clip.objects.filter(pk__in=[c.pk for c in clips]).select_for_update().values("pk"))
+            list(Clip.objects.filter(pk__in=[c.pk for c in clips]).select_for_update(no_key=True).values("pk"))
             # A slow refresh must not undo a consensus that has since had another answer.
             newer = Consensus.objects.filter(clip__in=clips, as_of__gt=reading.as_of)
             kept = set(newer.values_list("pk", flat=True))
+            _keep_corrections(rows)
             Consensus.objects.bulk_create(
                 [row for row in rows if row.pk not in kept],
                 update_conflicts=True,
@@ -91,3 +100,14 @@ def save_consensus(
             for clip in clips:
                 if clip.pk not in kept and clip.language != fused[clip.name].language:
                     Clip.objects.filter(pk=clip.pk).update(language=fused[clip.name].language)
+            saved = {clip.pk: fused[clip.name] for clip in clips if clip.pk not in kept}
+            consensus_saved.send(Consensus, by_clip=saved)
+
+
+def _keep_corrections(rows: list[Consensus]) -> None:
+    corrected = Consensus.objects.filter(corrected=True).defer("detail")
+    corrections = corrected.in_bulk([row.pk for row in rows])
+    for row in rows:
+        if correction := corrections.get(row.pk):
+            for column in CORRECTED_COLUMNS:
+                setattr(row, column, getattr(correction, column))

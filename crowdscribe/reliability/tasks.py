@@ -13,15 +13,15 @@ from crowdscribe.fusion.aligned import align_clips
 from crowdscribe.fusion.budget import Prospect, clips_to_extend
 from crowdscribe.fusion.history import learn_history
 from crowdscribe.fusion.methods import fuse_clips
-from crowdscribe.hits.batches import ask_for_one_more
+from crowdscribe.hits.batches import ask_for_more
 from crowdscribe.hits.models import Batch, Hit
-from crowdscribe.hits.signals import hit_finished
+from crowdscribe.hits.signals import answers_changed, batch_changed
 from crowdscribe.jobs.cache import in_groups
 from crowdscribe.jobs.kinds import job_kind
 from crowdscribe.jobs.models import Job, Queue
 from crowdscribe.jobs.run import Run
 from crowdscribe.reliability import evidence
-from crowdscribe.reliability.models import FusionSettings, ProjectHistory
+from crowdscribe.reliability.models import Consensus, FusionSettings, ProjectHistory
 from crowdscribe.reliability.store import Reading, answered_clips, save_consensus, stored_history
 
 LEAST_REFRESH_DELAY = timedelta(seconds=20)
@@ -29,9 +29,17 @@ LEAST_REFRESH_DELAY = timedelta(seconds=20)
 DELAY_PER_REFRESH_SECOND = timedelta(seconds=10)
 
 
-@receiver(hit_finished)
-def fuse_when_finished(hit: Hit, **_: Any) -> None:
-    fuse_hit(hit_id=hit.pk).enqueue(hit.batch.project)
+@receiver(answers_changed)
+def fuse_when_changed(hit_id: int, project: Project, **_: Any) -> None:
+    fuse_hit(hit_id=hit_id).enqueue(project)
+
+
+@receiver(batch_changed)
+def follow_batch(batch: Batch, **_: Any) -> None:
+    if batch.max_assignments_per_hit:
+        buy_answers(batch_id=batch.pk).enqueue(batch.project)
+    if answered_clips(batch.project).filter(consensus=None).exists():
+        refresh().enqueue(batch.project)
 
 
 @receiver(corpus_changed)
@@ -47,8 +55,17 @@ def latest_refresh(project: Project) -> Job | None:
 @job_kind("reliability.fuse_hit", Queue.SHORT)
 def fuse_hit(run: Run, hit_id: int) -> None:
     project = run.project
-    hit = Hit.objects.select_related("batch").get(pk=hit_id)
+    hit = Hit.objects.select_related("batch").filter(pk=hit_id).first()
+    if hit is None:  # Its recording has been deleted.
+        return
+    stored = Consensus.objects.filter(clip=hit.clip_id)
+    if hit.answered < hit.wanted and not stored.exists():
+        return
     reading = Reading.of(project, project.clips.filter(pk=hit.clip_id))
+    if not reading.answers:  # All were rejected.
+        with run.writing():
+            stored.filter(corrected=False, as_of__lte=reading.as_of).delete()
+        return
     evidence.measure(run, reading.hearings)
     settings = FusionSettings.of(project).resolved()
     heard = evidence.measured(project, reading.hearings)
@@ -64,18 +81,19 @@ def fuse_hit(run: Run, hit_id: int) -> None:
 @job_kind("reliability.buy_answers", Queue.SHORT)
 def buy_answers(run: Run, batch_id: int) -> None:
     with run.writing():
-        batch = Batch.objects.select_for_update().get(pk=batch_id)  # One buyer at a time.
-        fused = batch.hits.filter(answered=F("wanted"), clip__consensus__used__gte=F("answered"))
+        batch = Batch.objects.select_for_update(no_key=True).get(pk=batch_id)  # One at a time.
+        hits = batch.hits.filter(closed=False)
+        fused = hits.filter(answered=F("wanted"), clip__consensus__used__gte=F("answered"))
         rows = fused.values_list("clip__name", "pk", "answered", "clip__consensus__gain")
         hit_of_clip = {clip: pk for clip, pk, _, _ in rows}
         chosen = clips_to_extend(
             {clip: Prospect(used, gain) for clip, _, used, gain in rows},
             maximum=batch.max_assignments_per_hit or batch.assignments_per_hit,
             answers_left=batch.answer_budget - batch.hits.aggregate(all=Sum("wanted"))["all"],
-            waiting=batch.hits.count() - len(hit_of_clip),
+            waiting=hits.count() - len(hit_of_clip),
         )
         for group in in_groups([hit_of_clip[clip] for clip in chosen]):
-            ask_for_one_more(batch.hits.filter(pk__in=group))
+            ask_for_more(batch.hits.filter(pk__in=group), 1)
 
 
 @job_kind("reliability.refresh", Queue.LONG)

@@ -1,6 +1,6 @@
 from django.contrib import messages
 from django.db import transaction
-from django.db.models import Avg, Count, F, Q
+from django.db.models import Avg, Count, F, OrderBy, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -9,15 +9,15 @@ from crowdscribe.accounts.access import READERS, REQUESTERS, ProjectRequest, pro
 from crowdscribe.accounts.forms import ProjectForm
 from crowdscribe.accounts.pages import bound, paged
 from crowdscribe.corpus.gold import set_gold
-from crowdscribe.hits.batches import progress_of
-from crowdscribe.hits.models import Assignment
+from crowdscribe.hits.progress import progress_of
+from crowdscribe.hits.models import COUNTED, UNANSWERED, Assignment
 from crowdscribe.reliability import display
 from crowdscribe.reliability.forms import FusionSettingsForm, GoldForm
 from crowdscribe.reliability.models import Consensus, FusionSettings
 from crowdscribe.reliability.store import stored_history
 from crowdscribe.reliability.tasks import latest_refresh, refresh
 
-ORDERS = {
+ORDERS: dict[str, list[str | OrderBy]] = {
     "": ["pk"],
     "doubtful": [F("consensus__confidence").asc(nulls_last=True), "pk"],
 }
@@ -39,7 +39,7 @@ def clips(request: ProjectRequest) -> HttpResponse:
         "rows": [
             (
                 clip,
-                display.marked_words(clip.consensus.whole()) if hasattr(clip, "consensus") else [],
+                display.marked_words(clip.consensus) if hasattr(clip, "consensus") else [],
             )
             for clip in page
         ],
@@ -59,9 +59,7 @@ def clip(request: ProjectRequest, pk: int) -> HttpResponse:
     stored = Consensus.objects.filter(clip=clip).first()
     consensus = stored.whole() if stored else None
     scores = display.scores_by_worker(consensus) if consensus else {}
-    answers = clip.assignments.filter(
-        status__in=[Assignment.Status.SUBMITTED, Assignment.Status.SURPLUS]
-    ).select_related("transcriber")
+    answers = clip.assignments.exclude(status__in=UNANSWERED).select_related("transcriber")
     # A requester who also transcribes must not read the answers to a clip in their own hands.
     in_hand = clip.assignments.filter(
         transcriber__user=request.user, status=Assignment.Status.CLAIMED
@@ -70,7 +68,7 @@ def clip(request: ProjectRequest, pk: int) -> HttpResponse:
         "clip": clip,
         "in_hand": in_hand,
         "consensus": stored,
-        "words": display.marked_words(consensus) if consensus else [],
+        "words": display.marked_words(stored) if stored else [],
         "lines": display.alignment_lines(consensus) if consensus else [],
         "answers": [(a, scores.get(a.transcriber.name)) for a in answers.order_by("pk")],
         "hit": clip.hits.last(),
@@ -114,7 +112,7 @@ def batch(request: ProjectRequest, pk: int) -> HttpResponse:
 
 @project_view(READERS)
 def transcribers(request: ProjectRequest) -> HttpResponse:
-    submitted = Q(assignments__status=Assignment.Status.SUBMITTED)
+    submitted = Q(assignments__status__in=COUNTED)
     rows = request.project.transcribers.annotate(answers=Count("assignments", filter=submitted))
     page = paged(request, rows.order_by("-answers", "name"))
     history = stored_history(request.project)

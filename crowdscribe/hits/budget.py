@@ -1,0 +1,37 @@
+"""A project's budget cap. It is held against the most that could come to be owed."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from decimal import Decimal
+
+from django.db import transaction
+from django.db.models import Sum
+
+from crowdscribe.accounts.models import Project
+from crowdscribe.errors import InputError
+from crowdscribe.hits.models import Batch, Hit, WorkSettings
+
+
+def committed(project: Project) -> Decimal:
+    """What has been earned, and what the batches may still buy."""
+    closed = Hit.objects.filter(batch__project=project, batch__state=Batch.State.CLOSED)
+    bought = dict(closed.values_list("batch").annotate(Sum("wanted")))
+    total = Decimal(WorkSettings.of(project).extra_pay)
+    for batch in project.batches.filter(imported=False):
+        total += batch.reward * (bought.get(batch.pk, batch.answer_budget) + batch.check_budget)
+    return total
+
+
+@contextmanager
+def within_cap(project: Project) -> Iterator[None]:
+    """A transaction that is undone if what it spends passes the cap."""
+    with transaction.atomic():
+        Project.objects.select_for_update(no_key=True).get(pk=project.pk)  # One spender at a time.
+        cap = WorkSettings.of(project).budget_cap
+        before = Decimal(0) if cap is None else committed(project)
+        yield
+        if cap is not None and (after := committed(project)) > max(cap, before):
+            raise InputError(
+                f"That could bring the project's cost to ${after:,.2f}, past its cap of "
+                f"${cap:,.2f}. Raise the cap in the settings, or close a batch."
+            )

@@ -1,0 +1,20 @@
+from crowdscribe.hits.models.crowd import Marketplace, PublicLink, Transcriber, Visit
+from crowdscribe.hits.models.terms import MAX_ASSIGNMENTS, QUESTIONS, Batch, WorkSettings
+from crowdscribe.hits.models.work import COUNTED, UNANSWERED, UNDECIDED, Assignment, Hit, Report
+
+__all__ = [
+    "COUNTED",
+    "MAX_ASSIGNMENTS",
+    "QUESTIONS",
+    "UNANSWERED",
+    "UNDECIDED",
+    "Assignment",
+    "Batch",
+    "Hit",
+    "Marketplace",
+    "PublicLink",
+    "Report",
+    "Transcriber",
+    "Visit",
+    "WorkSettings",
+]

@@ -1,0 +1,65 @@
+"""Which clip a transcriber should get next. Nothing here takes a place."""
+
+import secrets
+from collections.abc import Iterator
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from crowdscribe.hits.models import Assignment, Batch, Hit, Transcriber
+from crowdscribe.hits.qualifications import entry_clip_ids, gold_clips, mark_entry_test, obstacle
+
+Purpose, Status = Assignment.Purpose, Assignment.Status
+
+
+def open_batches(transcriber: Transcriber) -> QuerySet[Batch]:
+    has_room = Exists(Hit.objects.filter(batch=OuterRef("pk"), places__gt=0))
+    return transcriber.project.batches.filter(has_room, state=Batch.State.OPEN).order_by("pk")
+
+
+def hits_for(transcriber: Transcriber, batch: Batch) -> QuerySet[Hit]:
+    """The HITs with a free place whose clip this transcriber has not answered or skipped."""
+    done = transcriber.assignments.filter(clip=OuterRef("clip")).exclude(status=Status.EXPIRED)
+    return batch.hits.filter(~Exists(done), places__gt=0).order_by("pk")
+
+
+def offers(transcriber: Transcriber) -> Iterator[Assignment]:
+    """Unsaved assignments, best first. Others may take a place first, so there may be many."""
+    for batch in open_batches(transcriber):
+        while not obstacle(transcriber, batch) and (hit := _first_hit(transcriber, batch)):
+            turn = Assignment(batch=batch, transcriber=transcriber)
+            if batch.entry_test and transcriber.passed_entry_test is None:
+                if not (clip_id := _entry_clip(transcriber)):
+                    mark_entry_test(transcriber)
+                    continue
+                turn.purpose, turn.clip_id = Purpose.ENTRY, clip_id
+            elif clip_id := _hidden_gold_clip(transcriber, batch):
+                turn.purpose, turn.clip_id = Purpose.CHECK, clip_id
+                batch.gold_rate = 0  # If this offer is lost, the next is ordinary work.
+            else:
+                turn.hit_id, turn.clip_id = hit
+            yield turn
+
+
+def _first_hit(transcriber: Transcriber, batch: Batch) -> tuple[int, int] | None:
+    unseen = ~Exists(transcriber.assignments.filter(clip=OuterRef("clip")))
+    fresh = batch.hits.filter(unseen, places__gt=0).order_by("pk").values_list("pk", "clip")
+    # A clip that they let expire comes back last: a small team could otherwise never finish.
+    return fresh.first() or hits_for(transcriber, batch).values_list("pk", "clip").first()
+
+
+def _entry_clip(transcriber: Transcriber) -> int | None:
+    wanted = entry_clip_ids(transcriber.project)
+    done = transcriber.assignments.filter(clip__in=wanted).exclude(status=Status.EXPIRED)
+    done_ids = set(done.values_list("clip", flat=True))
+    return next((clip_id for clip_id in wanted if clip_id not in done_ids), None)
+
+
+def _hidden_gold_clip(transcriber: Transcriber, batch: Batch) -> int | None:
+    if batch.checks_taken >= batch.check_budget or secrets.randbelow(100) >= batch.gold_rate:
+        return None
+    unseen = ~Exists(transcriber.assignments.filter(clip=OuterRef("pk")))
+    pool = gold_clips(transcriber.project).filter(unseen)
+    if batch.entry_test:  # Everyone knows that those are gold.
+        pool = pool.exclude(pk__in=entry_clip_ids(transcriber.project))
+    clip_ids = list(pool.values_list("pk", flat=True)[:200])
+    return secrets.choice(clip_ids) if clip_ids else None

@@ -1,0 +1,72 @@
+"""Who may open a transcriber's pages: a member who types, or a visitor from a public link."""
+
+from functools import wraps
+from typing import Any
+
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.views import redirect_to_login
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404
+
+from crowdscribe.accounts.access import TYPISTS, ProjectRequest, View, project_view
+from crowdscribe.accounts.models import Role
+from crowdscribe.hits.models import Assignment, Transcriber, Visit
+
+
+class WorkerRequest(ProjectRequest):
+    visit: Visit | None
+
+
+def remember(request: HttpRequest, visit: Visit) -> None:
+    request.session.cycle_key()
+    request.session[f"visit:{visit.link.project.slug}"] = visit.token
+
+
+def remembered_visit(request: HttpRequest, slug: str) -> Visit | None:
+    token = request.session.get(f"visit:{slug}")
+    visits = Visit.objects.select_related("link__project", "transcriber")
+    return visits.filter(token=token).first() if token else None
+
+
+def worker_view(view: View) -> View:
+    for_members = project_view(TYPISTS)(view)
+
+    @login_not_required
+    @wraps(view)
+    def checked(request: WorkerRequest, slug: str, **arguments: Any) -> HttpResponseBase:
+        request.visit = visit = remembered_visit(request, slug)
+        signed_in = request.user.is_authenticated
+        if visit and not (signed_in and request.user.role_in(visit.link.project)):
+            request.project, request.role = visit.link.project, Role.TRANSCRIBER
+            visit.transcriber.project = request.project
+            return view(request, **arguments)
+        request.visit = None
+        if not signed_in:
+            return redirect_to_login(request.get_full_path())
+        return for_members(request, slug, **arguments)
+
+    return checked
+
+
+def own_transcriber(request: WorkerRequest) -> Transcriber | None:
+    """None for a member who has not started yet."""
+    if request.visit:
+        return request.visit.transcriber
+    return request.project.transcribers.filter(user=request.user).first()
+
+
+def own_assignments(request: WorkerRequest) -> QuerySet[Assignment]:
+    if request.visit:
+        return request.visit.assignments.all()
+    own = request.project.transcribers.filter(user=request.user)
+    return Assignment.objects.filter(transcriber__in=own)
+
+
+def own_assignment(request: WorkerRequest, pk: int) -> Assignment:
+    """One that the person may see and hear."""
+    rows = own_assignments(request).exclude(status=Assignment.Status.SKIPPED)
+    assignment = get_object_or_404(rows.select_related("batch", "clip", "transcriber"), pk=pk)
+    assignment.visit = request.visit
+    assignment.batch.project = assignment.transcriber.project = request.project
+    return assignment

@@ -1,0 +1,118 @@
+"""A person's last word on a clip. It outranks every later fusion."""
+
+from dataclasses import dataclass
+
+import regex
+from django.db import transaction
+from django.db.models import QuerySet
+
+from crowdscribe.accounts import audit
+from crowdscribe.accounts.models import Project, User
+from crowdscribe.corpus.models import Clip
+from crowdscribe.errors import InputError
+from crowdscribe.formats.table import MAX_CELL_CHARACTERS
+from crowdscribe.fusion import consensus as fusion
+from crowdscribe.reliability.display import DOUBTFUL_BELOW
+from crowdscribe.reliability.models import Consensus
+from crowdscribe.reliability.store import CORRECTED_COLUMNS
+from crowdscribe.text.normalise import Piece, join_words, spoken_form, typed_pieces
+
+MAX_RIVALS = 8
+_CORE = regex.compile(r"\w(?:.*\w)?")
+
+
+def uncorrected(project: Project) -> QuerySet[Consensus]:
+    """The least confident first."""
+    rows = Consensus.objects.filter(clip__project=project, corrected=False)
+    return rows.order_by("confidence", "pk")
+
+
+def _locked(clip: Clip) -> Consensus:
+    Clip.objects.select_for_update(no_key=True).get(pk=clip.pk)  # Fusion takes this lock too.
+    if consensus := Consensus.objects.filter(clip=clip).first():
+        return consensus
+    raise InputError(f"{clip} has no consensus to correct yet.")
+
+
+@transaction.atomic
+def correct(clip: Clip, text: str, by: User | None) -> Consensus:
+    if len(text) > MAX_CELL_CHARACTERS or "\0" in text:
+        raise InputError(f"A transcript is text of at most {MAX_CELL_CHARACTERS:,} characters.")
+    consensus = _locked(clip)
+    consensus.readable = " ".join(text.split())
+    consensus.text = spoken_form(text, consensus.detail["language"])
+    consensus.confidence, consensus.expected_wer, consensus.gain = 1, 0, 0
+    consensus.corrected = True
+    consensus.save()
+    audit.record(clip.project, by, "corrected a clip", clip.name)
+    return consensus
+
+
+@transaction.atomic
+def undo_correction(clip: Clip, by: User | None) -> None:
+    consensus = _locked(clip)
+    if not clip.hits.filter(answered__gt=0).exists():  # Its answers have all been rejected since.
+        consensus.delete()
+    else:
+        fused = consensus.whole()
+        for column in CORRECTED_COLUMNS:
+            setattr(consensus, column, getattr(fused, column))
+        consensus.corrected = False
+        consensus.save()
+    audit.record(clip.project, by, "undid a correction", clip.name)
+
+
+@dataclass(frozen=True)
+class Option:
+    text: str
+    chance: float
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A stretch of the readable text, and what could stand there. The first stands there now."""
+
+    start: int
+    end: int
+    options: list[Option]
+
+
+def doubts(consensus: fusion.Consensus) -> list[Doubt]:
+    """In the text's order. Where fusion chose no word, the stretch is empty."""
+    pieces = typed_pieces(consensus.readable, consensus.language)
+    if [word for piece in pieces for word in piece.words] != [w.text for w in consensus.words]:
+        return []
+    places = [
+        (piece, span, within)
+        for piece, span in zip(pieces, _spans(consensus.readable, pieces), strict=True)
+        for within in range(len(piece.words))
+    ]
+    found, position, end_so_far = [], 0, 0
+    for slot in consensus.slots:
+        rivals = [Option(word or "", chance) for word, chance in slot.rivals[:MAX_RIVALS]]
+        start = end = end_so_far
+        if slot.winner:
+            piece, (start, end), within = places[position]
+            position, end_so_far = position + 1, end
+            standing = consensus.readable[start:end]
+            rivals = [Option(_with(piece, within, r.text, standing), r.chance) for r in rivals]
+        if slot.confidence < DOUBTFUL_BELOW and (slot.winner or rivals):
+            now = Option(consensus.readable[start:end], slot.confidence)
+            found.append(Doubt(start, end, [now, *rivals]))
+    return found
+
+
+def _spans(readable: str, pieces: list[Piece]) -> list[tuple[int, int]]:
+    """Where each piece stands, without the punctuation around it."""
+    spans, at = [], 0
+    for piece in pieces:
+        core = _CORE.search(piece.typed)
+        typed = core[0] if core else piece.typed
+        start = max(readable.find(typed, at), at)
+        spans.append((start, at := start + len(typed)))
+    return spans
+
+
+def _with(piece: Piece, within: int, rival: str, standing: str) -> str:
+    words = join_words(filter(None, [*piece.words[:within], rival, *piece.words[within + 1 :]]))
+    return words[:1].upper() + words[1:] if standing[:1].isupper() else words

@@ -1,0 +1,139 @@
+"""Approving and rejecting answers, hearing appeals, and blocking people."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from crowdscribe.accounts import audit
+from crowdscribe.accounts.models import User
+from crowdscribe.errors import InputError
+from crowdscribe.hits import places
+from crowdscribe.hits.assignments import release_unstarted
+from crowdscribe.hits.budget import within_cap
+from crowdscribe.hits.models import Assignment, Transcriber
+from crowdscribe.review.ledger import credit_reward
+from crowdscribe.review.models import Appeal
+
+Status = Assignment.Status
+Decision = Callable[[int, str, User | None], bool]
+
+MAX_REASON = 2000
+APPROVALS_PER_SWEEP = 200
+
+
+def _locked(pk: int) -> Assignment:
+    # The person before their answer, which is the order that a claim takes.
+    whose = Assignment.objects.values_list("transcriber", flat=True).get(pk=pk)
+    Transcriber.objects.select_for_update(no_key=True).values("pk").get(pk=whose)
+    rows = Assignment.objects.select_for_update(of=["self"])
+    return rows.select_related("batch__project", "clip").get(pk=pk)
+
+
+@transaction.atomic
+def approve(pk: int, reason: str = "", by: User | None = None) -> bool:
+    """Approve for good. This also takes a late answer, or reverses a rejection.
+
+    False if there was nothing to do.
+    """
+    assignment = _locked(pk)
+    if not (assignment.undecided or assignment.refused):
+        return False
+    was = assignment.status
+    if was != Status.SUBMITTED:
+        if not places.take(assignment):
+            with within_cap(assignment.batch.project):
+                places.add_one(assignment)
+        places.fill(assignment)
+        places.announce_change(assignment)
+        _close_appeal(assignment, reason)
+    Transcriber.objects.filter(pk=assignment.transcriber_id).update(
+        approvals=F("approvals") + 1,
+        rejections=F("rejections") - int(was == Status.REJECTED and not assignment.batch.imported),
+    )
+    credit_reward(assignment)
+    action = "reversed a rejection" if assignment.refused else "approved an answer"
+    _decide(assignment, Status.APPROVED, reason, by, action)
+    return True
+
+
+@transaction.atomic
+def reject(pk: int, reason: str, by: User | None = None) -> bool:
+    """The answer leaves the consensus and its HIT reopens. A late one is only declined."""
+    if not reason.strip():
+        raise InputError("Give a reason: the transcriber sees it.")
+    assignment = _locked(pk)
+    if assignment.status == Status.SURPLUS:
+        _decide(assignment, Status.DECLINED, reason, by, "declined a late answer")
+    elif assignment.status == Status.SUBMITTED:
+        if not assignment.batch.imported:
+            who = Transcriber.objects.filter(pk=assignment.transcriber_id)
+            who.update(rejections=F("rejections") + 1)
+        places.empty(assignment)
+        _decide(assignment, Status.REJECTED, reason, by, "rejected an answer")
+    else:
+        return False
+    return True
+
+
+def _decide(assignment: Assignment, status: str, reason: str, by: User | None, action: str) -> None:
+    if len(reason) > MAX_REASON:
+        raise InputError(f"A reason may have at most {MAX_REASON:,} characters.")
+    Assignment.objects.filter(pk=assignment.pk).update(
+        status=status, reason=reason, decided_at=timezone.now(), approve_at=None
+    )
+    detail = f"Answer {assignment.pk}, to {assignment.clip}. {reason}".strip()
+    audit.record(assignment.batch.project, by, action, detail)
+
+
+def decide_each(decision: Decision, pks: Iterable[int], reason: str, by: User | None) -> int:
+    """One short transaction each, so that submits go on. Returns how many it changed."""
+    return sum(decision(pk, reason, by) for pk in pks)
+
+
+def approve_overdue() -> None:
+    overdue = Assignment.objects.filter(approve_at__lte=timezone.now())
+    for pk in list(overdue.values_list("pk", flat=True)[:APPROVALS_PER_SWEEP]):
+        approve_if_waiting(pk, None)
+
+
+def approve_if_waiting(pk: int, by: User | None) -> None:
+    """For a list made earlier: an answer that was rejected or deleted since then stays so."""
+    with suppress(Assignment.DoesNotExist), transaction.atomic():
+        if _locked(pk).status == Status.SUBMITTED:
+            approve(pk, "", by)
+
+
+def appeal(assignment: Assignment, text: str) -> None:
+    if not assignment.refused:
+        raise InputError(_("Only a rejected answer can be appealed."))
+    if not Appeal.objects.get_or_create(assignment=assignment, defaults={"text": text})[1]:
+        raise InputError(_("You have already appealed this decision."))
+
+
+@transaction.atomic
+def uphold_rejection(assignment: Assignment, reply: str, by: User | None) -> None:
+    if not reply.strip() or len(reply) > MAX_REASON:
+        raise InputError(f"Give a reply of up to {MAX_REASON:,} characters: the transcriber sees it.")
+    if _close_appeal(assignment, reply):
+        detail = f"Answer {assignment.pk}. {reply}"
+        audit.record(assignment.batch.project, by, "turned down an appeal", detail)
+
+
+def _close_appeal(assignment: Assignment, reply: str) -> int:
+    unsettled = Appeal.objects.filter(assignment=assignment, settled_at=None)
+    return unsettled.update(settled_at=timezone.now(), reply=reply)
+
+
+def set_blocked(transcriber: Transcriber, blocked: bool, by: User | None) -> None:
+    """A blocked person gets no new clip. They can finish the one in hand, and keep their pay."""
+    with transaction.atomic():
+        transcriber.blocked = blocked
+        transcriber.save(update_fields=["blocked"])
+        action = "blocked a transcriber" if blocked else "unblocked a transcriber"
+        audit.record(transcriber.project, by, action, f"Transcriber {transcriber.pk}")
+    if blocked:
+        release_unstarted(transcriber.assignments.all())

@@ -1,0 +1,71 @@
+"""What people have earned. The site moves no money: it only keeps count."""
+
+from dataclasses import dataclass
+from decimal import ROUND_UP, Decimal
+
+from django.db import transaction
+from django.db.models import Count, F, Q, QuerySet, Sum
+
+from crowdscribe.accounts import audit
+from crowdscribe.accounts.models import Project, User
+from crowdscribe.errors import InputError
+from crowdscribe.hits.budget import within_cap
+from crowdscribe.hits.models import Assignment, Batch, Transcriber, WorkSettings
+from crowdscribe.review.models import MILLS_PER_CENT, Entry, PayoutLine, dollars
+
+MAX_BONUS = Decimal(10_000)
+
+
+def _mills(amount: Decimal) -> int:
+    return int(amount.scaleb(3).to_integral_value(ROUND_UP))
+
+
+def credit_reward(assignment: Assignment) -> None:
+    if not assignment.batch.imported:
+        Entry.objects.create(
+            project_id=assignment.batch.project_id,
+            transcriber_id=assignment.transcriber_id,
+            kind=Entry.Kind.REWARD,
+            key=f"answer:{assignment.pk}",
+            mills=_mills(assignment.batch.reward),
+        )
+
+
+@transaction.atomic
+def credit_time(
+    transcriber: Transcriber, key: str, seconds: float, hourly_rate: Decimal, note: str
+) -> None:
+    """Pay by the hour, once for each key. The work is done, so the cap cannot refuse it."""
+    mills = _mills(hourly_rate * round(seconds) / 3600)
+    _credit_extra(transcriber, Entry.Kind.TIME, key, mills, note, seconds)
+
+
+def give_bonus(
+    transcriber: Transcriber, amount: Decimal, reason: str, key: str, by: User | None
+) -> None:
+    """A second bonus with the same key is taken for a repeat of the first."""
+    if not 0 < amount <= MAX_BONUS:
+        raise InputError(f"A bonus is more than nothing, and at most ${MAX_BONUS:,}.")
+    with within_cap(transcriber.project):
+        if _credit_extra(transcriber, Entry.Kind.BONUS, key, _mills(amount), reason, 0):
+            audit.record(transcriber.project, by, "gave a bonus", f"Transcriber {transcriber.pk}: ${amount}")
+
+
+def _credit_extra(
+    transcriber: Transcriber, kind: str, key: str, mills: int, note: str, seconds: float
+) -> bool:
+    project = transcriber.project
+    _, new = project.ledger.get_or_create(
+        key=f"{kind}:{transcriber.pk}:{key}",
+        defaults={
+            "transcriber": transcriber,
+            "kind": kind,
+            "mills": mills,
+            "note": note[:500],
+            "seconds": seconds,
+        },
+    )
+    if new:
+        settings, _ = WorkSettings.objects.get_or_create(project=project)
+        WorkSettings.objects.filter(pk=settings.pk).update(extra_pay=F("extra_pay") + dollars(mills))
+    return new

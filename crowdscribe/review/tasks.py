@@ -1,0 +1,32 @@
+from collections.abc import Mapping
+from typing import Any
+
+from django.dispatch import receiver
+
+from crowdscribe.accounts.models import User
+from crowdscribe.fusion.consensus import Consensus
+from crowdscribe.hits.models import Assignment
+from crowdscribe.hits.signals import answer_stored
+from crowdscribe.jobs.kinds import job_kind
+from crowdscribe.jobs.models import Queue
+from crowdscribe.jobs.run import Run
+from crowdscribe.reliability.signals import consensus_saved
+from crowdscribe.review import decisions, flags
+
+
+@receiver(answer_stored)
+def flag_when_stored(assignment: Assignment, **_: Any) -> None:
+    flags.flag_conduct(assignment)
+
+
+@receiver(consensus_saved)
+def flag_when_fused(by_clip: Mapping[int, Consensus], **_: Any) -> None:
+    flags.flag_against_consensus(by_clip)
+
+
+@job_kind("review.approve_many", Queue.LONG)
+def approve_many(run: Run, assignment_ids: list[int], user_id: int) -> None:
+    by = User.objects.filter(pk=user_id).first()
+    for done, pk in enumerate(assignment_ids):
+        run.report(done / len(assignment_ids), "Approving")
+        decisions.approve_if_waiting(pk, by)
