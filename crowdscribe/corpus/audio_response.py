@@ -7,6 +7,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from crowdscribe.corpus.clip_audio import load_playback
 from crowdscribe.corpus.models import Clip
 
+KEPT_AN_HOUR = "private, max-age=3600"
 ONE_RANGE = re.compile(r"bytes=(?:(\d{1,18})-(\d{0,18})|-(\d{1,18}))")
 
 
@@ -16,12 +17,17 @@ def audio_response(request: HttpRequest, clip: Clip) -> HttpResponse:
     return sound_response(request, load_playback(str(clip.audio)))
 
 
+def waveform_response(shape: bytes) -> HttpResponse:
+    headers = {"Content-Type": "application/json", "Cache-Control": KEPT_AN_HOUR}
+    return HttpResponse(shape, headers=headers)
+
+
 def sound_response(request: HttpRequest, sound: bytes) -> HttpResponse:
     size = len(sound)
     headers = {
         "Content-Type": "audio/mpeg",
         "Accept-Ranges": "bytes",
-        "Cache-Control": "private, max-age=3600",
+        "Cache-Control": KEPT_AN_HOUR,
     }
     wanted = ONE_RANGE.fullmatch(request.headers.get("Range", ""))
     if wanted is None:

@@ -10,7 +10,8 @@ from django.views.decorators.http import require_POST
 
 from crowdscribe.accounts.access import READERS, REQUESTERS, ProjectRequest, project_view
 from crowdscribe.accounts.pages import paged, showing_refusal
-from crowdscribe.corpus.audio_response import audio_response
+from crowdscribe.corpus.audio_response import audio_response, sound_response, waveform_response
+from crowdscribe.corpus.excerpt import Excerpt
 from crowdscribe.corpus.forms import CuttingForm, GoldTableForm
 from crowdscribe.corpus.gold import add_gold
 from crowdscribe.corpus.models import Cutting
@@ -95,3 +96,17 @@ def upload_gold(request: ProjectRequest) -> HttpResponse:
 @project_view(READERS)
 def clip_audio(request: ProjectRequest, pk: int) -> HttpResponse:
     return audio_response(request, get_object_or_404(request.project.clips, pk=pk))
+
+
+@project_view(READERS)
+def excerpt_audio(request: ProjectRequest, pk: int) -> HttpResponse:
+    return sound_response(request, _excerpt(request, pk).playback())
+
+
+@project_view(READERS)
+def excerpt_waveform(request: ProjectRequest, pk: int) -> HttpResponse:
+    return waveform_response(_excerpt(request, pk).waveform())
+
+
+def _excerpt(request: ProjectRequest, pk: int) -> Excerpt:
+    return Excerpt.of(get_object_or_404(request.project.clips.exclude(audio=""), pk=pk))

@@ -157,6 +157,7 @@ def add_to_batch(batch: Batch, answers: Sequence[Answer]) -> None:
     for group in in_groups(answers):
         Assignment.objects.bulk_create(
             Assignment(
+                batch_id=batch.pk,
                 hit_id=hit_id[clip_id[answer.clip]],
                 clip_id=clip_id[answer.clip],
                 transcriber_id=transcriber_id[answer.worker],

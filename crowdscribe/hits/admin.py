@@ -1,6 +1,15 @@
 from django.contrib import admin
 
-from crowdscribe.hits.models import Assignment, Batch, Hit, PublicLink, Report, Transcriber, Visit, WorkSettings
+from crowdscribe.hits.models import (
+    Assignment,
+    Batch,
+    Hit,
+    PublicLink,
+    Report,
+    Transcriber,
+    Visit,
+    WorkSettings,
+)
 from crowdscribe.jobs.admin import ReadOnlyAdmin
 
 admin.site.register(

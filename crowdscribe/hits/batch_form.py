@@ -129,7 +129,9 @@ class BatchForm(forms.ModelForm[Batch]):
         if given.get("entry_test"):
             needed = WorkSettings.of(project).entry_clips
             if spare < needed:
-                self.add_error("entry_test", f"It needs {needed} gold clips, and there are {spare}.")
+                self.add_error(
+                    "entry_test", f"It needs {needed} gold clips, and there are {spare}."
+                )
             spare -= needed
         if given.get("gold_rate") and spare < 1:
             self.add_error("gold_rate", "Give some more clips their gold first.")

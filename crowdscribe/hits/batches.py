@@ -43,7 +43,9 @@ def launch(batch: Batch, clip_ids: Sequence[int], by: User | None = None) -> Bat
 def _lock_unless_closed(batch: Batch) -> None:
     batch.refresh_from_db(from_queryset=Batch.objects.select_for_update(no_key=True))
     if batch.imported or batch.state == State.CLOSED:
-        raise InputError(f"{batch} is {'imported' if batch.imported else 'closed'}: it stays as it is.")
+        raise InputError(
+            f"{batch} is {'imported' if batch.imported else 'closed'}: it stays as it is."
+        )
 
 
 @transaction.atomic

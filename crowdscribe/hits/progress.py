@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from django.db.models import Count, F, Q, Sum
 
+from crowdscribe.hits.batches import checks_among
 from crowdscribe.hits.models import Batch, Hit
 
 FINISHED = Q(answered=F("wanted"))
@@ -40,6 +41,10 @@ class Progress:
     @property
     def budget(self) -> Decimal:
         return self.batch.reward * (self.batch.answer_budget + self.batch.check_budget)
+
+    @property
+    def cost_of_one_more(self) -> Decimal:
+        return self.batch.reward * (self.hits + checks_among(self.hits, self.batch.gold_rate))
 
     @property
     def answers_saved(self) -> int:

@@ -26,7 +26,6 @@ def links(request: ProjectRequest) -> HttpResponse:
     context = {
         "links": request.project.public_links.annotate(Count("visits")).order_by("-pk"),
         "marketplaces": Marketplace.choices,
-        "site_address": settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/"),
         "reachable": bool(settings.PUBLIC_URL),
     }
     return render(request, "hits/links.html", context)

@@ -5,12 +5,12 @@ from django.http import HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
-from django.views.decorators.cache import cache_control, never_cache
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from crowdscribe.accounts.pages import bound, showing_refusal
 from crowdscribe.accounts.throttle import Rate
-from crowdscribe.corpus.audio_response import sound_response
+from crowdscribe.corpus.audio_response import sound_response, waveform_response
 from crowdscribe.corpus.excerpt import Excerpt
 from crowdscribe.hits import assignments
 from crowdscribe.hits.assignments import Purpose, Status
@@ -70,8 +70,12 @@ def answer(request: WorkerRequest, pk: int) -> HttpResponse:
         messages.warning(request, late)
     if "stop" in request.POST:
         assignments.release_unstarted(own_assignments(request))
-        return redirect("work", request.project.slug)
-    return _next_clip(request, assignment.transcriber)
+        onward: HttpResponse = redirect("work", request.project.slug)
+    else:
+        onward = _next_clip(request, assignment.transcriber)
+    # The page's script goes there itself, once it knows that the answer has arrived.
+    by_script = request.get_preferred_type(["text/html", "application/json"]) == "application/json"
+    return JsonResponse({"next": onward["Location"]}) if by_script else onward
 
 
 def _workbench(request: WorkerRequest, assignment: Assignment, form: AnswerForm) -> HttpResponse:
@@ -133,10 +137,8 @@ def assignment_audio(request: WorkerRequest, pk: int) -> HttpResponse:
 
 
 @worker_view
-@cache_control(private=True, max_age=3600)
 def assignment_waveform(request: WorkerRequest, pk: int) -> HttpResponse:
-    shape = Excerpt.of(own_assignment(request, pk).clip).waveform()
-    return HttpResponse(shape, content_type="application/json")
+    return waveform_response(Excerpt.of(own_assignment(request, pk).clip).waveform())
 
 
 def _next_clip(request: WorkerRequest, transcriber: Transcriber) -> HttpResponse:

@@ -9,6 +9,8 @@ from django import template
 
 register = template.Library()
 
+MOST_DOTS = 1000
+
 
 class Axis:
     """Round ticks that cover a range."""
@@ -65,6 +67,21 @@ def line_chart(
         "x_label": x_label,
         "dots": dots,
         "lines": list(pairwise(dots)),
+        "x_ticks": across.ticks(),
+        "y_ticks": up.ticks(downwards=True),
+    }
+
+
+@register.inclusion_tag("parts/scatter_chart.html")
+def scatter_chart(points: Sequence[Sequence[float]], title: str, x_label: str) -> dict[str, Any]:
+    """The highest fiftieth is left out: a few far points would flatten all the others."""
+    kept = sorted(points, key=lambda point: point[1])[: len(points) - len(points) // 50]
+    across, up = Axis(0, max(x for x, _ in kept)), Axis(0, kept[-1][1])
+    shown = kept[:: len(kept) // MOST_DOTS + 1]
+    return {
+        "title": title,
+        "x_label": x_label,
+        "dots": [(across.place(x), up.place(y, downwards=True)) for x, y in shown],
         "x_ticks": across.ticks(),
         "y_ticks": up.ticks(downwards=True),
     }

@@ -1,8 +1,10 @@
-"""How numbers read on every page."""
+"""How numbers and addresses read on every page."""
 
 from decimal import Decimal
 
 from django import template
+from django.conf import settings
+from django.http import HttpRequest
 
 from crowdscribe.accounts.languages import language_name
 
@@ -27,13 +29,29 @@ def duration(seconds: float | None) -> str:
 
 
 @register.filter
+def clock(seconds: float) -> str:
+    minutes, rest = divmod(int(seconds), 60)
+    return (
+        f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
+    )
+
+
+@register.filter
+def absolute(path: str, request: HttpRequest) -> str:
+    """An address for a person to pass on."""
+    return (settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")) + path
+
+
+@register.filter
 def percent(share: float | None, places: int = 0) -> str:
     return MISSING if share is None else f"{share:.{places}%}"
 
 
 @register.filter
-def money(amount: Decimal) -> str:
+def money(amount: Decimal | None) -> str:
     """Two decimals, or more where a reward is a fraction of a cent."""
+    if amount is None:
+        return MISSING
     return "$" + (f"{amount:,.2f}" if amount == round(amount, 2) else f"{amount.normalize():,f}")
 
 

@@ -86,7 +86,11 @@ def save_consensus(
             for clip in clips
         ]
         with run.writing():
-            list(Clip.objects.filter(pk__in=[c.pk for c in clips]).select_for_update(no_key=True).values("pk"))
+            list(
+                Clip.objects.filter(pk__in=[c.pk for c in clips])
+                .select_for_update(no_key=True)
+                .values("pk")
+            )
             # A slow refresh must not undo a consensus that has since had another answer.
             newer = Consensus.objects.filter(clip__in=clips, as_of__gt=reading.as_of)
             kept = set(newer.values_list("pk", flat=True))

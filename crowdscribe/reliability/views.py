@@ -9,14 +9,15 @@ from crowdscribe.accounts.access import READERS, REQUESTERS, ProjectRequest, pro
 from crowdscribe.accounts.forms import ProjectForm
 from crowdscribe.accounts.pages import bound, paged
 from crowdscribe.corpus.gold import set_gold
-from crowdscribe.hits.progress import progress_of
 from crowdscribe.hits.models import COUNTED, UNANSWERED, Assignment
+from crowdscribe.hits.progress import progress_of
 from crowdscribe.reliability import display
 from crowdscribe.reliability.forms import FusionSettingsForm, GoldForm
 from crowdscribe.reliability.models import Consensus, FusionSettings
 from crowdscribe.reliability.store import stored_history
 from crowdscribe.reliability.tasks import latest_refresh, refresh
 
+MOST_SHOWN = 100  # A gold clip may have been typed by everyone.
 ORDERS: dict[str, list[str | OrderBy]] = {
     "": ["pk"],
     "doubtful": [F("consensus__confidence").asc(nulls_last=True), "pk"],
@@ -70,7 +71,10 @@ def clip(request: ProjectRequest, pk: int) -> HttpResponse:
         "consensus": stored,
         "words": display.marked_words(stored) if stored else [],
         "lines": display.alignment_lines(consensus) if consensus else [],
-        "answers": [(a, scores.get(a.transcriber.name)) for a in answers.order_by("pk")],
+        "answers": [
+            (a, scores.get(a.transcriber.name))
+            for a in answers.order_by("-purpose", "pk")[:MOST_SHOWN]
+        ],
         "hit": clip.hits.last(),
         "gold_form": GoldForm(initial={"gold": clip.gold}),
         "previous": every.filter(pk__lt=pk).order_by("pk").last(),

@@ -52,7 +52,7 @@ def approve(pk: int, reason: str = "", by: User | None = None) -> bool:
         _close_appeal(assignment, reason)
     Transcriber.objects.filter(pk=assignment.transcriber_id).update(
         approvals=F("approvals") + 1,
-        rejections=F("rejections") - int(was == Status.REJECTED and not assignment.batch.imported),
+        rejections=F("rejections") - int(was == Status.REJECTED),
     )
     credit_reward(assignment)
     action = "reversed a rejection" if assignment.refused else "approved an answer"
@@ -69,9 +69,9 @@ def reject(pk: int, reason: str, by: User | None = None) -> bool:
     if assignment.status == Status.SURPLUS:
         _decide(assignment, Status.DECLINED, reason, by, "declined a late answer")
     elif assignment.status == Status.SUBMITTED:
-        if not assignment.batch.imported:
-            who = Transcriber.objects.filter(pk=assignment.transcriber_id)
-            who.update(rejections=F("rejections") + 1)
+        Transcriber.objects.filter(pk=assignment.transcriber_id).update(
+            rejections=F("rejections") + 1
+        )
         places.empty(assignment)
         _decide(assignment, Status.REJECTED, reason, by, "rejected an answer")
     else:
@@ -115,12 +115,15 @@ def appeal(assignment: Assignment, text: str) -> None:
 
 
 @transaction.atomic
-def uphold_rejection(assignment: Assignment, reply: str, by: User | None) -> None:
+def uphold_rejection(pk: int, reply: str, by: User | None = None) -> bool:
+    """Turn down the answer's appeal. False if it has no open one."""
     if not reply.strip() or len(reply) > MAX_REASON:
-        raise InputError(f"Give a reply of up to {MAX_REASON:,} characters: the transcriber sees it.")
-    if _close_appeal(assignment, reply):
-        detail = f"Answer {assignment.pk}. {reply}"
-        audit.record(assignment.batch.project, by, "turned down an appeal", detail)
+        raise InputError(f"Reply in up to {MAX_REASON:,} characters: the transcriber sees it.")
+    assignment = _locked(pk)
+    if not _close_appeal(assignment, reply):
+        return False
+    audit.record(assignment.batch.project, by, "turned down an appeal", f"Answer {pk}. {reply}")
+    return True
 
 
 def _close_appeal(assignment: Assignment, reply: str) -> int:

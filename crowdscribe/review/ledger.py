@@ -1,17 +1,16 @@
 """What people have earned. The site moves no money: it only keeps count."""
 
-from dataclasses import dataclass
 from decimal import ROUND_UP, Decimal
 
 from django.db import transaction
-from django.db.models import Count, F, Q, QuerySet, Sum
+from django.db.models import F
 
 from crowdscribe.accounts import audit
-from crowdscribe.accounts.models import Project, User
+from crowdscribe.accounts.models import User
 from crowdscribe.errors import InputError
 from crowdscribe.hits.budget import within_cap
-from crowdscribe.hits.models import Assignment, Batch, Transcriber, WorkSettings
-from crowdscribe.review.models import MILLS_PER_CENT, Entry, PayoutLine, dollars
+from crowdscribe.hits.models import Assignment, Transcriber, WorkSettings
+from crowdscribe.review.models import Entry, dollars
 
 MAX_BONUS = Decimal(10_000)
 
@@ -48,7 +47,9 @@ def give_bonus(
         raise InputError(f"A bonus is more than nothing, and at most ${MAX_BONUS:,}.")
     with within_cap(transcriber.project):
         if _credit_extra(transcriber, Entry.Kind.BONUS, key, _mills(amount), reason, 0):
-            audit.record(transcriber.project, by, "gave a bonus", f"Transcriber {transcriber.pk}: ${amount}")
+            audit.record(
+                transcriber.project, by, "gave a bonus", f"Transcriber {transcriber.pk}: ${amount}"
+            )
 
 
 def _credit_extra(
@@ -67,5 +68,7 @@ def _credit_extra(
     )
     if new:
         settings, _ = WorkSettings.objects.get_or_create(project=project)
-        WorkSettings.objects.filter(pk=settings.pk).update(extra_pay=F("extra_pay") + dollars(mills))
+        WorkSettings.objects.filter(pk=settings.pk).update(
+            extra_pay=F("extra_pay") + dollars(mills)
+        )
     return new

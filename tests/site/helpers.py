@@ -9,9 +9,11 @@ from crowdscribe.corpus.clip_audio import store_samples
 from crowdscribe.hits import assignments
 from crowdscribe.hits.batches import launch
 from crowdscribe.hits.models import Batch
+from crowdscribe.hits.transcribers import enrol, set_profile
 from crowdscribe.jobs.lifecycle import execute
 from crowdscribe.jobs.models import Job, Status
-from crowdscribe.speech.audio import SAMPLE_RATE, read_samples
+from crowdscribe.speech.arrays import SAMPLE_RATE
+from crowdscribe.speech.audio import read_samples
 
 RECORDING = Path(__file__).parent.parent / "recordings" / "three-sentences.opus"
 with RECORDING.with_suffix(".tsv").open(encoding="utf-8") as table:
@@ -37,7 +39,9 @@ def member(project, name, role=Role.TRANSCRIBER):
 
 
 def transcriber(project, name):
-    return assignments.enrol(project, member(project, name), "en", False)
+    person = enrol(project, member(project, name))
+    set_profile(person, "en", False)
+    return person
 
 
 def text_clips(project, count):

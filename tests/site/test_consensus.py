@@ -125,7 +125,9 @@ def test_further_answers_go_to_the_disputed_clips_within_the_budget(project, cro
                 submit(held, response(f"un deux trois {odd} quatre"))
                 run_jobs()
     answered = dict(Hit.objects.values_list("clip", "answered"))
-    assert {clip for clip, count in answered.items() if count > 2} == disputed
+    assert all(answered[clip] > 2 for clip in disputed)
+    # The first to finish may get one before any dispute is known; those after the disputes do not.
+    assert [answered[clip.pk] for clip in clips[5:]] == [2] * 5
     assert max(answered.values()) <= 4
     assert sum(answered.values()) <= 25
     page = requester.get(batch.get_absolute_url())

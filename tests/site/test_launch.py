@@ -13,6 +13,10 @@ FORM = {
     "average": "3.5",
     "reward": "0.035",
     "time_limit_minutes": 5,
+    "auto_approve_hours": 72,
+    "min_approval_rate": 95,
+    "gold_rate": 0,
+    "questions": ["noise", "difficulty", "confidence", "language"],
 }
 
 

@@ -86,6 +86,12 @@ class PublicLink(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("public-link", args=[self.token])
 
+    @property
+    def study_address(self) -> str:
+        """Prolific fills in a placeholder; the others add the parameter themselves."""
+        prolific = self.marketplace == Marketplace.PROLIFIC
+        return self.get_absolute_url() + f"?{self.id_parameter}={{{{%PROLIFIC_PID%}}}}" * prolific
+
 
 class Visit(models.Model):
     """One stay by way of a public link.

@@ -1,14 +1,12 @@
-// What every page does: mark its tab, confirm, copy, close menus, and keep focus while it updates.
+// What every page does: confirm, copy, close menus, and keep focus while it updates.
 
-for (const tab of document.querySelectorAll(".tabs a")) {
-  const here = location.pathname;
-  if ("exact" in tab.dataset ? here === tab.pathname : here.startsWith(tab.pathname)) {
-    tab.setAttribute("aria-current", "page");
-  }
+// On a phone the tabs scroll sideways.
+for (const tab of document.querySelectorAll("header [aria-current]")) {
+  tab.scrollIntoView({ block: "nearest", inline: "center" });
 }
 
 document.addEventListener("submit", (event) => {
-  const question = event.target.dataset.confirm;
+  const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
 });
 
@@ -20,7 +18,7 @@ document.addEventListener("click", async ({ target }) => {
     const field = document.getElementById(target.dataset.copy);
     field.select();
     await navigator.clipboard.writeText(field.value);
-    target.textContent = "Copied";
+    target.textContent = target.dataset.copied ?? "Copied";
   }
 });
 

@@ -1,19 +1,133 @@
-// Keys that work while typing.
+// The transcriber's page: the way through it by keyboard, and sending the answer.
 
+import { keepDrafts } from "./drafts.js";
+import { openPlayer } from "./player.js";
+
+const RETRY_MS = 2000;
+const ENOUGH_HEARD = 0.7;
 const form = document.getElementById("answer");
-const player = document.getElementById("player");
-const REWIND_SECONDS = 0.7;
+const text = form.elements.text;
+const state = document.getElementById("state");
+const questions = [...form.querySelectorAll("fieldset")];
+const inserts = [...form.querySelectorAll(".inserts button")];
+const amending = !form.dataset.draft;
+let submitting = false;
+
+function say(what) {
+  if (submitting && what !== "sending") return;
+  state.textContent = state.dataset[what];
+  state.classList.toggle("problem", what !== "saved");
+}
+
+const drafts = amending ? null : keepDrafts(form, say);
+const heardBefore = Number(form.elements.listened.value);
+text.setSelectionRange(text.value.length, text.value.length);
+
+let shareHeard = () => null;
+openPlayer(document.getElementById("player"), { autoplay: !text.value }).then((heard) => {
+  shareHeard = heard;
+  if (!amending) fetchNextClip();
+});
+
+function noteListening() {
+  const share = shareHeard();
+  if (share !== null) form.elements.listened.value = Math.min(heardBefore + share, 1).toFixed(2);
+}
+form.querySelector("audio").addEventListener("timeupdate", noteListening);
+form.querySelector("audio").addEventListener("pause", () => text.value && drafts?.changed());
+
+// Into the browser's cache, from which the next page plays it at once.
+async function fetchNextClip() {
+  const body = new URLSearchParams({ csrfmiddlewaretoken: form.csrfmiddlewaretoken.value });
+  try {
+    const files = (await (await fetch(form.dataset.next, { method: "POST", body })).json()).fetch;
+    await Promise.all(files.map(async (file) => (await fetch(file)).arrayBuffer()));
+  } catch {
+    // The next page then fetches them itself.
+  }
+}
+
+// Moving one's own words around, or pasting a name, is no sign of anything.
+let copied = "";
+for (const name of ["copy", "cut"]) document.addEventListener(name, () => (copied = String(getSelection())));
+text.addEventListener("paste", ({ clipboardData }) => {
+  const pasted = clipboardData.getData("text");
+  if (pasted !== copied && pasted.trim().length > 25) form.elements.pasted.value = "true";
+});
+
+document.addEventListener("click", ({ target }) => {
+  const { word, letter } = target.dataset;
+  if (!word && !letter) return;
+  const gap = word && /\S$/.test(text.value.slice(0, text.selectionStart)) ? " " : "";
+  text.setRangeText(letter ?? `${gap}${word} `, text.selectionStart, text.selectionEnd, "end");
+  text.dispatchEvent(new Event("input", { bubbles: true }));
+  text.focus();
+});
+
+function goOn() {
+  const open = questions.find((question) => !question.querySelector(":checked"));
+  (open?.querySelector("input") ?? document.getElementById("send")).focus();
+  return open;
+}
 
 document.addEventListener("keydown", (event) => {
-  if (event.isComposing) return;
-  if (event.key === "Escape") {
-    if (player.paused) {
-      player.play();
-    } else {
-      player.pause();
-      player.currentTime = Math.max(player.currentTime - REWIND_SECONDS, 0);
-    }
-  } else if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
-    form.requestSubmit();
-  }
+  // Safari ends a composition before it reports the Enter that ended it, with this key code.
+  if (event.isComposing || event.keyCode === 229) return;
+  const { key, target } = event;
+  const question = questions.find((one) => one.contains(target));
+  const choice = question?.querySelectorAll("input")[Number(key) - 1];
+  if (key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
+  else if (key === "Enter" && !event.shiftKey && (target === text || question)) {
+    if (!event.repeat && text.value.trim() && !goOn()) form.requestSubmit();
+  } else if (choice) {
+    choice.click();
+    goOn();
+  } else if (key === "F8") (inserts.includes(target) ? text : inserts[0])?.focus();
+  else if (key === "F9") document.getElementById("skip")?.requestSubmit();
+  else if (inserts.includes(target) && (key === "ArrowLeft" || key === "ArrowRight")) {
+    inserts.at((inserts.indexOf(target) + (key === "ArrowLeft" ? -1 : 1)) % inserts.length).focus();
+  } else return;
+  event.preventDefault();
 });
+
+let warned = false;
+form.addEventListener("submit", async (event) => {
+  if (amending) return;
+  event.preventDefault();
+  if (submitting) return;
+  const listened = form.elements.listened.value;
+  if (!warned && shareHeard() !== null && Number(listened) < ENOUGH_HEARD) {
+    warned = true;
+    return say("unheard");
+  }
+  noteListening();
+  submitting = true;
+  const body = new URLSearchParams(new FormData(form, event.submitter));
+  const request = { method: "POST", body, headers: { Accept: "application/json" }, redirect: "manual" };
+  // Sending it again is safe: an answer counts once.
+  let reply;
+  while (!(reply = await fetch(location.pathname, request).catch(() => null)) || reply.status >= 500) {
+    say("sending");
+    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+  }
+  if (reply.headers.get("Content-Type") !== "application/json") return form.submit(); // The page says why not.
+  drafts.forget();
+  location.replace((await reply.json()).next);
+});
+document.getElementById("skip")?.addEventListener("submit", () => drafts.forget());
+
+const clock = document.getElementById("clock");
+const deadline = Date.now() + 1000 * clock?.dataset.seconds;
+function tick() {
+  const minutes = Math.ceil((deadline - Date.now()) / 60_000);
+  clock.textContent = minutes > 0 ? clock.dataset.left.replace("TIME", `${minutes} min`) : clock.dataset.over;
+}
+if (clock) {
+  tick();
+  setInterval(tick, 5000);
+}
+
+for (const panel of document.querySelectorAll("aside details")) {
+  panel.open = localStorage.getItem(panel.id) !== "false";
+  panel.addEventListener("toggle", () => localStorage.setItem(panel.id, panel.open));
+}

@@ -1,0 +1,42 @@
+import secrets
+from decimal import Decimal
+
+from django import forms
+
+from crowdscribe.review.ledger import MAX_BONUS
+from crowdscribe.review.models import Appeal, Payout
+
+
+class IdsField(forms.TypedMultipleChoiceField):
+    """Any ids: the view keeps those that are the project's."""
+
+    def __init__(self) -> None:
+        super().__init__(coerce=int, required=False)
+
+    def valid_value(self, value: str) -> bool:
+        return value.isascii() and value.isdecimal() and len(value) < 19
+
+
+class DecisionForm(forms.Form):
+    answers = IdsField()
+    reason = forms.CharField(required=False)
+    decision = forms.ChoiceField(choices=[(name, name) for name in ("approve", "reject", "uphold")])
+
+
+class BonusForm(forms.Form):
+    amount = forms.DecimalField(
+        label="Bonus, in dollars", min_value=Decimal("0.01"), max_value=MAX_BONUS, decimal_places=2
+    )
+    reason = forms.CharField(max_length=500)
+    # The same form sent twice gives one bonus.
+    key = forms.CharField(max_length=64, widget=forms.HiddenInput, initial=secrets.token_hex)
+
+
+class PayoutForm(forms.Form):
+    form = forms.ChoiceField(label="Whom to list", choices=Payout.Form.choices)
+
+
+class AppealForm(forms.ModelForm[Appeal]):
+    class Meta:
+        model = Appeal
+        fields = ["text"]

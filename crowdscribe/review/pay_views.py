@@ -1,0 +1,95 @@
+"""Pay, as the requester sees it and as each transcriber does."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Count, Sum
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from crowdscribe.accounts import audit
+from crowdscribe.accounts.access import REQUESTERS, ProjectRequest, project_view
+from crowdscribe.accounts.pages import PAGE_SIZE, bound, download, paged, showing_refusal
+from crowdscribe.errors import InputError
+from crowdscribe.hits.budget import committed
+from crowdscribe.hits.models import WorkSettings
+from crowdscribe.hits.worker_access import (
+    WorkerRequest,
+    own_assignment,
+    own_assignments,
+    own_transcriber,
+    worker_view,
+)
+from crowdscribe.review import decisions
+from crowdscribe.review.balances import Balance, balance_of_answers, balances
+from crowdscribe.review.forms import AppealForm, PayoutForm
+from crowdscribe.review.models import MILLS_PER_CENT, Entry, Payout, dollars
+from crowdscribe.review.payouts import make_payout, payout_file
+
+FAIR_HOURLY_RATE = 8  # Prolific's floor
+
+
+@project_view(REQUESTERS)
+def pay(request: ProjectRequest) -> HttpResponse:
+    project = request.project
+    form = PayoutForm(bound(request))
+    if form.is_valid():
+        with showing_refusal(request):
+            payout = make_payout(project, Payout.Form(form.cleaned_data["form"]), request.user)
+            messages.success(request, f"{payout} is ready to download. Pay each sum once.")
+        return redirect("pay", project.slug)
+    everyone = balances(project)
+    ranked = sorted(everyone, key=lambda pk: (-everyone[pk].owed, pk))
+    page = Paginator(ranked, PAGE_SIZE).get_page(request.GET.get("page"))
+    people = project.transcribers.in_bulk(list(page))
+    payouts = project.payouts.annotate(people=Count("lines"), cents=Sum("lines__cents"))
+    context = {
+        "form": form,
+        "total": sum(everyone.values(), Balance()),
+        "fair_rate": FAIR_HOURLY_RATE,
+        "committed": committed(project),
+        "cap": WorkSettings.of(project).budget_cap,
+        "page": page,
+        "rows": [(people[pk], everyone[pk]) for pk in page],
+        "payouts": [(one, dollars(one.cents * MILLS_PER_CENT)) for one in payouts.order_by("-pk")],
+    }
+    return render(request, "review/pay.html", context)
+
+
+@project_view(REQUESTERS)
+def download_payout(request: ProjectRequest, pk: int) -> HttpResponseBase:
+    payout = get_object_or_404(request.project.payouts, pk=pk)
+    audit.record(request.project, request.user, "downloaded a payout", str(payout))
+    return download(payout_file(payout), f"{request.project.slug}-payout-{pk}.csv")
+
+
+@worker_view
+def earnings(request: WorkerRequest) -> HttpResponse:
+    project, transcriber = request.project, own_transcriber(request)
+    answers = own_assignments(request).filter(submitted_at__isnull=False)
+    only_refused = request.GET.get("show") == "rejected"
+    shown = answers.filter(status__in=["rejected", "declined"]) if only_refused else answers
+    context: dict[str, object] = {
+        "page": paged(request, shown.select_related("batch", "appeal").order_by("-submitted_at")),
+        "only_refused": only_refused,
+    }
+    if request.visit or transcriber is None:
+        context["balance"] = balance_of_answers(project, answers)
+    else:
+        context["balance"] = balances(project, transcriber.pk)[transcriber.pk]
+        context["transcriber"] = transcriber
+        context["extras"] = transcriber.ledger.exclude(kind=Entry.Kind.REWARD).order_by("-pk")
+    return render(request, "review/earnings.html", context)
+
+
+@worker_view
+@require_POST
+def appeal(request: WorkerRequest, pk: int) -> HttpResponse:
+    assignment, form = own_assignment(request, pk), AppealForm(request.POST)
+    with showing_refusal(request):
+        if not form.is_valid():
+            raise InputError(str(form.errors["text"][0]))
+        decisions.appeal(assignment, form.cleaned_data["text"])
+        messages.success(request, _("Your appeal was sent. The reply will show here."))
+    return redirect("earnings", request.project.slug)

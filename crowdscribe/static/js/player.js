@@ -1,0 +1,137 @@
+// A clip's player: a waveform to seek in, speed, loop and context, with keys that work while typing.
+
+const REWIND_SECONDS = 0.7;
+const STEP_SECONDS = 2;
+
+function draw(svg, name, attributes) {
+  const shape = document.createElementNS(svg.namespaceURI, name);
+  for (const [key, value] of Object.entries(attributes)) shape.setAttribute(key, value);
+  return svg.appendChild(shape);
+}
+
+// Resolves to a function that gives the share of the clip heard so far. Without its waveform,
+// the browser's own player stays.
+export async function openPlayer(root, { autoplay }) {
+  const audio = root.querySelector("audio");
+  const shape = await fetch(root.dataset.waveform).then((reply) => reply.json()).catch(() => null);
+  if (!shape) return () => null;
+  const svg = root.querySelector("svg");
+  const speed = root.querySelector("select");
+  const [toggler, looper, widener] = root.querySelectorAll("button");
+  const pressed = (button) => button.getAttribute("aria-pressed") === "true";
+  const bounds = () => (pressed(widener) ? [0, shape.seconds] : [shape.start, shape.end]);
+  const across = (seconds) => (seconds / shape.seconds) * shape.peaks.length;
+
+  const bars = { clip: "", context: "" };
+  shape.peaks.forEach((peak, x) => {
+    const part = x >= Math.floor(across(shape.start)) && x < across(shape.end) ? "clip" : "context";
+    bars[part] += `M${x + 0.5} ${-peak - 1}V${peak + 1}`;
+  });
+  svg.setAttribute("viewBox", `0 -110 ${shape.peaks.length} 220`);
+  svg.setAttribute("aria-valuemax", shape.seconds.toFixed(1));
+  const played = draw(svg, "rect", { x: across(shape.start), y: -110, height: 220 });
+  for (const [part, d] of Object.entries(bars)) draw(svg, "path", { class: part, d });
+  const cursor = draw(svg, "line", { y1: -110, y2: 110 });
+
+  function show() {
+    const now = audio.currentTime;
+    const within = Math.min(Math.max(now - shape.start, 0), shape.end - shape.start);
+    cursor.setAttribute("transform", `translate(${across(now)})`);
+    played.setAttribute("width", across(within));
+    svg.setAttribute("aria-valuenow", now.toFixed(1));
+    root.querySelector(".time").textContent = `${within.toFixed(1)} / ${(shape.end - shape.start).toFixed(1)} s`;
+    toggler.textContent = audio.paused ? toggler.dataset.play : toggler.dataset.pause;
+  }
+
+  function seek(seconds) {
+    const [start, end] = bounds();
+    audio.currentTime = Math.min(Math.max(seconds, start), end);
+    show();
+  }
+
+  // A browser may refuse to play before the first click or key; the Play button is then there.
+  const play = () => audio.play().catch(() => {});
+
+  function follow() {
+    const [start, end] = bounds();
+    if (audio.ended || audio.currentTime >= end) {
+      audio.currentTime = start;
+      if (pressed(looper)) play();
+      else audio.pause();
+    }
+    show();
+  }
+
+  function toggle() {
+    if (audio.paused) return play();
+    audio.pause();
+    seek(audio.currentTime - REWIND_SECONDS);
+  }
+
+  function press(button, on = !pressed(button)) {
+    button.setAttribute("aria-pressed", on);
+    localStorage.setItem(button.dataset.does, on);
+    if (button === widener && (audio.paused || !on)) seek(audio.paused ? 0 : audio.currentTime);
+  }
+
+  function setSpeed(index) {
+    speed.selectedIndex = Math.min(Math.max(index, 0), speed.length - 1);
+    audio.playbackRate = Number(speed.value);
+    localStorage.setItem("speed", speed.selectedIndex);
+  }
+
+  let frame;
+  function eachFrame() {
+    follow();
+    if (!audio.paused) frame = requestAnimationFrame(eachFrame);
+  }
+  audio.addEventListener("play", () => {
+    cancelAnimationFrame(frame);
+    eachFrame();
+  });
+  for (const name of ["timeupdate", "pause", "ended"]) audio.addEventListener(name, follow);
+  toggler.addEventListener("click", toggle);
+  speed.addEventListener("change", () => setSpeed(speed.selectedIndex));
+  for (const button of [looper, widener]) button.addEventListener("click", () => press(button));
+  // The keyboard stays in the text box.
+  for (const part of [svg, toggler, looper, widener]) part.addEventListener("mousedown", (event) => event.preventDefault());
+  svg.addEventListener("click", ({ clientX }) => {
+    const box = svg.getBoundingClientRect();
+    const seconds = ((clientX - box.left) / box.width) * shape.seconds;
+    if (seconds < shape.start || seconds > shape.end) press(widener, true);
+    seek(seconds);
+    play();
+  });
+
+  const step = (direction) => seek(audio.currentTime + direction * STEP_SECONDS);
+  document.addEventListener("keydown", (event) => {
+    if (event.isComposing || event.ctrlKey || event.altKey || event.metaKey) return;
+    const action = {
+      Escape: toggle,
+      PageUp: () => (event.shiftKey ? setSpeed(speed.selectedIndex + 1) : step(-1)),
+      PageDown: () => (event.shiftKey ? setSpeed(speed.selectedIndex - 1) : step(1)),
+      F2: () => press(looper),
+      F4: () => press(widener),
+      ...(event.target === svg && { ArrowLeft: () => step(-0.25), ArrowRight: () => step(0.25), " ": toggle }),
+    }[event.key];
+    if (action) {
+      event.preventDefault();
+      action();
+    }
+  });
+
+  audio.controls = false;
+  root.querySelector(".custom").hidden = false;
+  widener.hidden = shape.seconds - (shape.end - shape.start) < 0.05;
+  for (const button of [looper, widener]) press(button, localStorage.getItem(button.dataset.does) === "true");
+  setSpeed(Number(localStorage.getItem("speed") ?? speed.selectedIndex));
+  if (autoplay) play();
+
+  return () => {
+    let heard = 0;
+    for (let at = 0; at < audio.played.length; at++) {
+      heard += Math.max(Math.min(audio.played.end(at), shape.end) - Math.max(audio.played.start(at), shape.start), 0);
+    }
+    return Math.min(heard / (shape.end - shape.start), 1);
+  };
+}
