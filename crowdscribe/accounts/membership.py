@@ -39,6 +39,16 @@ def find_project(name: str) -> Project | None:
     return matches[0] if matches else None
 
 
+def invite(project: Project, role: str, by: User | None) -> Invitation:
+    audit.record(project, by, "invited", f"a {role}")
+    return project.invitations.create(role=role)
+
+
+def revoke(invitation: Invitation, by: User | None) -> None:
+    invitation.delete()
+    audit.record(invitation.project, by, "revoked", f"a {invitation.role}'s invitation")
+
+
 def open_invitations() -> QuerySet[Invitation]:
     return Invitation.objects.filter(expires_at__gt=timezone.now())
 
@@ -57,7 +67,8 @@ def accept(invitation: Invitation, user: User) -> None:
     audit.record(invitation.project, user, "joined", f"as a {invitation.role}")
 
 
-def remove(membership: Membership) -> None:
+def remove(membership: Membership, by: User | None) -> None:
     if membership.user_id == membership.project.owner_id:
         raise InputError("A project's owner cannot be removed.")
     membership.delete()
+    audit.record(membership.project, by, "removed", f"the {membership.role} {membership.user}")

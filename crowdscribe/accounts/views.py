@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from crowdscribe.accounts import audit, first_administrator, membership
+from crowdscribe.accounts import first_administrator, membership
 from crowdscribe.accounts.access import REQUESTERS, ProjectRequest, UserRequest, project_view
 from crowdscribe.accounts.forms import EmailForm, InvitationForm, ProjectForm, SignUpForm
 from crowdscribe.accounts.models import Role, User
@@ -64,8 +64,7 @@ def people(request: ProjectRequest) -> HttpResponse:
     project = request.project
     form = InvitationForm(bound(request), initial={"role": Role.TRANSCRIBER})
     if form.is_valid():
-        project.invitations.create(role=form.cleaned_data["role"])
-        audit.record(project, request.user, "invited", f"a {form.cleaned_data['role']}")
+        membership.invite(project, form.cleaned_data["role"], request.user)
         return redirect("people", project.slug)
     members = project.memberships.select_related("user").order_by("role", "user__username")
     context = {
@@ -80,9 +79,7 @@ def people(request: ProjectRequest) -> HttpResponse:
 @project_view(REQUESTERS)
 @require_POST
 def revoke_invitation(request: ProjectRequest, pk: int) -> HttpResponse:
-    invitation = get_object_or_404(request.project.invitations, pk=pk)
-    invitation.delete()
-    audit.record(request.project, request.user, "revoked", f"a {invitation.role}'s invitation")
+    membership.revoke(get_object_or_404(request.project.invitations, pk=pk), request.user)
     messages.success(request, "That link no longer works.")
     return redirect("people", request.project.slug)
 
@@ -92,8 +89,7 @@ def revoke_invitation(request: ProjectRequest, pk: int) -> HttpResponse:
 def remove_member(request: ProjectRequest, pk: int) -> HttpResponse:
     member = get_object_or_404(request.project.memberships, pk=pk)
     with showing_refusal(request):
-        membership.remove(member)
-        audit.record(request.project, request.user, "removed", f"the {member.role} {member.user}")
+        membership.remove(member, request.user)
         messages.success(request, f"{member.user} has left the project. Their answers stay.")
     if member.user == request.user:
         return redirect("projects")
