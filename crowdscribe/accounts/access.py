@@ -7,6 +7,7 @@ from typing import Any
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
+from django.utils import translation
 
 from crowdscribe.accounts.models import Project, Role, User
 
@@ -42,7 +43,10 @@ def project_view(roles: frozenset[Role]) -> Callable[[View], View]:
             request.project, request.role = project, role
             if role not in roles:
                 raise PermissionDenied
-            return view(request, **arguments)
+            if Role.TRANSCRIBER in roles:
+                return view(request, **arguments)
+            with translation.override("en"):  # Only transcribers' pages are translated.
+                return view(request, **arguments)
 
         return checked
 

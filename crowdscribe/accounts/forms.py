@@ -45,24 +45,18 @@ class EmailForm(forms.ModelForm[User]):
 
 
 class ProjectForm(forms.ModelForm[Project]):
-    second_language = forms.ChoiceField(
-        choices=lambda: [("", "None"), *language_choices()],
+    template_name = "accounts/project_form.html"
+
+    other_languages = forms.MultipleChoiceField(
+        label="Languages that transcribers may mark",
+        choices=language_choices,
         required=False,
-        help_text="For bilingual recordings. Transcribers mark which language each clip is in.",
+        widget=forms.CheckboxSelectMultiple,
     )
 
     class Meta:
         model = Project
-        fields = ["name", "language"]
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.initial["second_language"] = next(iter(self.instance.other_languages), "")
-
-    def clean_second_language(self) -> str:
-        language: str = self.cleaned_data["second_language"]
-        self.instance.other_languages = [language] if language else []
-        return language
+        fields = ["name", "language", "other_languages"]
 
 
 class InvitationForm(forms.ModelForm[Invitation]):

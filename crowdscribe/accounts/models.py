@@ -6,14 +6,15 @@ from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from crowdscribe.accounts.languages import language_choices
 
 
 class Role(models.TextChoices):
-    TRANSCRIBER = "transcriber"
-    RESEARCHER = "researcher"
-    REQUESTER = "requester"
+    TRANSCRIBER = "transcriber", _("Transcriber")
+    RESEARCHER = "researcher", _("Researcher")
+    REQUESTER = "requester", _("Requester")
 
 
 class User(AbstractUser):

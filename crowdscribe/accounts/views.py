@@ -5,6 +5,7 @@ from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import translation
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
@@ -12,7 +13,7 @@ from crowdscribe.accounts import first_administrator, membership
 from crowdscribe.accounts.access import REQUESTERS, ProjectRequest, UserRequest, project_view
 from crowdscribe.accounts.forms import EmailForm, InvitationForm, ProjectForm, SignUpForm
 from crowdscribe.accounts.models import Role, User
-from crowdscribe.accounts.pages import bound, paged, showing_refusal, site_address
+from crowdscribe.accounts.pages import bound, paged, showing_refusal
 from crowdscribe.accounts.throttle import Rate, address_of
 from crowdscribe.errors import InputError
 
@@ -26,6 +27,7 @@ def projects(request: UserRequest) -> HttpResponse:
     return render(request, "accounts/projects.html", {"rows": rows})
 
 
+@translation.override("en")
 def new_project(request: UserRequest) -> HttpResponse:
     if not request.user.can_create_projects:
         raise PermissionDenied
@@ -70,7 +72,6 @@ def people(request: ProjectRequest) -> HttpResponse:
     context = {
         "form": form,
         "invitations": membership.open_invitations().filter(project=project).order_by("-pk"),
-        "site_address": site_address(request),
         "page": paged(request, members),
     }
     return render(request, "accounts/people.html", context)

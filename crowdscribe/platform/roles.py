@@ -21,6 +21,7 @@ from crowdscribe.jobs.liveness import HEARTBEAT_SECONDS
 from crowdscribe.jobs.outages import missing_service
 from crowdscribe.jobs.sweeper import forget_old_short_jobs, sweep, sweep_this_machine
 from crowdscribe.platform import celery_app
+from crowdscribe.review.decisions import approve_overdue
 
 logger = logging.getLogger(__name__)
 
@@ -80,6 +81,7 @@ def run_scheduler(stop: threading.Event) -> None:
         try:
             sweep()
             expire_claims()
+            approve_overdue()
             if time.monotonic() - tidied_at > SECONDS_BETWEEN_TIDYING:
                 tidied_at = time.monotonic()
                 _tidy()

@@ -68,7 +68,7 @@ def test_administrators_see_the_projects_with_no_owner(project):
 
 
 def test_a_transcriber_cannot_create_projects(project, as_user, requester):
-    form = {"name": "Mine", "language": "es", "second_language": "en"}
+    form = {"name": "Mine", "language": "es", "other_languages": ["en"]}
     assert as_user(member(project, "t")).post("/new-project/", form).status_code == 403
     assert requester.post("/new-project/", form).url == "/projects/mine/"
     assert Project.objects.get(slug="mine").languages == ["es", "en"]

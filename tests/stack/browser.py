@@ -13,6 +13,7 @@ from urllib3 import encode_multipart_formdata
 from tests.stack.services import HOST
 
 PASSWORD = "a long walk by the river"
+QUESTIONNAIRE = {"noise": "no", "difficulty": "1", "confidence": "3", "language": "en"}
 
 
 class SiteDown(Exception):
@@ -116,3 +117,9 @@ class Browser:
     def answers(self, path):
         with suppress(SiteDown):
             return self.request("GET", path).status == 200
+
+
+def assignment_in(page):
+    """The assignment that a redirect leads to, if it leads to one."""
+    found = re.search(r"/work/(\d+)/$", page.location or "")
+    return found and int(found[1])

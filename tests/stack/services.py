@@ -59,16 +59,21 @@ class Service:
 
 
 class PostgreSQL(Service):
-    def __init__(self, *, durable=False):
+    def __init__(self, kept_in=None):
+        """In a folder that is kept, it also waits for the disk, as a real one does."""
         super().__init__()
-        self.settings = [] if durable else ["-c", "fsync=off"]
-        self.folder = Path(tempfile.mkdtemp(prefix="crowdscribe-postgresql-"))
+        self.kept = kept_in is not None
+        self.settings = [] if self.kept else ["-c", "fsync=off"]
+        self.folder = kept_in or Path(tempfile.mkdtemp(prefix="crowdscribe-postgresql-"))
+        self.folder.mkdir(parents=True, exist_ok=True)
         self.options = {"cwd": self.folder, "stdout": subprocess.DEVNULL}
         if os.geteuid() == 0:  # It refuses to run as root.
             shutil.chown(self.folder, "nobody")
             self.options["user"] = "nobody"
-        setup = ["-U", "crowdscribe", "--auth=trust", "--no-sync", "-E", "UTF8", "--locale=C.UTF-8"]
-        subprocess.run([postgresql_program("initdb"), *setup, "data"], check=True, **self.options)
+        if not (self.folder / "data").exists():
+            setup = ["-U", "crowdscribe", "--auth=trust", "--no-sync", "-E", "UTF8", "data"]
+            command = [postgresql_program("initdb"), *setup, "--locale=C.UTF-8"]
+            subprocess.run(command, check=True, **self.options)
 
     def start(self):
         command = [postgresql_program("postgres"), "-D", "data", "-h", HOST, "-p", str(self.port)]
@@ -84,17 +89,19 @@ class PostgreSQL(Service):
         self.process.wait()
 
     def __exit__(self, *_):
-        self.stop()
-        shutil.rmtree(self.folder)
+        self.process.send_signal(signal.SIGINT)
+        self.process.wait()
+        if not self.kept:
+            shutil.rmtree(self.folder)
 
     def url(self, database="postgres"):
         return f"postgres://crowdscribe@{HOST}:{self.port}/{database}"
 
-    def for_new_site(self, copy_of="template1"):
+    def for_new_site(self):
         name = f"site_{uuid.uuid4().hex}"
         with closing(psycopg2.connect(self.url())) as server:
             server.autocommit = True
-            server.cursor().execute(f"CREATE DATABASE {name} TEMPLATE {copy_of}")
+            server.cursor().execute(f"CREATE DATABASE {name}")
         return {"DATABASE_URL": self.url(name)}
 
     def _answers(self):
