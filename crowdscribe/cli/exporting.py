@@ -1,10 +1,17 @@
 """`crowdscribe export`."""
 
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 import click
+
+from crowdscribe.errors import InputError
+from crowdscribe.exchange.export_request import CONTENTS, FORMATS, ExportRequest
+
+OTHER_NAMES = {"webvtt": "vtt", "text": "txt", "huggingface": "audiofolder"}
 
 
 @click.command("export")
@@ -12,49 +19,84 @@ import click
 @click.option(
     "--format",
     "file_format",
-    type=click.Choice(["tsv", "csv", "srt", "vtt", "webvtt"], case_sensitive=False),
+    type=click.Choice([*FORMATS, *OTHER_NAMES], case_sensitive=False),
     required=True,
 )
 @click.option(
     "-o",
     "--output",
-    type=click.Path(path_type=Path),
+    type=click.Path(path_type=Path, allow_dash=True),
     required=True,
-    help="A file. Subtitles of several recordings make a folder of that name.",
+    help="A file, or - for standard output. Several files make a folder, or a ZIP if it ends so.",
 )
 @click.option(
     "--content",
-    type=click.Choice(["consensus", "answers", "machine"]),
+    type=click.Choice(list(CONTENTS)),
     default="consensus",
     show_default=True,
     help="The fused transcripts, the raw answers, or the recogniser's transcripts.",
 )
-@click.option("--recording", metavar="NAME", help="Only this recording's clips.")
+@click.option("--recording", metavar="NAME", default="", help="Only this recording's clips.")
+@click.option(
+    "--min-confidence",
+    type=click.FloatRange(0, 1),
+    default=0,
+    help="Only clips whose consensus is at least this confident.",
+)
+@click.option("--pseudonymise", is_flag=True, help="Replace the workers' names with codes.")
 def export_command(
-    project_name: str, file_format: str, output: Path, content: str, recording: str | None
+    project_name: str,
+    file_format: str,
+    output: Path,
+    content: str,
+    recording: str,
+    min_confidence: float,
+    pseudonymise: bool,
 ) -> None:
     """Write a project's consensus or raw answers."""
+    file_format = OTHER_NAMES.get(file_format, file_format)
+    request = ExportRequest(file_format, content, recording, min_confidence, pseudonymise)
+
     from crowdscribe.platform.startup import open_site
 
     open_site(inline_jobs=True)
-    from crowdscribe.cli.site import existing_project, fuse_what_is_waiting
-    from crowdscribe.exchange.exporting import export
+    from crowdscribe.cli.site import ProgressLines, existing_project, fuse_what_is_waiting
+    from crowdscribe.exchange.exporting import Exporter
 
     project = existing_project(project_name)
-    fuse_what_is_waiting(project)
-    files = export(project, file_format.removeprefix("web"), content, recording)
-    if len(files) == 1 and not output.is_dir():
-        _write_whole(output, files[0].chunks)
+    if content == "consensus":
+        fuse_what_is_waiting(project)
+    exporter, lines = Exporter(project, request), ProgressLines()
+    exporter.record(None)
+
+    def report(share: float) -> None:
+        lines.show("Exporting", share)
+
+    if str(output) == "-":
+        exporter.write(click.get_binary_stream("stdout"), report)
+    elif not output.is_dir() and (exporter.is_one_file or output.suffix.lower() == ".zip"):
+        with _whole_or_not_at_all(output) as file:
+            exporter.write(file, report, zipped=output.suffix.lower() == ".zip")
+    elif output.exists() and not output.is_dir():
+        raise InputError(f"{output}: is a file, and this export needs a folder or a .zip")
     else:
-        for file in files:
-            _write_whole(output / file.name, file.chunks)
-        click.echo(f"{output}: a folder of {len(files)} files", err=True)
+        for name, chunks in exporter.files(report, root=f"{output.resolve()}/"):
+            with _whole_or_not_at_all(output / name) as file:
+                file.writelines(chunks)
+    if exporter.note:
+        click.echo(exporter.note, err=True)
 
 
-def _write_whole(path: Path, chunks: Iterable[str]) -> None:
+@contextmanager
+def _whole_or_not_at_all(path: Path) -> Iterator[IO[bytes]]:
+    if path.exists() and not path.is_file():  # a device or a pipe, which must not be replaced
+        with path.open("wb") as stream:
+            yield stream
+        return
+    path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
         draft = Path(scratch) / "draft"
-        with draft.open("w", encoding="utf-8", newline="") as file:
-            file.writelines(chunks)
+        with draft.open("wb") as file:
+            yield file
         draft.replace(path)

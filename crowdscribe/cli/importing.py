@@ -1,12 +1,13 @@
 """`crowdscribe import`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
-from crowdscribe.errors import InputError
-from crowdscribe.formats.answers import read_answers
-from crowdscribe.formats.audio_folder import audio_by_clip
+from crowdscribe.cli.table_options import column_options
+from crowdscribe.formats.answers import read_answer_table
+from crowdscribe.formats.audio_folder import AudioArchive, AudioFiles, AudioFolder
 from crowdscribe.formats.transcripts import read_transcripts
 from crowdscribe.text.languages import language_code
 
@@ -15,51 +16,64 @@ FILE = click.Path(dir_okay=False, exists=True, path_type=Path)
 
 @click.command("import")
 @click.argument("project_name", metavar="PROJECT")
-@click.argument("table", metavar="ANSWERS", type=FILE)
+@click.argument("answers", type=FILE)
 @click.option(
     "--audio",
-    type=click.Path(file_okay=False, exists=True, path_type=Path),
-    help="A folder with a file named after each clip.",
+    type=click.Path(exists=True, path_type=Path),
+    help="A folder or a ZIP with a file named after each clip.",
 )
 @click.option("--gold", type=FILE, help="Trusted transcripts: clip, text and perhaps speaker.")
 @click.option("--owner", metavar="USER", help="Without an owner, administrators see the project.")
 @click.option("--language", default="en", show_default=True, help="Of a new project.")
+@column_options
 def import_command(
     project_name: str,
-    table: Path,
+    answers: Path,
     audio: Path | None,
     gold: Path | None,
     owner: str | None,
     language: str,
+    columns: dict[str, str],
 ) -> None:
-    """Add a table of answers to a project, then score and fuse them. Safe to repeat."""
-    answers = read_answers(table)
+    """Add a table of answers to a project, then score and fuse them. Safe to repeat.
+
+    ANSWERS is CSV, TSV, XLSX or JSON Lines with the columns clip, worker and text, or the results
+    from Mechanical Turk, Turkle or Toloka.
+    """
+    table = read_answer_table(answers, columns=columns)
     trusted = read_transcripts(gold) if gold else []
-    clips = dict.fromkeys(answer.clip for answer in answers)
-    files = audio_by_clip(audio, clips) if audio else {}
-    if audio and not files:
-        raise InputError(f"{audio}: no file in it is named after a clip of {table}")
 
     from crowdscribe.platform.startup import open_site
 
     open_site(inline_jobs=True)
-    from django.db import transaction
-
     from crowdscribe.cli.site import ProgressLines, run_here
-    from crowdscribe.corpus.gold import add_gold
-    from crowdscribe.exchange.importing import import_answers, project_to_fill, store_sounds
-    from crowdscribe.reliability.tasks import refresh
+    from crowdscribe.exchange.importer import Gold, Importer, project_to_fill
 
     with project_to_fill(project_name, language_code(language) or language, owner) as project:
-        lines = ProgressLines()
-        sounds = store_sounds(project, files, lambda share: lines.show("Reading the audio", share))
-        with transaction.atomic():
-            added = import_answers(project, answers, sounds, str(table))
-            if gold:
-                add_gold(project, trusted, str(gold))
-            scoring = refresh().enqueue(project)
-    without = f"; {len(clips) - len(files)} have no audio" if len(files) < len(clips) else ""
-    click.echo(
-        f"{project}: {added} new answers, in a table of {len(clips)} clips{without}", err=True
-    )
+        files = _audio_files(audio) if audio else None
+        importer = Importer(project, table, files, Gold(str(gold), trusted) if gold else None)
+        summary, lines = importer.summary(), ProgressLines()
+        scoring = importer.store(None, lambda share: lines.show("Reading the audio", share))
+    click.echo(f"{project}: {_described(summary)}", err=True)
+    del table, importer  # Scoring reads the answers afresh, and needs the memory.
     run_here(scoring)
+
+
+def _audio_files(path: Path) -> AudioFiles:
+    if path.is_dir():
+        return AudioFolder(path)
+    return AudioArchive(click.get_current_context().with_resource(path.open("rb")), str(path))
+
+
+def _described(summary: dict[str, Any]) -> str:
+    asides = {
+        "rejected, and kept out of the consensus": summary["rejected"],
+        "repeated or unfinished, and passed over": summary["passed_over"],
+        "of the clips without audio": summary["clips_without_audio"],
+    }
+    return "; ".join(
+        [
+            f"{summary['new_rows']} new answers, in a table of {summary['clips']} clips",
+            *(f"{count} {aside}" for aside, count in asides.items() if count),
+        ]
+    )

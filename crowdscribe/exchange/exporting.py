@@ -1,110 +1,195 @@
 """A project's transcripts or raw answers, as files."""
 
-import re
+import io
+import wave
 import zipfile
-from collections.abc import Iterable, Iterator
-from dataclasses import astuple, dataclass, fields
-from io import BytesIO
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import groupby
-from typing import Literal
+from typing import IO
 
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
+from django.db.models.functions import Coalesce
 
-from crowdscribe.accounts.models import Project
+from crowdscribe.accounts import audit
+from crowdscribe.accounts.models import Project, User
+from crowdscribe.corpus.clip_audio import load_samples
 from crowdscribe.corpus.models import Clip
 from crowdscribe.errors import InputError
-from crowdscribe.formats.answer import Answer
-from crowdscribe.formats.subtitles import Cue, to_srt, to_webvtt
-from crowdscribe.formats.tsv import spreadsheet_lines
-from crowdscribe.hits.answers import as_answers, counted
+from crowdscribe.exchange import export_tables, word_times
+from crowdscribe.exchange.export_request import TABLES, TIMED, TRAINING, ExportRequest
+from crowdscribe.formats import training_sets, transcript_files
+from crowdscribe.formats.cues import cues_of
+from crowdscribe.formats.passage import ExportFile, Passage, UniqueNames, file_stem, text_file
+from crowdscribe.formats.subtitles import to_srt, to_webvtt
+from crowdscribe.formats.training_sets import Example, Sound
+from crowdscribe.jobs.cache import read_file
+from crowdscribe.speech.arrays import SAMPLE_RATE
 
-DIALECTS: dict[str, Literal["excel-tab", "excel"]] = {"tsv": "excel-tab", "csv": "excel"}
-SUBTITLES = {"srt": to_srt, "vtt": to_webvtt}
-
-# What to export, and the columns that it takes from a clip.
-TRANSCRIPT_COLUMNS = {
-    "consensus": {
-        name: f"consensus__{name}" for name in ("text", "readable", "confidence", "used")
-    },
-    "machine": {"text": "machine_text"},
-}
-PLACE_COLUMNS = {
-    "recording": "recording__name",
-    "start": "start",
-    "end": "end",
-    "speaker": "speaker__name",
-    "language": "language",
-}
+_EXTENSIONS = {"textgrid": "TextGrid"}
+_ONE_FILE_A_SOURCE = ("srt", "vtt", "textgrid")
 
 
-@dataclass(frozen=True)
-class ExportFile:
-    name: str
-    chunks: Iterable[str]
+class Exporter:
+    """Refuses at once what cannot be exported, and makes the files only as they are read."""
+
+    def __init__(self, project: Project, request: ExportRequest) -> None:
+        self.project, self.request = project, request
+        self._text = export_tables.TRANSCRIPT_COLUMNS.get(request.content, {}).get("text")
+        self._notes: list[str] = []
+        self._evenly_timed = 0
+        self._report: Callable[[float], None] = lambda share: None
+        self.clips = self._chosen_clips()
+
+    def _chosen_clips(self) -> QuerySet[Clip]:
+        project, request = self.project, self.request
+        clips = project.clips.annotate(source=Coalesce("recording__name", "name"))
+        if request.recording:
+            if not project.recordings.filter(name=request.recording).exists():
+                raise InputError(f"{project} has no recording called {request.recording!r}")
+            clips = clips.filter(recording__name=request.recording)
+        if self._text:
+            clips = clips.filter(**{f"{self._text}__isnull": False})
+        if request.min_confidence:
+            # Tables show three decimals, and a clip shown as 0.9 should pass a filter of 0.9.
+            clips = clips.filter(consensus__confidence__gte=request.min_confidence - 0.0005)
+        if request.streams:
+            return clips.order_by(F("recording__name").asc(nulls_last=True), "start", "pk")
+        if silent := clips.filter(audio="").count():
+            self._notes.append(f"{_clips(silent)} without audio left out.")
+        clips = clips.exclude(audio="")
+        if request.group == TRAINING:
+            clips = clips.exclude(**{str(self._text): ""})
+        if not clips.exists():
+            sure = " that confident" if request.min_confidence else ""
+            raise InputError(f"nothing to export: no clip has both audio and a transcript{sure}")
+        return clips.order_by("source", "start", "pk")
+
+    @property
+    def is_one_file(self) -> bool:
+        if self.request.format in _ONE_FILE_A_SOURCE:
+            return len(self.clips.order_by().values("source").distinct()[:2]) == 1
+        return self.request.group != TRAINING
+
+    @property
+    def file_name(self) -> str:
+        """Of the one file, or else of the ZIP."""
+        request = self.request
+        if self.is_one_file and request.format in _ONE_FILE_A_SOURCE:
+            return self._named(file_stem(self.clips.values_list("source", flat=True)[0]))
+        stem = file_stem(f"{request.recording or self.project.slug}-{request.content}")
+        return self._named(stem) if self.is_one_file else f"{stem}-{request.format}.zip"
+
+    @property
+    def note(self) -> str:
+        """What a person should know about the files, once they have been made."""
+        even = f"{_clips(self._evenly_timed)} could not be aligned, and got evenly spaced times."
+        return " ".join([*self._notes, *([even] if self._evenly_timed else [])])
+
+    def record(self, by: User | None) -> None:
+        audit.record(self.project, by, "exported", str(self.request))
+
+    def files(self, report: Callable[[float], None], root: str = "") -> Iterator[ExportFile]:
+        """`root` is the folder in which they will lie, for formats that need to know it."""
+        self._report = report
+        match self.request.format:
+            case "kaldi":
+                return training_sets.kaldi_files(self._examples(_wav), root)
+            case "nemo":
+                return training_sets.nemo_files(self._examples(_wav))
+            case "audiofolder":
+                return training_sets.audiofolder_files(self._examples(_flac))
+            case file_format if file_format in _ONE_FILE_A_SOURCE:
+                return self._file_of_each_source()
+        return iter([self.one_file()])
+
+    def one_file(self) -> ExportFile:
+        request = self.request
+        if request.content == "answers":
+            rows = export_tables.answer_rows(
+                self.project, request.recording, pseudonymise=request.pseudonymise
+            )
+            lines = export_tables.table_lines(rows, request.format)
+        elif request.group == TABLES:
+            rows = export_tables.transcript_rows(self.clips, request.content)
+            lines = export_tables.table_lines(rows, request.format)
+        elif request.group == TIMED:
+            lines = transcript_files.ctm_lines(self._timed_passages())
+        else:
+            lines = transcript_files.plain_text_lines(p for p, _ in self._passages())
+        return text_file(self.file_name, lines)
+
+    def write(
+        self, target: IO[bytes], report: Callable[[float], None], *, zipped: bool = False
+    ) -> None:
+        """The one file, or else a ZIP of them all."""
+        if self.is_one_file and not zipped:
+            for file in self.files(report):
+                target.writelines(file.chunks)
+            return
+        with zipfile.ZipFile(target, "w") as archive:
+            for file in self.files(report):
+                member = zipfile.ZipInfo(file.name)  # undated, so equal exports are equal files
+                member.external_attr = 0o644 << 16
+                if not file.name.endswith((".wav", ".flac")):
+                    member.compress_type = zipfile.ZIP_DEFLATED
+                archive.writestr(member, b"".join(file.chunks))
+
+    def _named(self, stem: str) -> str:
+        return f"{stem}.{_EXTENSIONS.get(self.request.format, self.request.format)}"
+
+    def _passages(self) -> Iterator[tuple[Passage, str]]:
+        """Each with the name of its sound."""
+        columns = export_tables.TRANSCRIPT_COLUMNS[self.request.content]
+        texts = [columns["text"], columns.get("readable", columns["text"])]
+        fields = ["audio", "name", *export_tables.PLACE_COLUMNS.values(), *texts]
+        confidence = [columns["confidence"]] if "confidence" in columns else []
+        for sound, *row in self.clips.values_list(*fields, *confidence).iterator():
+            yield Passage(*row), sound
+
+    def _examples(self, load: Callable[[Passage, str], Sound]) -> Iterator[Example]:
+        # A list, since progress is written while it is read, which an open query would hold up.
+        passages = list(self._passages())
+        for done, (passage, sound) in enumerate(passages):
+            self._report(done / len(passages))
+            yield passage, partial(load, passage, sound)
+
+    def _timed_passages(self) -> Iterator[Passage]:
+        total, done = self.clips.count(), 0
+        for group in word_times.spoken_in_groups(self.project, self.clips, self.request.content):
+            for spoken, spans in zip(
+                group, word_times.aligned_spans(self.project, group), strict=True
+            ):
+                self._report(min(done / total, 1))
+                done += 1
+                self._evenly_timed += bool(spoken.words and not spans)
+                yield spoken.timed(spans)
+
+    def _file_of_each_source(self) -> Iterator[ExportFile]:
+        names = UniqueNames()
+        lengths = dict(self.project.recordings.values_list("name", "seconds"))
+        for source, group in groupby(self._timed_passages(), lambda passage: passage.source):
+            own = list(group)
+            lines: Iterable[str]
+            if self.request.format == "textgrid":
+                lines = transcript_files.textgrid_lines(own, lengths.get(source) or 0)
+            else:
+                write = to_srt if self.request.format == "srt" else to_webvtt
+                lines = [write(cue for passage in own for cue in cues_of(passage))]
+            yield text_file(self._named(names.take(file_stem(source))), lines)
 
 
-def export(
-    project: Project, file_format: str, content: str = "consensus", recording: str | None = None
-) -> list[ExportFile]:
-    """One table, or one file of subtitles for each recording."""
-    if file_format not in DIALECTS | SUBTITLES or content not in [*TRANSCRIPT_COLUMNS, "answers"]:
-        raise InputError(f"there is no export of {content!r} as {file_format!r}")
-    clips = project.clips.all()
-    if recording:
-        if not project.recordings.filter(name=recording).exists():
-            raise InputError(f"{project} has no recording called {recording!r}")
-        clips = clips.filter(recording__name=recording)
-    if content == "answers":
-        if file_format in SUBTITLES:
-            raise InputError("raw answers come as a table: choose tsv or csv")
-        header = [field.name for field in fields(Answer)]
-        rows = map(_answer_row, as_answers(counted(project).filter(clip__in=clips)))
-    else:
-        columns = {"clip": "name"} | TRANSCRIPT_COLUMNS[content] | PLACE_COLUMNS
-        clips = clips.filter(**{f"{columns['text']}__isnull": False})
-        if file_format in SUBTITLES:
-            return _subtitles(clips, columns.get("readable", columns["text"]), file_format)
-        header = list(columns)
-        rows = map(_rounded, clips.order_by("name").values_list(*columns.values()).iterator())
-    name = _safe_name(f"{recording or project.slug}-{content}.{file_format}")
-    return [ExportFile(name, spreadsheet_lines(header, rows, DIALECTS[file_format]))]
+def _clips(count: int) -> str:
+    return "1 clip" if count == 1 else f"{count:,} clips"
 
 
-def _rounded(row: Iterable[object]) -> list[object]:
-    return [round(cell, 3) if isinstance(cell, float) else cell for cell in row]
+def _flac(passage: Passage, sound: str) -> Sound:
+    return Sound(read_file(sound), round(passage.end - passage.start, 3))
 
 
-def _answer_row(answer: Answer) -> list[object]:
-    spelled = (
-        ("yes" if cell else "no") if isinstance(cell, bool) else cell for cell in astuple(answer)
-    )
-    return _rounded(spelled)
-
-
-def _subtitles(clips: QuerySet[Clip], text: str, file_format: str) -> list[ExportFile]:
-    rows = clips.exclude(audio="").order_by("recording__name", "name")
-    timed = rows.values_list("recording__name", "name", "start", "end", text, "speaker__name")
-    files: dict[str, ExportFile] = {}
-    # An imported clip has no recording: it is a file of its own.
-    for source, own in groupby(timed, key=lambda row: row[0] or row[1]):
-        stem = _safe_name(source)
-        while stem.casefold() in files:
-            stem += "_"
-        content = SUBTITLES[file_format]([Cue(*row[2:]) for row in own])
-        files[stem.casefold()] = ExportFile(f"{stem}.{file_format}", [content])
-    if not files:
-        raise InputError("there are no subtitles yet: they need clips with audio and a transcript")
-    return list(files.values())
-
-
-def _safe_name(name: str) -> str:
-    """A file's name on any system, however the recording or clip was called."""
-    return re.sub(r'^\.|[\x00-\x1f<>:"/\\|?*]', "_", name).encode()[-200:].decode(errors="ignore")
-
-
-def zipped(files: Iterable[ExportFile]) -> Iterator[bytes]:
-    archive = BytesIO()
-    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as members:
-        for file in files:
-            members.writestr(file.name, "".join(file.chunks))
-    yield archive.getvalue()
+def _wav(_: Passage, sound: str) -> Sound:
+    samples, content = load_samples(sound), io.BytesIO()
+    with wave.open(content, "wb") as file:
+        file.setparams((1, samples.itemsize, SAMPLE_RATE, len(samples), "NONE", ""))
+        file.writeframes(samples.tobytes())
+    return Sound(content.getvalue(), len(samples) / SAMPLE_RATE)

@@ -1,25 +1,27 @@
-"""Brings answers given elsewhere into a project: all of them, or none."""
+"""Stores answers given elsewhere as a project's clips, transcribers, HITs and assignments."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from operator import attrgetter
 
 from django.db import transaction
 from django.db.models import F
 
-from crowdscribe.accounts.membership import create_project, find_project, give_to
-from crowdscribe.accounts.models import Project, User
-from crowdscribe.corpus.clip_audio import delete_unused_sounds, read_whole_clip, store_samples
+from crowdscribe.accounts.models import Project
 from crowdscribe.corpus.models import Clip
 from crowdscribe.corpus.speakers import check_names, speakers_named
 from crowdscribe.errors import InputError
+from crowdscribe.exchange.bulk_insert import insert_rows
 from crowdscribe.formats.answer import Answer
+from crowdscribe.formats.table import shown
 from crowdscribe.hits.answers import RESPONSE_FIELDS
 from crowdscribe.hits.models import Assignment, Batch, Hit, Transcriber
 from crowdscribe.jobs.cache import in_groups
-from crowdscribe.speech.audio import SAMPLE_RATE
+
+Status = Assignment.Status
+Turn = tuple[str, str]  # a clip and a worker
+Decisions = Mapping[Turn, Status]
 
 
 @dataclass(frozen=True)
@@ -28,66 +30,46 @@ class StoredSound:
     seconds: float
 
 
-@contextmanager
-def project_to_fill(name: str, language: str, owner_name: str | None) -> Iterator[Project]:
-    """The project of that name, or a new one that goes again if the import fails."""
-    owner = User.objects.filter(username=owner_name).first() if owner_name else None
-    if owner_name and owner is None:
-        raise InputError(f"there is no user called {owner_name!r}")
-    if project := find_project(name):
-        if owner and project.owner not in (None, owner):
-            raise InputError(f"{project} already belongs to {project.owner}")
-        yield project
-        if owner:
-            give_to(project, owner)
-        return
-    if not 0 < len(name.strip()) <= 100:
-        raise InputError("a project's name has 1 to 100 characters")
-    project = create_project(Project(name=name, language=language[:20]), owner)
-    try:
-        yield project
-    except BaseException:
-        delete_unused_sounds(project)
-        project.delete()
-        raise
-
-
-def store_sounds(
-    project: Project, files: Mapping[str, Path], report: Callable[[float], None]
-) -> dict[str, StoredSound]:
-    """Store the audio of the clips that have none yet."""
-    heard = set(project.clips.exclude(audio="").values_list("name", flat=True))
-    sounds = {}
-    for done, (clip, path) in enumerate(files.items()):
-        if clip not in heard:
-            report(done / len(files))
-            samples = read_whole_clip(path, str(path), allow_silence=True)
-            sounds[clip] = StoredSound(store_samples(project, samples), len(samples) / SAMPLE_RATE)
-    return sounds
-
-
 @transaction.atomic
 def import_answers(
-    project: Project, answers: Sequence[Answer], sounds: Mapping[str, StoredSound], file_name: str
+    project: Project,
+    answers: Sequence[Answer],
+    sounds: Mapping[str, StoredSound],
+    file_name: str,
+    decisions: Decisions | None = None,
 ) -> int:
     """Add the answers that the project lacks, and return how many those were."""
-    Project.objects.select_for_update().get(pk=project.pk)
+    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    new = not_yet_stored(project, answers, file_name)
     _add_clips(project, answers, sounds)
-    new = _not_yet_stored(project, answers, file_name)
     if new:
+        terms = {"instructions": "", "assignments_per_hit": 1, "answer_budget": 0, "reward": 0}
         batch, _ = project.batches.get_or_create(
-            imported=True,
-            defaults={
-                "name": "Imported answers",
-                "instructions": "",
-                "assignments_per_hit": 1,
-                "answer_budget": 0,
-                "reward": 0,
-            },
+            imported=True, defaults={"name": "Imported answers", **terms}
         )
-        add_to_batch(batch, new)
-        project.batches.filter(pk=batch.pk).update(answer_budget=F("answer_budget") + len(new))
+        counted = add_to_batch(batch, new, decisions)
+        project.batches.filter(pk=batch.pk).update(answer_budget=F("answer_budget") + counted)
     return len(new)
+
+
+def not_yet_stored(project: Project, answers: Sequence[Answer], file_name: str) -> list[Answer]:
+    """Also refuses what could not be stored."""
+    check_names("clip", {answer.clip for answer in answers})
+    check_names("worker", {answer.worker for answer in answers})
+    check_names("speaker", {answer.speaker or "" for answer in answers})
+    check_names("language", {answer.language or "" for answer in answers})
+    new = {(answer.clip, answer.worker): answer for answer in answers}
+    stored = Assignment.objects.filter(clip__project=project)
+    for clip, worker, text in stored.values_list(
+        "clip__name", "transcriber__name", "text"
+    ).iterator():
+        answer = new.pop((clip, worker), None)
+        if answer and answer.text != text and answer.text.split() != text.split():
+            raise InputError(
+                f"{file_name}: worker {shown(worker)} already has another answer to clip "
+                f"{shown(clip)} in this project; nothing was imported"
+            )
+    return list(new.values())
 
 
 def _add_clips(
@@ -95,75 +77,76 @@ def _add_clips(
 ) -> None:
     speaker_of = dict.fromkeys(answer.clip for answer in answers)
     speaker_of |= {answer.clip: answer.speaker for answer in answers if answer.speaker}
-    check_names("clip", speaker_of)
-    speakers = speakers_named(project, speaker_of.values())
-    known = {clip.name: clip for clip in project.clips.all()}
-    new = []
-    for name, speaker in speaker_of.items():
-        clip = known.get(name) or Clip(project=project, name=name, language=project.language)
-        if name in sounds:
-            clip.audio, clip.end = sounds[name].name, sounds[name].seconds
-        gains_speaker = speaker is not None and clip.speaker_id is None
-        if gains_speaker:
-            clip.speaker = speakers.get(speaker)
-        if clip.pk is None:
-            new.append(clip)
-        elif name in sounds or gains_speaker:
-            clip.save(update_fields=["audio", "end", "speaker"])
-    Clip.objects.bulk_create(new, batch_size=2000)
-
-
-def _not_yet_stored(project: Project, answers: Sequence[Answer], file_name: str) -> list[Answer]:
-    rows = Assignment.objects.filter(clip__project=project).values_list(
-        "clip__name", "transcriber__name", "text"
+    speaker_id = {
+        name: one.pk for name, one in speakers_named(project, speaker_of.values()).items()
+    }
+    known = project.clips.values_list("name", "pk", "speaker", "audio")
+    for name, pk, speaker, audio in list(known):
+        if name in speaker_of:
+            given = speaker_id.get(speaker_of.pop(name))
+            if given and speaker is None:
+                Clip.objects.filter(pk=pk).update(speaker=given)
+            if name in sounds and not audio:
+                Clip.objects.filter(pk=pk).update(audio=sounds[name].name, end=sounds[name].seconds)
+    silence = StoredSound("", 0)
+    rows = (
+        (name, speaker_id.get(speaker), (sound := sounds.get(name, silence)).name, sound.seconds)
+        for name, speaker in speaker_of.items()
     )
-    stored = {(clip, worker): text for clip, worker, text in rows.iterator()}
-    for answer in answers:
-        if stored.get((answer.clip, answer.worker), answer.text).split() != answer.text.split():
-            raise InputError(
-                f"{file_name}: worker {answer.worker!r} already has another answer to clip "
-                f"{answer.clip!r} in this project; nothing was imported"
-            )
-    return [answer for answer in answers if (answer.clip, answer.worker) not in stored]
+    template = Clip(project=project, language=project.language)
+    insert_rows(template, ["name", "speaker", "audio", "end"], rows)
 
 
-def add_to_batch(batch: Batch, answers: Sequence[Answer]) -> None:
-    """Store finished answers to the project's clips. A HIT with too few stays open."""
-    project = batch.project
-    workers = list(dict.fromkeys(answer.worker for answer in answers))
-    check_names("worker", workers)
-    check_names("language", {answer.language or "" for answer in answers})
+def add_to_batch(
+    batch: Batch, answers: Sequence[Answer], decisions: Decisions | None = None
+) -> int:
+    """Store finished answers to the project's clips. Returns how many of them count."""
+    project, decisions = batch.project, decisions or {}
+    workers = dict.fromkeys(answer.worker for answer in answers)
     Transcriber.objects.bulk_create(
-        [Transcriber(project=project, name=name) for name in workers], ignore_conflicts=True
+        [Transcriber(project=project, name=name) for name in workers],
+        batch_size=2000,
+        ignore_conflicts=True,
     )
     transcriber_id = dict(project.transcribers.values_list("name", "pk"))
     clip_id = dict(project.clips.values_list("name", "pk"))
-    counts = Counter(clip_id[answer.clip] for answer in answers)
-    before = dict(batch.hits.values_list("clip", "answered"))
-    hits = []
-    for clip, count in counts.items():
-        answered = before.get(clip, 0) + count
-        wanted = max(answered, batch.assignments_per_hit)
-        numbers = {"answered": answered, "wanted": wanted, "places": wanted - answered}
-        hits.append(Hit(batch=batch, clip_id=clip, **numbers))
-    Hit.objects.bulk_create(
-        hits,
-        batch_size=2000,
-        update_conflicts=True,
-        unique_fields=["batch", "clip"],
-        update_fields=["answered", "wanted", "places"],
-    )
+    statuses = [decisions.get((a.clip, a.worker), Status.SUBMITTED).value for a in answers]
+    counts: Counter[int] = Counter()
+    for answer, status in zip(answers, statuses, strict=True):
+        counts[clip_id[answer.clip]] += status != Status.REJECTED
+    _count_in_hits(batch, counts)
     hit_id = dict(batch.hits.values_list("clip", "pk"))
-    for group in in_groups(answers):
-        Assignment.objects.bulk_create(
-            Assignment(
-                batch_id=batch.pk,
-                hit_id=hit_id[clip_id[answer.clip]],
-                clip_id=clip_id[answer.clip],
-                transcriber_id=transcriber_id[answer.worker],
-                status=Assignment.Status.SUBMITTED,
-                language=answer.language or "",
-                **{field: getattr(answer, field) for field in RESPONSE_FIELDS},
-            )
-            for answer in group
+    response = attrgetter(*RESPONSE_FIELDS)
+    rows = (
+        (
+            (clip := clip_id[answer.clip]),
+            hit_id[clip],
+            transcriber_id[answer.worker],
+            status,
+            answer.language or "",
+            *response(answer),
         )
+        for answer, status in zip(answers, statuses, strict=True)
+    )
+    columns = ["clip", "hit", "transcriber", "status", "language", *RESPONSE_FIELDS]
+    insert_rows(Assignment(batch=batch), columns, rows)
+    return counts.total()
+
+
+def _count_in_hits(batch: Batch, counts: Mapping[int, int]) -> None:
+    """A new HIT with fewer answers than its batch wants stays open. An imported one never is."""
+    hit_id = dict(batch.hits.values_list("clip", "pk"))
+    hits_by_count = defaultdict(list)
+    for clip in counts.keys() & hit_id.keys():
+        hits_by_count[counts[clip]].append(hit_id[clip])
+    for count, ids in hits_by_count.items():
+        for group in in_groups(ids):
+            more = {field: F(field) + count for field in ("answered", "wanted")}
+            Hit.objects.filter(pk__in=group).update(**more)
+    least = 0 if batch.imported else batch.assignments_per_hit
+    rows = (
+        (clip, count, max(count, least), max(least - count, 0))
+        for clip, count in counts.items()
+        if clip not in hit_id
+    )
+    insert_rows(Hit(batch=batch), ["clip", "answered", "wanted", "places"], rows)

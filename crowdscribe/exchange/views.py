@@ -1,17 +1,98 @@
-from django.http import HttpResponseBase
-from django.shortcuts import redirect
+from django.conf import settings
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
 
-from crowdscribe.accounts.access import READERS, ProjectRequest, project_view
-from crowdscribe.accounts.pages import download, showing_refusal
-from crowdscribe.exchange.exporting import export, zipped
+from crowdscribe.accounts.access import READERS, REQUESTERS, ProjectRequest, project_view
+from crowdscribe.accounts.pages import bound, paged, showing_refusal
+from crowdscribe.exchange import transfers
+from crowdscribe.exchange.export_request import FORMATS, TABLES, ExportRequest
+from crowdscribe.exchange.forms import ColumnsForm, ExportForm, ImportForm
+
+
+@project_view(REQUESTERS)
+def imports(request: ProjectRequest) -> HttpResponse:
+    form = ImportForm(bound(request), request.FILES or None)
+    if form.is_valid():
+        with showing_refusal(request):
+            upload = transfers.start_import(request.project, request.user, form.cleaned_data)
+            return redirect(upload)
+    page = paged(request, request.project.imports.select_related("job", "user").order_by("-pk"))
+    context = {"form": form, "page": page, "max_bytes": settings.MAX_UPLOAD_BYTES}
+    return render(request, "exchange/imports.html", context)
+
+
+@project_view(REQUESTERS)
+def preview(request: ProjectRequest, pk: int) -> HttpResponse:
+    upload = get_object_or_404(request.project.imports, pk=pk)
+    form = ColumnsForm(upload, bound(request))
+    if form.is_valid():
+        with showing_refusal(request):
+            transfers.choose_columns(upload, form.chosen())
+        return redirect(upload)
+    context = {"upload": upload, "summary": upload.summary, "form": form}
+    return render(request, "exchange/import.html", context)
+
+
+@project_view(REQUESTERS)
+@require_POST
+def confirm(request: ProjectRequest, pk: int) -> HttpResponse:
+    upload = get_object_or_404(request.project.imports, pk=pk)
+    with showing_refusal(request):
+        transfers.confirm_import(upload, request.user)
+    return redirect(upload)
+
+
+@project_view(REQUESTERS)
+@require_POST
+def discard(request: ProjectRequest, pk: int) -> HttpResponse:
+    transfers.remove_import(get_object_or_404(request.project.imports, pk=pk))
+    return redirect("import", request.project.slug)
 
 
 @project_view(READERS)
-def download_export(request: ProjectRequest, content: str, file_format: str) -> HttpResponseBase:
+def exports(request: ProjectRequest) -> HttpResponseBase:
     project = request.project
+    form = ExportForm(project, bound(request), initial=request.GET.dict())
+    if form.is_bound:
+        with showing_refusal(request):
+            wanted = form.request()
+            if wanted.streams:
+                return transfers.streamed_export(project, request.user, wanted)
+            transfers.start_export(project, request.user, wanted)
+            return redirect("export", project.slug)
+    made = list(project.exports.select_related("job", "user").order_by("-pk"))
+    context = {
+        "form": form,
+        "formats": [{"name": name, **about._asdict()} for name, about in FORMATS.items()],
+        "tables": TABLES,
+        "exports": made,
+        "kept": transfers.KEPT_EXPORTS,
+        "busy": any(export.state == "working" for export in made),
+        "has_clips": project.clips.exists(),
+    }
+    return render(request, "exchange/exports.html", context)
+
+
+@project_view(READERS)
+def download(request: ProjectRequest, content: str, file_format: str) -> HttpResponseBase:
     with showing_refusal(request):
-        files = export(project, file_format, content, request.GET.get("recording"))
-        if len(files) == 1:
-            return download(files[0].chunks, files[0].name)
-        return download(zipped(files), f"{project.slug}-{file_format}.zip")
-    return redirect("clips", project.slug)
+        recording = request.GET.get("recording", "").replace("\0", "")
+        wanted = ExportRequest(file_format, content, recording)
+        return transfers.streamed_export(request.project, request.user, wanted)
+    return redirect("export", request.project.slug)
+
+
+@project_view(READERS)
+def exported_file(request: ProjectRequest, pk: int) -> HttpResponseBase:
+    export = get_object_or_404(request.project.exports, pk=pk)
+    with showing_refusal(request):
+        return transfers.exported_file(export, request.user)
+    return redirect("export", request.project.slug)
+
+
+@project_view(READERS)
+@require_POST
+def remove_export(request: ProjectRequest, pk: int) -> HttpResponse:
+    transfers.remove_export(get_object_or_404(request.project.exports, pk=pk))
+    return redirect("export", request.project.slug)

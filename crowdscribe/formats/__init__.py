@@ -1,1 +1,1 @@
-"""Tables in; tables and subtitles out."""
+"""Tables and audio in; tables, subtitles and training sets out."""

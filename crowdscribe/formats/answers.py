@@ -75,8 +75,9 @@ def read_answers(
 def read_answer_table(
     path: Path, name: str | None = None, columns: Chosen | None = None
 ) -> AnswerTable:
-    if unknown := sorted(set(columns or ()).difference(COLUMNS)):
-        raise InputError(f"no column is called {shown(unknown[0])}; they are {', '.join(COLUMNS)}")
+    check_column_names(columns or {})
+    if columns and columns.get("work_seconds") == "":
+        columns = {**columns, "ASSIGNMENT:started": "", "ASSIGNMENT:submitted": ""}
     table = read_table(path, _HEADINGS, ["clip", "text"], name, columns)
     origin = marketplace(table.headings)
     rows = _crowd_answers(table, origin) if "worker" in table.columns else _trusted_answers(table)
@@ -95,6 +96,11 @@ def read_answer_table(
         approved={(rows[i].clip, rows[i].worker) for i in kept if statuses[i] == "approved"},
         passed_over=len(rows) - len(kept),
     )
+
+
+def check_column_names(columns: Chosen) -> None:
+    if unknown := sorted(set(columns).difference(COLUMNS)):
+        raise InputError(f"no column is called {shown(unknown[0])}; they are {', '.join(COLUMNS)}")
 
 
 def _statuses(table: Table, origin: str | None) -> list[str | None]:

@@ -28,15 +28,29 @@ Key = tuple[str, ...]
 
 def audio_by_clip(folder: Path, clips: Iterable[str]) -> dict[str, Path]:
     """The file of each clip that has one. Only files in the folder or below it are returned."""
-    clips = list(dict.fromkeys(clips))
-    try:
-        top = [PurePosixPath(path.name) for path in folder.iterdir() if path.is_file()]
-    except OSError as error:
-        raise InputError(f"{folder}: cannot be read as a folder: {error.strerror}") from error
-    found = _match(top, clips, str(folder))
-    if len(found) < len(clips):
-        found |= _match(_below(folder), [c for c in clips if c not in found], str(folder))
-    return {clip: folder / found[clip] for clip in clips if clip in found}
+    return {clip: folder / path for clip, path in AudioFolder(folder).match(clips).items()}
+
+
+class AudioFolder:
+    """A folder of clips. Its own files come before those in the folders below it."""
+
+    def __init__(self, folder: Path) -> None:
+        self.name, self._folder = str(folder), folder
+
+    def match(self, clips: Iterable[str]) -> dict[str, PurePosixPath]:
+        clips = list(dict.fromkeys(clips))
+        try:
+            top = [PurePosixPath(path.name) for path in self._folder.iterdir() if path.is_file()]
+        except OSError as error:
+            cause = f"cannot be read as a folder: {error.strerror}"
+            raise InputError(f"{self.name}: {cause}") from error
+        found = _match(top, clips, self.name)
+        if left := [clip for clip in clips if clip not in found]:
+            found |= _match(_below(self._folder), left, self.name)
+        return {clip: found[clip] for clip in clips if clip in found}
+
+    def source(self, path: PurePosixPath) -> Path:
+        return self._folder / path
 
 
 def _below(folder: Path) -> Iterator[PurePosixPath]:
@@ -50,6 +64,7 @@ class AudioArchive:
     """A ZIP of clips, in any folders."""
 
     def __init__(self, file: IO[bytes], name: str) -> None:
+        self.name = name
         self._archive = Archive(file, name, MAX_UNPACKED_BYTES)
         listed = {_member_path(member): member for member in self._archive.members}
         self._members = {path: member for path, member in listed.items() if _may_be_audio(path)}
@@ -59,9 +74,9 @@ class AudioArchive:
                 raise InputError(f"{name}: {shown(str(path))} is over the limit of {limit}")
 
     def match(self, clips: Iterable[str]) -> dict[str, PurePosixPath]:
-        return _match(self._members, list(dict.fromkeys(clips)), self._archive.name)
+        return _match(self._members, list(dict.fromkeys(clips)), self.name)
 
-    def read(self, path: PurePosixPath) -> BytesIO:
+    def source(self, path: PurePosixPath) -> BytesIO:
         content = BytesIO()
         self._archive.copy(self._members[path], content)
         return content
@@ -71,6 +86,9 @@ class AudioArchive:
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
             with (folder / path).open("wb") as file:
                 self._archive.copy(member, file)
+
+
+AudioFiles = AudioFolder | AudioArchive
 
 
 @contextmanager

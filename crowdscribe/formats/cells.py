@@ -70,11 +70,14 @@ def rate(cell: str, *, bare_percentages: bool) -> float | None:
 
 
 def moment(cell: str) -> datetime | None:
-    """None unless it is in ISO 8601, which leaves no doubt about the day and the month."""
+    """Only ISO 8601 leaves no doubt about the day and the month."""
+    if cell.casefold() in _NOT_KNOWN:
+        return None
     try:
         return datetime.fromisoformat(cell).replace(tzinfo=UTC)
     except ValueError:
-        return None
+        fix = "use the file as it was downloaded, or leave out work_seconds"
+        raise ValueError(f"is not written like 2021-05-13T10:00:00; {fix}") from None
 
 
 def is_bare_percentage(cell: str) -> bool:

@@ -85,3 +85,10 @@ def numbers_in_a_row(found: Mapping[str, Family], required: Sequence[str]) -> li
             names = f"{shown(first.name)} and {shown(other.name)}"
             raise UnclearColumns(f"the columns {names} are not numbered alike")
     return [number for number in first.positions if all(number in o.positions for o in others)]
+
+
+def headings_to_choose(headings: Sequence[str]) -> list[str]:
+    """What `named` understands, for a person to choose from."""
+    numbered = [family.name for family in families(headings) if family.numbered]
+    names = (heading.strip()[:200] for heading in [*numbered, *headings])
+    return list(dict.fromkeys(name for name in names if heading_key(name) and "\0" not in name))

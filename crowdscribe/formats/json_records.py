@@ -40,7 +40,9 @@ DECODER = json.JSONDecoder(
 
 
 def is_json(lines: list[str]) -> bool:
-    opening = islice((line[:200] for line in lines if line.strip()), 3)
+    """A comment above it does not make it a CSV. It is then refused as the bad JSON that it is."""
+    content = (line for line in lines if line.strip() and not line.startswith(("#", "//", "```")))
+    opening = (line[:200] for line in islice(content, 3))
     return _START.match("".join(opening)) is not None
 
 
@@ -50,7 +52,7 @@ def json_grid(lines: list[str], name: str) -> Grid:
     position_of_key: dict[str, int] = {}
     headings: list[str] = []
     records = []
-    for number, record in _objects("".join(lines), name):
+    for number, record in _objects("".join(lines).replace("\r\n", "\n").replace("\r", "\n"), name):
         cells: dict[int, str] = {}
         for key, cell in _flattened(record):
             if key not in position_of_spelling:
@@ -86,22 +88,23 @@ def _flattened(record: dict[str, object]) -> Iterator[tuple[str, str]]:
 
 
 def _objects(text: str, name: str) -> Iterator[tuple[int, dict[str, object]]]:
-    """Each with the line on which it starts."""
+    """Each with the line on which it starts or, if they share lines, with its position."""
     start, end = len(text) - len(text.lstrip()), len(text.rstrip())
     if text[start] == "[":
         if text[end - 1] != "]":
             raise InputError(f"{name}: its array never closes; the file may be cut short")
         start, end = start + 1, end - 1
-    line, counted = 1, 0
+    line, counted, number = 1, 0, 0
     while (gap := _GAP.match(text, start)) and (start := gap.end()) < end:
         line, counted = line + text.count("\n", counted, start), start
+        number = max(line, number + 1)
         try:
             record, start = DECODER.raw_decode(text, start)
         except RecursionError:
-            raise InputError(f"{name}, row {line}: the JSON is nested too deeply") from None
+            raise InputError(f"{name}, row {number}: the JSON is nested too deeply") from None
         except ValueError as error:
             cause = error.msg.removesuffix(" at") if hasattr(error, "msg") else error
-            raise InputError(f"{name}, row {line}: is not valid JSON ({cause})") from None
+            raise InputError(f"{name}, row {number}: is not valid JSON ({cause})") from None
         if not isinstance(record, dict):
-            raise InputError(f"{name}, row {line}: is not a JSON object")
-        yield line, record
+            raise InputError(f"{name}, row {number}: is not a JSON object")
+        yield number, record

@@ -96,6 +96,7 @@ def read_table(
         raise HeaderError(f"{name}, row {grid.header_row}: {error}", grid.headings) from None
     table = Table(name, grid.separator, grid.headings, sources, [], {c: [] for c in sources})
     _fill(table, grid, numbers, required)
+    _drop_total(table, required)
     if not table.row_numbers:
         raise InputError(f"{name}: has a header but no rows")
     for column in table.columns:
@@ -213,6 +214,14 @@ def _misfit(cells: list[str], width: int, needed: int, separator: str) -> str | 
     if len(cells) < (needed - 1 if trimmed else needed):
         return f"{counts}; put quotes around a cell that holds a line break"
     return None
+
+
+def _drop_total(table: Table, required: Sequence[str]) -> None:
+    """People sum their columns in a last row."""
+    last = "".join(cell.strip() for column in required for cell in table.columns[column][-1:])
+    if last.casefold() in ("total", "total:", "sum"):
+        for cells in (table.row_numbers, *table.columns.values()):
+            cells.pop()
 
 
 def _tidy(table: Table, column: str, required: bool) -> None:

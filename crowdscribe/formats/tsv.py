@@ -2,12 +2,15 @@
 
 import csv
 import io
+import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Literal
 
 _FORMULA = re.compile(r"['\s]*[=+\-@＝＋－＠]")
+_LINE_ENDS = re.compile("[\x85\u2028\u2029]")
+_to_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def tsv_lines(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:
@@ -26,6 +29,11 @@ def spreadsheet_lines(
     # Excel opens a CSV as UTF-8 only if it starts with a byte order mark.
     yield ("\ufeff" if dialect == "excel" else "") + next(lines)
     yield from lines
+
+
+def json_line(record: Mapping[str, object]) -> str:
+    # Some readers also end a line at these, which JSON itself allows in a string.
+    return _LINE_ENDS.sub(lambda end: f"\\u{ord(end[0]):04x}", _to_json(record)) + "\n"
 
 
 def without_formula_guard(cell: str) -> str:

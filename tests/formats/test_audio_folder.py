@@ -96,4 +96,4 @@ def test_a_member_that_understates_its_size_is_refused():
     lying = content.replace((1_000_000).to_bytes(4, "little"), (10).to_bytes(4, "little"))
     audio = AudioArchive(io.BytesIO(lying), "audio.zip")
     with pytest.raises(InputError, match="is damaged"):
-        audio.read(audio.match(["a"])["a"])
+        audio.source(audio.match(["a"])["a"])

@@ -153,6 +153,10 @@ def test_toloka_shares_an_assignments_time_among_its_rows(read):
     table = read(row, row | {"INPUT:audio": "b"}, row | expired, dialect="excel-tab")
     assert table.origin == "Toloka"
     assert table.answers == [Answer(clip, "W1", "good day", work_seconds=30) for clip in "ab"]
+    resaved = row | {"ASSIGNMENT:started": "01/05/2021 10:00"}
+    with pytest.raises(InputError, match="row 2: ASSIGNMENT:started '01/05/2021 10:00' is not"):
+        read(resaved)
+    assert read(resaved, columns={"work_seconds": ""}).answers == [Answer("a", "W1", "good day")]
 
 
 def test_any_other_table_is_read_once_its_columns_are_named(read):

@@ -55,6 +55,7 @@ def test_separator_encoding_and_quoting_change_nothing(read, separator, encoding
         [HEADER, ["", "", ""], *ROWS[:2], [], [" "], *ROWS[2:], []],
         [HEADER, *ROWS[:2], HEADER, *ROWS[2:]],
         [HEADER, *ROWS, ROWS[0]],
+        [HEADER, *ROWS, ["Total", "", ""]],
         [[*row, "", ""] for row in [HEADER, *ROWS]],
         [["", *row] for row in [HEADER, *ROWS]],
         [row[::-1] for row in [HEADER, *ROWS]],

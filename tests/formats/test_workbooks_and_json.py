@@ -142,6 +142,11 @@ def test_bad_json_is_refused_with_its_line(read, line, cause):
         read(json_lines(RECORDS) + line.encode())
 
 
+def test_objects_on_one_line_are_still_rows_of_their_own(read):
+    content = json.dumps([record | {"work_seconds": 9} for record in RECORDS]).encode()
+    assert [answer.work_seconds for answer in read(content)] == [9, 9, 9]
+
+
 @st.composite
 def mangled(draw, content):
     """Cut short, or with a few stretches replaced."""
