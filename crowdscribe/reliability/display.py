@@ -2,11 +2,26 @@
 
 from typing import NamedTuple
 
+from django.db.models import F, OrderBy, Q, QuerySet
+
+from crowdscribe.accounts.models import Project
+from crowdscribe.corpus.models import Clip
 from crowdscribe.fusion.consensus import Consensus, Scores
 from crowdscribe.reliability import models
 
 DOUBTFUL_BELOW = 0.8
 SLOTS_PER_LINE = 10
+ORDERS: dict[str, list[str | OrderBy]] = {
+    "": ["pk"],
+    "doubtful": [F("consensus__confidence").asc(nulls_last=True), "pk"],
+}
+
+
+def find_clips(project: Project, words: str, order: str) -> QuerySet[Clip]:
+    rows = project.clips.select_related("consensus", "speaker")
+    if words := words.replace("\0", "").strip():
+        rows = rows.filter(Q(name__icontains=words) | Q(consensus__readable__icontains=words))
+    return rows.order_by(*ORDERS.get(order, ORDERS[""]))
 
 
 class MarkedWord(NamedTuple):

@@ -1,7 +1,10 @@
 from django import forms
+from django.db import transaction
 
+from crowdscribe.accounts.forms import ProjectForm
 from crowdscribe.formats.table import MAX_CELL_CHARACTERS
 from crowdscribe.reliability.models import FusionSettings
+from crowdscribe.reliability.tasks import refresh
 
 
 class FusionSettingsForm(forms.ModelForm[FusionSettings]):
@@ -9,6 +12,14 @@ class FusionSettingsForm(forms.ModelForm[FusionSettings]):
         model = FusionSettings
         fields = ["method", "alpha", "beta", "empty_confidence"]
         widgets = {"method": forms.RadioSelect}
+
+
+@transaction.atomic
+def save_settings(project_form: ProjectForm, fusion_form: FusionSettingsForm) -> None:
+    project = project_form.save()
+    fusion_form.save()
+    project.clips.filter(consensus=None).update(language=project.language)
+    refresh().enqueue(project)
 
 
 class GoldForm(forms.Form):

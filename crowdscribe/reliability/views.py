@@ -1,6 +1,5 @@
 from django.contrib import messages
-from django.db import transaction
-from django.db.models import Avg, Count, F, OrderBy, Q
+from django.db.models import Avg, Count, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -12,29 +11,23 @@ from crowdscribe.corpus.gold import set_gold
 from crowdscribe.hits.models import COUNTED, UNANSWERED, Assignment
 from crowdscribe.hits.progress import progress_of
 from crowdscribe.reliability import display
-from crowdscribe.reliability.forms import FusionSettingsForm, GoldForm
+from crowdscribe.reliability.forms import FusionSettingsForm, GoldForm, save_settings
 from crowdscribe.reliability.models import Consensus, FusionSettings
 from crowdscribe.reliability.store import stored_history
-from crowdscribe.reliability.tasks import latest_refresh, refresh
+from crowdscribe.reliability.tasks import latest_refresh
 
 MOST_SHOWN = 100  # A gold clip may have been typed by everyone.
-ORDERS: dict[str, list[str | OrderBy]] = {
-    "": ["pk"],
-    "doubtful": [F("consensus__confidence").asc(nulls_last=True), "pk"],
-}
 
 
 @project_view(READERS)
 def clips(request: ProjectRequest) -> HttpResponse:
     project, asked = request.project, request.GET
-    rows = project.clips.select_related("consensus", "speaker")
+    rows = display.find_clips(project, asked.get("q", ""), asked.get("order", ""))
     recording = None
     if asked.get("recording"):
         recording = get_object_or_404(project.recordings, name=asked["recording"])
         rows = rows.filter(recording=recording)
-    if words := asked.get("q", "").replace("\0", "").strip():
-        rows = rows.filter(Q(name__icontains=words) | Q(consensus__readable__icontains=words))
-    page = paged(request, rows.order_by(*ORDERS.get(asked.get("order", ""), ORDERS[""])))
+    page = paged(request, rows)
     context = {
         "page": page,
         "rows": [
@@ -133,11 +126,7 @@ def settings(request: ProjectRequest) -> HttpResponse:
     project_form = ProjectForm(bound(request), instance=project)
     fusion_form = FusionSettingsForm(bound(request), instance=FusionSettings.of(project))
     if project_form.is_valid() and fusion_form.is_valid():
-        with transaction.atomic():
-            project_form.save()
-            fusion_form.save()
-            project.clips.filter(consensus=None).update(language=project.language)
-            refresh().enqueue(project)
+        save_settings(project_form, fusion_form)
         messages.success(request, "Saved. Every consensus is being computed again.")
         return redirect("settings", project.slug)
     context = {"project_form": project_form, "fusion_form": fusion_form}

@@ -16,6 +16,11 @@ from crowdscribe.review import decisions, queue
 from crowdscribe.review.forms import DecisionForm
 from crowdscribe.review.tasks import approve_many
 
+DECISIONS: dict[str, tuple[decisions.Decision, str]] = {
+    "approve": (decisions.approve, "approved"),
+    "reject": (decisions.reject, "rejected"),
+    "uphold": (decisions.uphold_rejection, "left rejected"),
+}
 REASONS = [
     "The text does not match the audio.",
     "Much of the speech is missing.",
@@ -67,11 +72,7 @@ def _act(request: ProjectRequest, answers: QuerySet[Assignment]) -> None:
     if not form.is_valid() or not form.cleaned_data["answers"]:
         raise InputError("Tick the answers to decide on.")
     given = form.cleaned_data
-    decide, done = {
-        "approve": (decisions.approve, "approved"),
-        "reject": (decisions.reject, "rejected"),
-        "uphold": (decisions.uphold_rejection, "left rejected"),
-    }[given["decision"]]
+    decide, done = DECISIONS[given["decision"]]
     pks = list(answers.filter(pk__in=given["answers"]).values_list("pk", flat=True))
     count = decisions.decide_each(decide, pks, given["reason"], request.user)
     messages.success(request, f"{count} answer{pluralize(count, ' was,s were')} {done}.")
