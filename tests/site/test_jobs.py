@@ -1,24 +1,30 @@
 from datetime import timedelta
 
 import pytest
+from django.db import DatabaseError, OperationalError, connection
 from django.utils import timezone
 
 from crowdscribe.errors import InputError
 from crowdscribe.jobs import kinds, lifecycle
 from crowdscribe.jobs.inline import run_to_end
 from crowdscribe.jobs.kinds import job_kind
+from crowdscribe.jobs.liveness import showing_life
 from crowdscribe.jobs.models import Job, Queue, Status
+from crowdscribe.jobs.outages import StorageUnreachable, missing_service
 from crowdscribe.jobs.run import Interrupted
 from crowdscribe.jobs.sweeper import sweep
 from tests.site.helpers import queued, run_jobs
 
 calls = []
 broken = set()
+outages = []
 
 
 @job_kind("test.square", Queue.BULK)
 def square(run, number):
     calls.append(number)
+    if outages:
+        raise outages.pop()
     if number in broken:
         raise RuntimeError("the disk is on fire")
     if number < 0:
@@ -162,3 +168,45 @@ def test_a_parent_whose_waking_was_lost_is_woken_by_the_sweeper(project):
     job.children.update(status=Status.DONE, result=1)
     sweep()
     assert finished(job).result == [1]
+
+
+def test_an_outage_is_waited_out_and_is_no_crash(project):
+    outages.extend([StorageUnreachable("away"), OperationalError("away")] * 3)
+    job = finished(square(number=2).enqueue(project))
+    assert (job.result, job.crashes, job.outages) == (4, 0, 6)
+
+
+def test_a_fault_in_a_query_is_a_crash_and_no_outage(db):
+    with pytest.raises(DatabaseError) as caught, connection.cursor() as cursor:
+        cursor.execute("SELECT * FROM no_such_table")
+    assert missing_service(caught.value) is None
+
+
+def test_a_process_that_died_on_this_machine_is_noticed_at_once(project):
+    outages.append(KeyboardInterrupt())
+    job = square(number=2).enqueue(project)
+    with pytest.raises(KeyboardInterrupt):
+        lifecycle.execute(job.pk)
+    sweep()
+    assert Job.objects.get().status == Status.QUEUED
+
+
+def test_a_process_that_lives_on_this_machine_is_left_alone_without_a_heartbeat(project):
+    job = square(number=2).enqueue(project)
+    with showing_life(lifecycle.claim(job.pk)):
+        age(job, heartbeat_at=300)
+        sweep()
+    assert Job.objects.get().status == Status.RUNNING
+
+
+@pytest.mark.parametrize(("running_sent", "lost"), [(400, False), (100, True)])
+def test_in_a_busy_queue_only_an_overtaken_message_is_sent_again(
+    project, sent, django_capture_on_commit_callbacks, running_sent, lost
+):
+    waiting, running = (square(number=number).enqueue(project) for number in (2, 3))
+    lifecycle.claim(running.pk)
+    age(waiting, sent_at=300)
+    age(running, sent_at=running_sent)
+    with django_capture_on_commit_callbacks(execute=True):
+        sweep()
+    assert sent == [waiting.pk] * lost
