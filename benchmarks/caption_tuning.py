@@ -1,7 +1,7 @@
 """Tunes the `best` method's costs on the first two talks, from the present ones, and prints them.
 
 Each round tries a random change and its opposite on one crew of typists, and moves towards the
-better. The crews vary in size, in whether there is sound, and in which of two simulations typed.
+better. The crews vary in size, and in which of two simulations typed.
 """
 
 import argparse
@@ -12,7 +12,7 @@ import numpy as np
 
 from benchmarks.caption_data import TUNING, Talk, talks
 from crowdscribe.captions.best import BestCaptioner
-from crowdscribe.captions.costs import TUNED, Costs
+from crowdscribe.captions.costs import WITH_SOUND, WITHOUT_SOUND, Costs
 from crowdscribe.captions.methods import LIVE_HOLD
 from crowdscribe.captions.replay import fixed_words, replay
 from crowdscribe.captions.simulation import simulate_typists
@@ -20,30 +20,28 @@ from crowdscribe.captions.words import Hearing, TypedWord
 from crowdscribe.fusion.english import english_trigrams
 from crowdscribe.text.error_rates import compare
 
-SPREAD, STEP = 0.25, 0.06  # in the logarithms of the costs
+SPREAD, STEP = 0.25, 0.05  # in the logarithms of the costs
 QUICK_TICK, QUICK_BEAM = 20, 32
 
 
-def crew(talk: Talk, generator: random.Random) -> tuple[list[TypedWord], list[Hearing]]:
+def crew(talk: Talk, generator: random.Random) -> list[TypedWord]:
     if generator.random() < 0.35:
-        typed = simulate_typists(talk.gold, generator.randint(3, 7), generator.randrange(10**6))
-    else:
-        typed = talk.typed_by(generator.sample(talk.typists, generator.choice([2, 3, 5, 7, 7])))
-    return typed, talk.hearings if generator.random() < 0.55 else []
+        return simulate_typists(talk.gold, generator.randint(3, 7), generator.randrange(10**6))
+    return talk.typed_by(generator.sample(talk.typists, generator.choice([2, 3, 5, 7, 7])))
 
 
 def wer(costs: Costs, talk: Talk, typed: list[TypedWord], hearings: list[Hearing]) -> float:
-    captioner = BestCaptioner("en", english_trigrams(), LIVE_HOLD, QUICK_BEAM, costs=costs)
+    captioner = BestCaptioner("en", english_trigrams(), LIVE_HOLD, QUICK_BEAM, costs=(costs, costs))
     words = fixed_words(replay(captioner, typed, hearings, QUICK_TICK))
     return compare([word.word for word in talk.gold], [word.word for word in words]).wer
 
 
-def tune(material: list[Talk], rounds: int, seed: int) -> Costs:
+def tune(material: list[Talk], sound: bool, rounds: int, seed: int) -> Costs:
     generator, noise = random.Random(seed), np.random.default_rng(seed)
-    logs, path = np.log(TUNED), []
+    logs, path = np.log(WITH_SOUND if sound else WITHOUT_SOUND), []
     for _ in range(rounds):
         talk, change = generator.choice(material), noise.normal(size=len(logs))
-        typed, hearings = crew(talk, generator)
+        typed, hearings = crew(talk, generator), talk.hearings if sound else []
         ahead, behind = (
             wer(Costs(*np.exp(logs + sign * SPREAD * change).tolist()), talk, typed, hearings)
             for sign in (1, -1)
@@ -58,7 +56,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
     parser.add_argument("cache", type=Path, help="a folder for the recogniser's output")
+    parser.add_argument("--sound", action="store_true", help="tune the costs for events with sound")
     parser.add_argument("--rounds", type=int, default=500)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
-    print(tune(talks(options.corpora, options.cache, TUNING), options.rounds, options.seed))
+    material = talks(options.corpora, options.cache, TUNING)
+    print(tune(material, options.sound, options.rounds, options.seed))

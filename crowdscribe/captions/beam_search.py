@@ -43,6 +43,8 @@ class Window(NamedTuple):
     times: Reals  # by position: of the first key, or of the heard word's end
     durations: Reals  # by position
     waited: Flags  # by position: the typist had caught up with the speaker
+    beliefs: Reals  # by heard word: the recogniser's probability for it
+    support: Reals  # [heard word, word]: the recogniser's for that word in its place, from 0 to 1
     ids: Integers  # by word: in the language model
     distances: Singles  # by two words: from 0 to 1
 
@@ -82,8 +84,9 @@ def _prices(window: Window, model: WordCosts, costs: Costs) -> tuple[Reals, Real
         for place in range(window.starts[voice], window.starts[voice + 1]):
             rarity = word_cost(model, -1, -1, window.ids[window.words[place]])
             if voice == len(window.trust) - 1:
-                replaced[place] = costs.misheard + costs.misheard_rarity * rarity
-                thrown[place] = costs.imagined + costs.imagined_rarity * rarity
+                sure = costs.sure * window.beliefs[place - window.starts[voice]]
+                replaced[place] = costs.misheard + costs.misheard_rarity * rarity + sure
+                thrown[place] = costs.imagined + costs.imagined_rarity * rarity + sure
             else:
                 replaced[place] = costs.differ + costs.differ_rarity * rarity
                 thrown[place] = costs.spurious + costs.spurious_rarity * rarity
@@ -114,7 +117,7 @@ def _costs_to_come(window: Window, model: WordCosts, costs: Costs) -> Reals:
 @njit(cache=True, nogil=True)
 def search(window: Window, start: Frontier, model: WordCosts, costs: Costs, width: int) -> Steps:
     """Node n lies in beam n // width, which is the number of words that it has used up."""
-    starts, _, lags, variances, words, times, durations, waited, ids, distances = window
+    starts, _, lags, variances, words, times, durations, waited, beliefs, support, ids, distances = window
     voices, ends = len(starts) - 1, starts[1:]
     ear = voices - 1
     replaced, thrown = _prices(window, model, costs)
@@ -193,8 +196,13 @@ def search(window: Window, start: Frontier, model: WordCosts, costs: Costs, widt
             joins[v], joining[v], abstaining[v] = v == leader, 0.0, 0.0
             if place == ends[v]:
                 continue
-            if v != ear and not running[n, v]:
-                joining[v] = costs.start_run
+            heard = place - starts[ear]
+            if v != ear:
+                joining[v] = 0.0 if running[n, v] else costs.start_run
+            elif words[place] == word:
+                joining[v] = costs.unsure * (1 - beliefs[heard])
+            else:
+                joining[v] = -costs.rival * support[heard, word]
             if v == leader:
                 continue
             error = (said[v] - time) ** 2 / (spread + variance[v])
@@ -203,7 +211,9 @@ def search(window: Window, start: Frontier, model: WordCosts, costs: Costs, widt
                 letters = costs.misheard_letters if v == ear else costs.differ_letters
                 joining[v] += replaced[place] + letters * distances[word, words[place]]
             if v == ear:
-                abstaining[v] = costs.unheard if said[v] < time + _EARSHOT else 0.0
+                near = max(support[heard, word], support[max(heard - 1, 0), word])
+                unheard = costs.unheard - costs.near_rival * near
+                abstaining[v] = unheard if said[v] < time + _EARSHOT else 0.0
             else:
                 leaving = costs.leave_to_wait if waited[place] else costs.leave_run
                 abstaining[v] = leaving if running[n, v] else costs.unconfirmed

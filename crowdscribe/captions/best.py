@@ -4,6 +4,7 @@ There are no chunks. Fixing a word uses up exactly the typed and heard words tha
 and the next search starts from there.
 """
 
+import math
 from dataclasses import asdict, dataclass, field
 from itertools import accumulate, compress
 from typing import Any
@@ -22,9 +23,10 @@ from crowdscribe.captions.beam_search import (
     search,
 )
 from crowdscribe.captions.captioner import Update
-from crowdscribe.captions.costs import TUNED, Costs
+from crowdscribe.captions.costs import WITH_SOUND, WITHOUT_SOUND, Costs
+from crowdscribe.captions.lattice import FAINTEST
 from crowdscribe.captions.voices import Voice, Waiting, centre_lags, trust_in
-from crowdscribe.captions.word_costs import model_ids, word_costs
+from crowdscribe.captions.word_costs import Reals, model_ids, word_costs
 from crowdscribe.captions.words import CaptionWord, HeardWord, Hearing, TypedWord, time_to_say
 from crowdscribe.speech.arrays import Seconds
 from crowdscribe.text.normalise import spoken_words
@@ -32,6 +34,7 @@ from crowdscribe.text.trigrams import START, Trigrams
 
 _FULL_BEAM_VOICES = 10  # with more, the beam narrows, so that an update takes no longer
 _NARROWEST_BEAM = 4
+_USUAL_BELIEF = 0.55  # in a word that the recogniser has not yet settled
 _TOO_LATE: Seconds = 1.0  # a word first keyed this long before the last fixed one has missed out
 
 
@@ -63,7 +66,7 @@ class BestCaptioner:
         hold: Seconds,
         beam: int,
         min_votes: int = 1,
-        costs: Costs = TUNED,
+        costs: tuple[Costs, Costs] = (WITHOUT_SOUND, WITH_SOUND),
     ) -> None:
         self._language, self._model = language, model
         self._hold, self._beam, self._min_votes, self._costs = hold, beam, min_votes, costs
@@ -121,11 +124,12 @@ class BestCaptioner:
     def _spoken(self, heard: list[HeardWord]) -> list[HeardWord]:
         """A dictionary has entries such as "mr" and "well-known"."""
         spoken = []
-        for start, end, entry in heard:
+        for start, end, entry, rivals in heard:
             words = spoken_words(entry, self._language)
             for place, word in enumerate(words):
                 each = (end - start) / len(words)
-                spoken.append(HeardWord(start + place * each, start + (place + 1) * each, word))
+                times = start + place * each, start + (place + 1) * each
+                spoken.append(HeardWord(*times, word, rivals if word == entry else None))
         return spoken
 
     def _forget_what_missed_out(self) -> None:
@@ -146,19 +150,22 @@ class BestCaptioner:
             (word, first_key, time_to_say(word), waited)
             for voice in typists
             for word, first_key, waited in voice.waiting
-        ] + [(word, end, end - start, True) for start, end, word in heard]
+        ] + [(word, end, end - start, True) for start, end, word, _ in heard]
         words, times, durations, waited = zip(*rows, strict=True)
         index = {word: number for number, word in enumerate(dict.fromkeys(words))}
         vocabulary = list(index)
+        costs = self._costs[bool(heard)]
         window = Window(
             np.array([0, *accumulate(len(voice.waiting) for voice in typists), len(rows)]),
             np.array([*(trust_in(voice, self.voices.values()) for voice in typists), 0.0]),
             np.array([*(voice.lags for voice in typists), [0.0, 0.0]]),
-            np.array([*(voice.variances for voice in typists), [self._costs.heard_variance] * 2]),
+            np.array([*(voice.variances for voice in typists), [costs.heard_variance] * 2]),
             np.array([index[word] for word in words]),
             np.array(times, np.float64),
             np.array(durations, np.float64),
             np.array(waited),
+            np.array([_belief(word) for word in heard], np.float64),
+            _support(heard, index),
             model_ids(self._model, vocabulary),
             cdist(vocabulary, vocabulary, scorer=Levenshtein.normalized_distance),
         )
@@ -169,7 +176,7 @@ class BestCaptioner:
         )
         narrowing = min(1, _FULL_BEAM_VOICES / len(running)) ** 2
         beam = max(round(self._beam * narrowing), _NARROWEST_BEAM)
-        steps = search(window, start, word_costs(self._model), self._costs, beam)
+        steps = search(window, start, word_costs(self._model), costs, beam)
         return _Search(typists, vocabulary, window, steps)
 
     def _captions(self, found: _Search, heard: list[HeardWord]) -> list[CaptionWord]:
@@ -228,3 +235,17 @@ class BestCaptioner:
                     mode = RUNNING if running[number] and not window.waited[place] else FRESH
                     voice.time(mode, float(window.times[place] - steps.times[step]))
             before, running = after, steps.running[step].tolist()
+
+
+def _belief(word: HeardWord) -> float:
+    return word.rivals.get(word.word, 0) if word.rivals else _USUAL_BELIEF
+
+
+def _support(heard: list[HeardWord], index: dict[str, int]) -> Reals:
+    """On a logarithmic scale: that the recogniser thought of a typed word at all says much."""
+    support = np.zeros((len(heard), len(index)))
+    for row, word in zip(support, heard, strict=True):
+        for rival, probability in (word.rivals or {}).items():
+            if rival in index:
+                row[index[rival]] = 1 - 0.6 * math.log(probability, FAINTEST)
+    return support

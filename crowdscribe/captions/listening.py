@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from crowdscribe.captions.captioner import TICK
+from crowdscribe.captions.lattice import with_rivals
 from crowdscribe.captions.words import HeardWord, Hearing
 from crowdscribe.speech.arrays import SAMPLE_RATE, Samples, Seconds
 from crowdscribe.speech.audio import resample
-from crowdscribe.speech.decoding import Recogniser
+from crowdscribe.speech.decoding import open_decoder
 from crowdscribe.speech.features import FRAMES_PER_SECOND, cepstra, is_audible
 from crowdscribe.speech.model import SpeechModel
 
@@ -27,7 +28,7 @@ class Listener:
 
     def __init__(self, model: SpeechModel) -> None:
         self._model = model
-        self._decoder = Recogniser(model)._decoder
+        self._decoder = open_decoder(model)
         self._rate = int(model.acoustic.front_end.number("samprate"))
         self._knows_voice = False
         self._start: Seconds = 0
@@ -86,6 +87,7 @@ class Listener:
         if self._decoded:
             self._decoder.end_utt()
             words = [word for word in self._words() if word.start + word.end < 2 * keep_before]
+            words = with_rivals(words, self._decoder, self._start)
         self._drop_before(resume_at)
         return words
 

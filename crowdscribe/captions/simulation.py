@@ -26,7 +26,7 @@ def _typing(
 ) -> Iterator[TypedWord]:
     pace, reaction = 1 / generator.uniform(4.5, 9), generator.uniform(0.5, 1.8)
     slips, free_at, lost = generator.uniform(0.05, 0.25), 0.0, False
-    for _, end, word in speech:
+    for _, end, word, _ in speech:
         attending = turns.cover(end + generator.gauss(0, 0.2))
         lost = free_at > end + (reaction if lost else _FORGOTTEN)
         if lost or not attending or generator.random() < slips / 4:

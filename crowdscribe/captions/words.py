@@ -18,6 +18,8 @@ class HeardWord(NamedTuple):
     start: Seconds
     end: Seconds
     word: str
+    # Once it is settled, the probabilities of the words that fit its time, itself among them.
+    rivals: dict[str, float] | None = None
 
 
 class Hearing(NamedTuple):
