@@ -47,6 +47,10 @@ class Talk:
         ]
 
     @property
+    def heard(self) -> list[HeardWord]:
+        return [word for hearing in self.hearings for word in hearing.settled]
+
+    @property
     def typists(self) -> list[str]:
         return sorted({word.worker for word in self.typed})
 

@@ -1,4 +1,21 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
-project_patterns: list[URLPattern] = []
+from crowdscribe.captioning import public, views
+
+urlpatterns = [
+    path("live/type/<token>/", public.type_along, name="live-type"),
+    path("live/watch/<token>/", public.watch, {"template": "captioning/watch.html"}, "live-watch"),
+    path(
+        "live/overlay/<token>/",
+        public.watch,
+        {"template": "captioning/overlay.html"},
+        "live-overlay",
+    ),
+]
+project_patterns = [
+    path("events/", views.event_list, name="events"),
+    path("events/new/", views.new_event, name="new-event"),
+    path("events/<int:pk>/", views.event_page, name="event"),
+    path("events/<int:pk>/captions.<format_name>", views.event_download, name="event-download"),
+    path("events/<int:pk>/<action>/", views.event_action, name="event-action"),
+]

@@ -117,7 +117,20 @@ def _costs_to_come(window: Window, model: WordCosts, costs: Costs) -> Reals:
 @njit(cache=True, nogil=True)
 def search(window: Window, start: Frontier, model: WordCosts, costs: Costs, width: int) -> Steps:
     """Node n lies in beam n // width, which is the number of words that it has used up."""
-    starts, _, lags, variances, words, times, durations, waited, beliefs, support, ids, distances = window
+    (
+        starts,
+        _,
+        lags,
+        variances,
+        words,
+        times,
+        durations,
+        waited,
+        beliefs,
+        support,
+        ids,
+        distances,
+    ) = window
     voices, ends = len(starts) - 1, starts[1:]
     ear = voices - 1
     replaced, thrown = _prices(window, model, costs)

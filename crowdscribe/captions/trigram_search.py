@@ -51,7 +51,7 @@ def fuse_with_trigram(
     times: Times,
     settings: AstarSettings,
     model: Trigrams | None,
-    weights: TrigramWeights = TrigramWeights(),  # noqa: B008
+    weights: TrigramWeights = TrigramWeights(),
 ) -> list[VotedColumn]:
     columns = []
     for spans in pieces(sequences, times):
@@ -87,7 +87,7 @@ def fuse_with_trigram(
 
 @njit(cache=True)
 def _estimate(problem: Problem, heuristic: Heuristic, at: Integers) -> float:
-    """Two sequences are no further apart than both are from the caption, and each is in K - 1 pairs."""
+    """A pair is no further apart than both are from the caption, and each is in K - 1 pairs."""
     starts, offsets, costs, total = problem.starts, heuristic.offsets, heuristic.costs, 0
     for i in range(len(at)):
         for j in range(i):

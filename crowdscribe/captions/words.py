@@ -23,7 +23,7 @@ class HeardWord(NamedTuple):
 
 
 class Hearing(NamedTuple):
-    """The recogniser's news. `tentative` replaces the last one's, and follows all that is settled."""
+    """The recogniser's news. `tentative` follows all that is settled, and replaces the last."""
 
     settled: list[HeardWord]
     tentative: list[HeardWord]

@@ -1,0 +1,52 @@
+"""The pages behind an event's links. Nobody needs an account for them."""
+
+from django.contrib.auth.decorators import login_not_required
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from crowdscribe.accounts.models import User
+from crowdscribe.accounts.pages import bound, showing_refusal
+from crowdscribe.captioning import events
+from crowdscribe.captioning.forms import GuestForm
+from crowdscribe.captioning.live_page import render_live
+from crowdscribe.captioning.models import Event
+from crowdscribe.captioning.tickets import Ticket
+from crowdscribe.hits.transcribers import enrol, guest
+
+
+@login_not_required
+def watch(request: HttpRequest, token: str, template: str) -> HttpResponse:
+    event = Event.objects.defer("progress").filter(viewer_token=token).first()
+    if event is None:
+        return _gone(request)
+    context = {"event": event, "lines": event.lines.all()}
+    return render_live(request, template, Ticket(event.pk, "viewer", token), context)
+
+
+@login_not_required
+def type_along(request: HttpRequest, token: str) -> HttpResponse:
+    event = Event.objects.defer("progress").filter(typist_token=token).first()
+    if event is None:
+        return _gone(request)
+    remembered = f"typist:{event.pk}"
+    if typist := event.typists.filter(pk=request.session.get(remembered, 0)).first():
+        if typist.removed:
+            return _gone(request)
+        ticket = Ticket(event.pk, "typist", token, typist.pk)
+        context = {"event": event, "typist": typist}
+        return render_live(request, "captioning/type.html", ticket, context)
+    user = request.user
+    member = user if isinstance(user, User) and user.role_in(event.project) else None
+    form = GuestForm(bound(request))
+    if request.method == "POST" and not event.ended_at and (member or form.is_valid()):
+        with showing_refusal(request), transaction.atomic():
+            project = event.project
+            person = enrol(project, member) if member else guest(project, form.cleaned_data["name"])
+            request.session[remembered] = events.join(event, person).pk
+            return redirect("live-type", token)
+    return render(request, "captioning/join.html", {"event": event, "form": form, "member": member})
+
+
+def _gone(request: HttpRequest) -> HttpResponse:
+    return render(request, "captioning/gone.html", status=404)

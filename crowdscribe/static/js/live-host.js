@@ -1,0 +1,112 @@
+// The host's page. Its forms post without leaving it, so that the microphone stays on.
+import { Captions } from "./live-captions.js";
+import { Microphone } from "./live-microphone.js";
+import { Player } from "./live-player.js";
+import { LiveSocket } from "./live-socket.js";
+
+const STATES = { typing: ["Typing", "good"], waiting: ["Not typing", "warning"], away: ["Away", ""] };
+const RECOGNISER = { "": "Off", starting: "Starting", listening: "Listening", failed: "Restarting" };
+const byId = (id) => document.getElementById(id);
+const root = byId("event");
+const captions = new Captions(byId("captions"));
+const player = new Player();
+let soundUntil = 0;
+
+const socket = new LiveSocket(root, {
+  captions: (message) => captions.show(message),
+  sound: (samples) => player.play(samples),
+  ready: () => microphone.sendAgain(soundUntil),
+  report: showReport,
+  status(message) {
+    soundUntil = message.soundUntil;
+    if (message.status === "closing") setSound(false);
+    if (message.status === "ended") location.reload();
+  },
+});
+const microphone = new Microphone(socket);
+const soundIsOn = () => byId("sound")?.ariaPressed === "true";
+
+function showProblem(text) {
+  byId("problem").textContent = text;
+  byId("problem").hidden = !text;
+}
+
+function showReport(report) {
+  const seconds = (value) => (value === null ? "–" : `${Math.max(value, 0).toFixed(1)} s`);
+  const time = Math.max(Math.floor(socket.eventTime()), 0);
+  const figures = {
+    clock: `${Math.floor(time / 60)}:${String(time % 60).padStart(2, "0")}`,
+    coverage: report.coverage === null ? "–" : `${Math.round(100 * report.coverage)}%`,
+    "shown-after": seconds(report.delays[0]),
+    "fixed-after": seconds(report.delays[1]),
+    viewers: report.viewers,
+    recogniser: RECOGNISER[report.recogniser],
+  };
+  for (const [id, text] of Object.entries(figures)) byId(id).textContent = text;
+  byId("preparing").hidden = report.ready;
+  byId("start").querySelector("button").disabled = !report.ready;
+  byId("no-sound")?.toggleAttribute("hidden", report.sounding || root.dataset.status !== "live" || time < 3);
+  if (report.problem) showProblem(report.problem);
+  showTypists(report.typists);
+}
+
+// Rows are kept, so that a button does not vanish from under the keyboard's focus.
+const rows = new Map();
+function showTypists(typists) {
+  byId("no-typists").hidden = typists.length > 0;
+  byId("crew").hidden = typists.length === 0;
+  for (const [id, row] of rows) row.hidden = !typists.some((typist) => typist.id === id);
+  for (const { id, name, state, latest, words } of typists) {
+    if (!rows.has(id)) {
+      const row = byId("typist").content.firstElementChild.cloneNode(true);
+      row.querySelector("[name=typist]")?.setAttribute("value", id);
+      rows.set(id, byId("crew").tBodies[0].appendChild(row));
+    }
+    const [nameCell, stateCell, latestCell, wordsCell] = rows.get(id).cells;
+    const [label, tone] = STATES[state];
+    Object.assign(stateCell.firstElementChild, { textContent: label, className: `badge ${tone}` });
+    [nameCell.textContent, latestCell.textContent, wordsCell.textContent] = [name, latest, words];
+  }
+}
+
+async function setSound(on) {
+  if (!byId("sound") || on === soundIsOn()) return true;
+  if (root.dataset.sound === "recording") {
+    on ? player.start() : player.stop();
+  } else if (on) {
+    try {
+      await microphone.start(root.dataset.worklet, (level) => (byId("level").value = level));
+    } catch (error) {
+      microphone.stop();
+      const advice = isSecureContext ? error.message : "a browser allows it only over HTTPS";
+      showProblem(`The microphone cannot be used: ${advice}.`);
+      return false;
+    }
+  } else microphone.stop();
+  showProblem("");
+  byId("level")?.toggleAttribute("hidden", !on);
+  byId("sound").ariaPressed = on;
+  return true;
+}
+
+byId("sound")?.addEventListener("click", () => setSound(!soundIsOn()));
+
+document.addEventListener("submit", async (event) => {
+  const form = event.target;
+  if (event.defaultPrevented || !("inPlace" in form.dataset)) return;
+  event.preventDefault();
+  if (form === byId("start") && !(await setSound(true))) return;
+  const response = await fetch(form.action, { method: "POST", body: new FormData(form) }).catch(() => null);
+  if (!response?.ok) return showProblem("That did not reach the site. Try again.");
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  showProblem(page.querySelector("main > .notice.error")?.textContent ?? "");
+  if (form.closest("#links") && page.getElementById("links")) {
+    byId("links").replaceWith(page.getElementById("links"));
+    byId(form.querySelector("button").id).focus();
+  }
+});
+
+addEventListener("beforeunload", (event) => {
+  const sending = root.dataset.sound === "microphone" && soundIsOn();
+  if (sending && root.dataset.status === "live") event.preventDefault();
+});

@@ -1,0 +1,119 @@
+"""A host, three typists and a viewer, each in a browser of their own."""
+
+import re
+
+from playwright.sync_api import expect
+
+PHONE = {"viewport": {"width": 390, "height": 760}}
+CLOCK_AN_HOUR_AHEAD = "const now = Date.now; Date.now = () => now() + 3600e3;"
+COUNT_SOUND = """
+    window.blocksPlayed = 0;
+    const start = AudioBufferSourceNode.prototype.start;
+    AudioBufferSourceNode.prototype.start = function (at) { blocksPlayed++; start.call(this, at); };
+"""
+# While `unplugged`, whatever a page sends is lost without its knowing.
+FAULTY_LINK = """
+    const send = WebSocket.prototype.send;
+    WebSocket.prototype.send = function (data) {
+        window.link = this;
+        if (!window.unplugged) send.call(this, data);
+    };
+"""
+
+
+def new_event(site, project, sound):
+    host = site.new_project(project)
+    host.on("dialog", lambda dialog: dialog.accept())
+    host.goto(host.url + "events/")
+    host.get_by_role("link", name="New event").click()
+    host.fill("[name=name]", "Opening <b>talk</b>")
+    host.check(f"[name=sound][value={sound}]")
+    host.get_by_role("button", name="Create the event").click()
+    return host
+
+
+def join(site, host, name, script=""):
+    page = site.page()
+    page.add_init_script(script)
+    page.goto(host.input_value("#link-type"))
+    page.get_by_label("Your name").fill(name)
+    page.get_by_role("button", name="Join as a typist").click()
+    expect(page.get_by_text("has not started yet")).to_be_visible()
+    return page
+
+
+def test_three_typists_caption_an_event_for_a_viewer(site, assert_accessible):
+    host = new_event(site, "Captioned", "none")
+    ann = join(site, host, "Ann")
+    ben = join(site, host, "Ben", CLOCK_AN_HOUR_AHEAD)
+    cat = join(site, host, "Cat", FAULTY_LINK)
+    viewer, overlay = site.page(**PHONE), site.page()
+    viewer.goto(host.input_value("#link-watch"))
+    overlay.goto(host.input_value("#link-overlay"))
+    host.get_by_role("button", name="Start the event").click()
+    for typist in (ann, ben, cat):
+        expect(typist.locator("#typing")).to_be_focused()
+
+    cat.evaluate("window.unplugged = true")
+    spoken = "welcome to the annual meeting of our garden society and thank you for coming"
+    for place, word in enumerate(spoken.split()):
+        for typist, words in ((ann, range(6)), (ben, range(3, 11)), (cat, range(8, 14))):
+            if place in words:
+                typist.keyboard.insert_text(f"{word} ")
+        viewer.wait_for_timeout(250)
+    expect(cat.locator("#sent .unsaved")).to_have_count(6)
+    cat.evaluate("window.unplugged = false; window.link.close()")
+    expect(cat.locator("#sent .unsaved")).to_have_count(0)
+
+    for page in (viewer, overlay, host):
+        expect(page.locator("#captions")).to_have_text(spoken)
+    expect(host.locator("#crew tbody .number")).to_have_text(["6", "8", "6"])
+    expect(host.locator("#viewers")).to_have_text("2")
+    expect(viewer.locator(".provisional")).to_have_count(0)
+    expect(viewer.get_by_role("log")).to_contain_text("coming")
+    expect(ann.locator("#cue")).to_contain_text("Your turn")
+    assert overlay.evaluate("getComputedStyle(document.body).backgroundColor") == "rgba(0, 0, 0, 0)"
+
+    size = "parseFloat(getComputedStyle(document.getElementById('captions')).fontSize)"
+    before = viewer.evaluate(size)
+    viewer.get_by_label("Larger text").click()
+    viewer.get_by_label("Contrast").select_option("yellow")
+    viewer.reload()
+    expect(viewer.locator("#captions")).to_have_text(spoken)
+    assert viewer.evaluate(size) > before
+    assert viewer.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    for page in (host, ann, viewer):
+        assert_accessible(page)
+
+    old_link = host.input_value("#link-watch")
+    host.click("#revoke-viewers")
+    expect(viewer.get_by_text("has been revoked")).to_be_visible()
+    expect(host.locator("#link-watch")).not_to_have_value(old_link)
+
+    host.get_by_role("button", name="End the event").click()
+    expect(ann.get_by_text("Thank you for typing")).to_be_visible()
+    expect(host.get_by_text("Aligned as a whole")).to_be_visible()
+    assert_accessible(host)
+    text = host.request.get(host.url + "captions.txt").text()
+    assert text.split() == spoken.split()
+    typed = host.request.get(host.url + "captions.tsv").text()
+    times = {
+        (who, word): float(at) for who, at, word in re.findall(r"(\w+)\t([\d.]+)\t(\w+)", typed)
+    }
+    assert times["Ann", "the"] < times["Ben", "meeting"] < times["Cat", "thank"]
+    assert times["Cat", "society"] < times["Ben", "thank"]  # typed then, though it came later
+
+
+def test_typists_hear_the_hosts_microphone(site):
+    host = new_event(site, "Heard", "microphone")
+    typist = join(site, host, "Dee", COUNT_SOUND)
+    typist.get_by_role("button", name="Turn the sound on").click()
+    host.get_by_role("button", name="Start the event").click()
+    typist.wait_for_function("() => blocksPlayed > 4")
+    expect(host.locator("#recogniser")).to_have_text("Listening")
+    host.get_by_role("button", name="Microphone").click()
+    expect(host.get_by_text("The typists hear nothing")).to_be_visible()
+    host.get_by_role("button", name="Remove").click()
+    expect(typist.get_by_text("has been revoked")).to_be_visible()
+    host.get_by_role("button", name="End the event").click()
+    expect(host.get_by_text("finishing their last words")).to_be_visible()
