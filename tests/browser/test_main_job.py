@@ -41,9 +41,8 @@ def test_from_an_upload_to_the_dashboard(site, assert_accessible):
 
     follow(requester, "Overview", "Start an experiment")
     assert_accessible(requester)
-    requester.locator("main button.primary").last.click()
-    if requester.get_by_role("button", name="Start", exact=False).count():
-        press(requester, "Start the experiment")
+    press(requester, "See the expected time")
+    press(requester, "Start the experiment")
     rows = requester.locator("#results tbody th")
     expect(rows.first).to_contain_text("Baseline", timeout=300_000)
     expect(rows.filter(has_text="Plain ROVER").first).to_be_visible()

@@ -1,14 +1,17 @@
 import csv
 import io
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
+from django.utils import timezone
 
 from crowdscribe.accounts.models import Role, User
 from crowdscribe.corpus.clip_audio import store_samples
 from crowdscribe.hits import assignments
 from crowdscribe.hits.batches import launch
-from crowdscribe.hits.models import Batch
+from crowdscribe.hits.models import Assignment, Batch, Hit
 from crowdscribe.hits.transcribers import enrol, set_profile
 from crowdscribe.jobs.lifecycle import execute
 from crowdscribe.jobs.models import Job, Status
@@ -91,3 +94,27 @@ def rows_of(content, dialect="excel-tab"):
     return list(
         csv.DictReader(io.StringIO(content.decode("utf-8-sig"), newline=""), dialect=dialect)
     )
+
+
+def run_out(assignment):
+    Assignment.objects.filter(pk=assignment.pk).update(expires_at=timezone.now())
+
+
+def in_threads(work, arguments):
+    def closing(argument):
+        try:
+            return work(argument)
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(len(arguments)) as pool:
+        return list(pool.map(closing, arguments))
+
+
+def counters():
+    """Each HIT's (wanted, places, answered), once they are known to agree with its assignments."""
+    for hit in Hit.objects.all():
+        statuses = list(hit.assignments.values_list("status", flat=True))
+        assert hit.answered == statuses.count("submitted") + statuses.count("approved")
+        assert hit.wanted == hit.places + hit.answered + statuses.count("claimed")
+    return list(Hit.objects.order_by("pk").values_list("wanted", "places", "answered"))

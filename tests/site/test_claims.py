@@ -1,30 +1,22 @@
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
-from django.db import connection
 from django.utils import timezone
 
-from crowdscribe.hits.assignments import claim, expire_claims, submit
+from crowdscribe.hits.assignments import claim, expire_claims, hold_next, skip, submit
 from crowdscribe.hits.models import Assignment, Hit
 from crowdscribe.jobs.models import Job
-from tests.site.helpers import answer, launched, response, text_clips, transcriber
-
-
-def run_out(assignment):
-    Assignment.objects.filter(pk=assignment.pk).update(expires_at=timezone.now())
-
-
-def in_threads(work, arguments):
-    def closing(argument):
-        try:
-            return work(argument)
-        finally:
-            connection.close()
-
-    with ThreadPoolExecutor(len(arguments)) as pool:
-        return list(pool.map(closing, arguments))
+from tests.site.helpers import (
+    answer,
+    counters,
+    in_threads,
+    launched,
+    response,
+    run_out,
+    text_clips,
+    transcriber,
+)
 
 
 def test_nobody_gets_a_clip_twice(project):
@@ -96,3 +88,28 @@ def test_a_double_submit_counts_once(project):
     held = claim(transcriber(project, "a"))
     in_threads(lambda text: submit(held, response(text)), ["one", "two", "three", "four"])
     assert Hit.objects.get().answered == 1
+
+
+def test_the_next_clip_is_held_but_its_clock_starts_when_it_opens(project):
+    launched(project, text_clips(project, 3), each=1)
+    worker = transcriber(project, "a")
+    current = claim(worker)
+    following = hold_next(current)
+    assert hold_next(current) == following
+    assert hold_next(following) is None
+    assert claim(worker) == current
+    submitted_at = submit(current, response()).submitted_at
+    opened = claim(worker)
+    assert opened == following
+    assert opened.claimed_at >= submitted_at
+
+
+def test_a_skipped_clip_goes_to_others_and_never_comes_back(project):
+    launched(project, text_clips(project, 1), each=1)
+    worker = transcriber(project, "a")
+    held = claim(worker)
+    skip(held)
+    skip(held)
+    assert claim(worker) is None
+    assert submit(held, response()).status == "skipped"
+    assert counters() == [(1, 1, 0)]

@@ -1,9 +1,24 @@
+import json
+from io import BytesIO
+
+import numpy as np
 import pytest
 from django.urls import reverse
 
+from crowdscribe.corpus.excerpt import Excerpt
 from crowdscribe.hits.assignments import claim
 from crowdscribe.hits.models import Assignment
-from tests.site.helpers import QUESTIONNAIRE, answer, launched, member, spoken_clips, transcriber
+from crowdscribe.review.decisions import approve
+from crowdscribe.speech.audio import read_samples
+from tests.site.helpers import (
+    QUESTIONNAIRE,
+    RECORDING,
+    answer,
+    launched,
+    member,
+    spoken_clips,
+    transcriber,
+)
 
 
 @pytest.fixture
@@ -79,3 +94,58 @@ def test_audio_answers_a_range_with_those_bytes(held, as_user, header, part):
     assert (ranged.status_code, ranged.content) == (206, whole[part])
     assert ranged["Content-Range"].endswith(f"/{len(whole)}")
     assert client.get(url, headers={"Range": f"bytes={len(whole)}-"}).status_code == 416
+
+
+def test_a_question_that_the_batch_turns_off_is_neither_shown_nor_stored(held, as_user):
+    held.transcriber.project.batches.update(questions=["confidence"])
+    client = as_user(held.transcriber.user)
+    assert "background noise" not in client.get(page_of(held)).text
+    client.post(page_of(held), {"text": "words", "confidence": "2", "noise": "yes"})
+    held.refresh_from_db()
+    assert (held.status, held.noise, held.confidence, held.language) == ("submitted", None, 2, "")
+
+
+def test_a_draft_that_arrives_after_the_answer_changes_nothing(held, as_user):
+    client, draft = as_user(held.transcriber.user), {"text": "half a", "edited_at": 5}
+    assert client.post(page_of(held) + "draft/", draft).status_code == 204
+    assert "half a</textarea>" in client.get(page_of(held)).text
+    client.post(page_of(held), {**QUESTIONNAIRE, "text": "the whole"})
+    client.post(page_of(held) + "draft/", draft)
+    assert "the whole</textarea>" in client.get(page_of(held)).text
+
+
+def test_an_answer_can_be_amended_until_it_is_reviewed(held, as_user):
+    client = as_user(held.transcriber.user)
+
+    def text_after(**fields):
+        client.post(page_of(held), QUESTIONNAIRE | fields)
+        return Assignment.objects.get(pk=held.pk).text
+
+    assert text_after(text="first") == "first"
+    assert text_after(text="sent twice") == "first"
+    assert text_after(text="second", amend="") == "second"
+    approve(held.pk)
+    assert text_after(text="third", amend="") == "second"
+
+
+def test_a_reported_clip_can_be_withdrawn(project, held, as_user, requester):
+    report = {"report": "", "problem": "private", "note": "<i>a phone number</i>"}
+    as_user(held.transcriber.user).post(page_of(held) + "skip/", report)
+    reports = reverse("reports", args=["talks"])
+    assert "&lt;i&gt;a phone number" in requester.get(reports).text
+    requester.post(f"{reports}{held.clip_id}/", {"withdraw": ""})
+    assert "No open reports" in requester.get(reports).text
+    assert claim(transcriber(project, "third")).clip != held.clip
+
+
+def test_a_clip_is_heard_with_its_neighbours_in_their_places(project):
+    _, middle, last = spoken_clips(project)
+    recording = project.recordings.create(name="talk", cutting="pauses", seconds=last.end)
+    project.clips.update(recording=recording)
+    excerpt = Excerpt.of(project.clips.get(pk=middle.pk))
+    shape = json.loads(excerpt.waveform())
+    assert (shape["start"], shape["seconds"] - shape["end"]) == pytest.approx((1.5, 1.5))
+    heard = read_samples(BytesIO(excerpt.playback()), "excerpt")
+    truth = read_samples(RECORDING)[round((middle.start - 1.5) * 16_000) :][: len(heard)]
+    for part in (slice(24_000), slice(24_000, -24_000), slice(-24_000, None)):
+        assert np.corrcoef(heard[part], truth[part])[0, 1] > 0.9
