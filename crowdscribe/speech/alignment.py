@@ -10,7 +10,7 @@ from crowdscribe.speech.features import FRAMES_PER_SECOND, cepstra, feature_stre
 from crowdscribe.speech.model import SpeechModel
 from crowdscribe.speech.senones import SenoneScores
 from crowdscribe.speech.transcript_graph import PAUSE, Spellings, TranscriptGraph, build_graph
-from crowdscribe.speech.viterbi import StatePath, best_path
+from crowdscribe.speech.viterbi import StatePath, best_path, path_within_beam
 
 # Longer audio is aligned a window at a time, keeping the words that end well inside each.
 WINDOW_FRAMES = 40 * FRAMES_PER_SECOND
@@ -80,7 +80,13 @@ class ClipAligner:
             self._paths.update((words, self._search_by_windows(words)) for words in new)
         return [self._paths[tuple(words)] for words in transcripts]
 
-    def fits(self, path: StatePath) -> Floats:
+    def quick_path(self, words: Sequence[str]) -> StatePath | None:
+        """For a clip's only transcript: nearly always the best path, in a fraction of the time."""
+        graph = self._graph(words, self.frames) if self.frames <= WINDOW_FRAMES else None
+        path = path_within_beam(self._acoustic, graph, self.features) if graph else None
+        return path or self.state_paths([words])[0]
+
+    def _fits(self, path: StatePath) -> Floats:
         """Each frame's score above that of the best context-free phone state."""
         arcs = self._acoustic.transition_probabilities.ravel()[path.arcs]
         fits: Floats = path.scores - np.log(arcs) - self._best_free
@@ -195,7 +201,7 @@ class ClipAligner:
         return StatePath(*map(np.concatenate, fields))
 
     def _describe(self, words: Sequence[str], path: StatePath) -> Alignment:
-        fits = self.fits(path)
+        fits = self._fits(path)
         spans = zip(words, *_word_frames(path, len(words)), strict=True)
         aligned = tuple(
             AlignedWord(

@@ -1,5 +1,7 @@
 """How well each senone explains each frame: computed on demand, and once."""
 
+from typing import NamedTuple
+
 import numba
 import numpy as np
 
@@ -25,6 +27,18 @@ def relative_densities(density_terms: Floats, terms: Floats) -> tuple[Floats, Fl
     return densities, peaks.reshape(*densities.shape[:-2], -1)
 
 
+@numba.njit(inline="always", fastmath=True)  # type: ignore[untyped-decorator,unused-ignore]
+def _exp(value: np.float32) -> np.float32:
+    """exp(x) = exp(x / 64) ** 64, whose series is short, and which vectorises."""
+    x = max(value, _NEGLIGIBLE) * np.float32(1 / 64)
+    power = np.float32(1 / 120) + x * np.float32(1 / 720)
+    for coefficient in _SERIES:
+        power = coefficient + x * power
+    for _ in range(6):
+        power *= power
+    return power
+
+
 @numba.njit(cache=True, nogil=True, fastmath=True)  # type: ignore[untyped-decorator,unused-ignore]
 def _exponentiate(values: Floats) -> Floats:
     """In place, exp(values - peaks): five times faster than NumPy's four passes."""
@@ -38,15 +52,64 @@ def _exponentiate(values: Floats) -> Floats:
         for gaussian in range(values.shape[1]):
             row = values[group, gaussian]
             for frame in range(len(row)):
-                # exp(x) = exp(x / 64) ** 64, whose series is short, and which vectorises.
-                x = max(row[frame] - peak[frame], _NEGLIGIBLE) * np.float32(1 / 64)
-                power = np.float32(1 / 120) + x * np.float32(1 / 720)
-                for coefficient in _SERIES:
-                    power = coefficient + x * power
-                for _ in range(6):
-                    power *= power
-                row[frame] = power
+                row[frame] = _exp(row[frame] - peak[frame])
     return peaks
+
+
+class FrameScorer(NamedTuple):
+    """What `score_frame` needs, for a search that asks for few senones in each frame."""
+
+    density_terms: Floats  # [codebook, stream, term, Gaussian]
+    mixtures: Floats
+    codebooks: Integers  # of each senone
+    terms: Floats  # [frame, stream, term]
+    # Each codebook's densities, as `relative_densities` has them, in the frame last asked for.
+    frames: Integers
+    densities: Floats
+    peaks: Floats
+
+    @classmethod
+    def of(cls, model: AcousticModel, features: Floats) -> "FrameScorer":
+        return cls(
+            model.density_terms_by_term,
+            np.ascontiguousarray(model.mixtures, np.float32),
+            model.codebook_of_senone,
+            np.ascontiguousarray(quadratic_terms(features).transpose(2, 0, 1), np.float32),
+            np.full(len(model.means), -1),
+            np.empty(model.means.shape[:3], np.float32),
+            np.empty(len(model.means), np.float32),
+        )
+
+
+@numba.njit(cache=True, nogil=True, fastmath=True)  # type: ignore[untyped-decorator,unused-ignore]
+def score_frame(scorer: FrameScorer, senone: int, frame: int) -> float:
+    codebook, densities = scorer.codebooks[senone], scorer.densities
+    _, streams, terms, gaussians = scorer.density_terms.shape
+    if scorer.frames[codebook] != frame:
+        scorer.frames[codebook], scorer.peaks[codebook] = frame, 0
+        for stream in range(streams):
+            row = densities[codebook, stream]
+            row[:] = 0
+            for term in range(terms):
+                value = scorer.terms[frame, stream, term]
+                factors = scorer.density_terms[codebook, stream, term]
+                for gaussian in range(gaussians):
+                    row[gaussian] += value * factors[gaussian]
+            peak = row[0]
+            for gaussian in range(gaussians):
+                peak = row[gaussian] if row[gaussian] > peak else peak
+            for gaussian in range(gaussians):
+                row[gaussian] = _exp(row[gaussian] - peak)
+            scorer.peaks[codebook] += peak
+    product = 1.0
+    for stream in range(streams):
+        total = np.float32(0)
+        for gaussian in range(gaussians):
+            total += (
+                scorer.mixtures[senone, stream, gaussian] * densities[codebook, stream, gaussian]
+            )
+        product *= float(total)
+    return float(np.log(product) + scorer.peaks[codebook])
 
 
 class SenoneScores:
