@@ -12,6 +12,7 @@ from crowdscribe.adaptation.splits import DEV, TEST, TRAIN
 from crowdscribe.adaptation.transcripts import Source
 from crowdscribe.adaptation.trials import Candidate, Trials
 from crowdscribe.adaptation.tuning import tune
+from crowdscribe.corpus import model_archives  # noqa: F401  # It declares a job.
 from crowdscribe.corpus.models import MAX_NAME, StoredModel
 from crowdscribe.jobs.kinds import job_kind
 from crowdscribe.jobs.models import Queue

@@ -8,7 +8,7 @@ from crowdscribe.corpus.clip_audio import read_whole_clip, store_samples
 from crowdscribe.corpus.models import Clip, Cutting, Recording
 from crowdscribe.errors import InputError
 from crowdscribe.speech import audio
-from crowdscribe.speech.arrays import Samples
+from crowdscribe.speech.arrays import SAMPLE_RATE, Samples
 from crowdscribe.speech.segmentation import segment
 
 
@@ -25,7 +25,7 @@ class Cutter:
         name = self.recording.file_name
         if self.recording.cutting == Cutting.WHOLE:
             samples = read_whole_clip(file, name)
-            self.seconds_read = len(samples) / audio.SAMPLE_RATE
+            self.seconds_read = len(samples) / SAMPLE_RATE
             return [(self._clip(self.recording.name, 0, self.seconds_read, samples), None)]
         clips = list(self._at_pauses(file))
         if not clips:

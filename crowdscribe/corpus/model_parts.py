@@ -16,7 +16,16 @@ from django.conf import settings
 
 from crowdscribe.accounts.models import Project
 from crowdscribe.jobs.cache import content_key, read_file, write_file
-from crowdscribe.speech.model import SpeechModel, load_model, save_model, with_changes
+from crowdscribe.speech.dictionary import write_dictionary
+from crowdscribe.speech.language_model_file import read_language_model, write_language_model
+from crowdscribe.speech.model import (
+    DICTIONARY,
+    LANGUAGE_MODEL,
+    SpeechModel,
+    load_model,
+    save_model,
+    with_changes,
+)
 
 
 class Parts(NamedTuple):
@@ -49,8 +58,15 @@ def zip_of(fill: Callable[[Path], object]) -> bytes:
 
 
 def store_base(project: Project | None, model: SpeechModel) -> Parts:
-    archive = zip_of(lambda folder: save_model(model, folder))
-    return Parts(model.language, base=store_part(project, archive))
+    """Every file is written afresh, so that pocketsphinx never parses a stranger's bytes."""
+
+    def fill(folder: Path) -> None:
+        save_model(model, folder)
+        write_dictionary(folder / DICTIONARY, model.lexicon.dictionary)
+        if model.language_model and (folder / LANGUAGE_MODEL).exists():
+            write_language_model(folder / LANGUAGE_MODEL, read_language_model(model.language_model))
+
+    return Parts(model.language, base=store_part(project, zip_of(fill)))
 
 
 @lru_cache(maxsize=3)
@@ -59,8 +75,8 @@ def load(parts: Parts) -> SpeechModel:
         folder = _unpacked(parts.words)
         return replace(
             load(parts._replace(words="")),
-            dictionary=folder / "words.dict",
-            language_model=folder / "language.lm.bin",
+            dictionary=folder / DICTIONARY,
+            language_model=folder / LANGUAGE_MODEL,
         )
     if parts.changes:
         return with_changes(load(parts._replace(changes="")), read_file(parts.changes))

@@ -1,24 +1,16 @@
 """The page of a project's speech models."""
 
-from io import BytesIO
-from pathlib import Path
-
 from django.contrib import messages
-from django.db import transaction
 from django.http import FileResponse, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.template.loader import render_to_string
-from django.utils.text import slugify
 from django.views.decorators.http import require_POST
 
 from crowdscribe.accounts.access import READERS, ProjectRequest, project_view
 from crowdscribe.accounts.pages import bound
-from crowdscribe.corpus import speech_models, tasks
+from crowdscribe.corpus import speech_models
 from crowdscribe.corpus.forms import ModelUploadForm
-from crowdscribe.corpus.model_parts import Parts, load, zip_of
-from crowdscribe.corpus.uploads import store_upload
-from crowdscribe.jobs import lifecycle
-from crowdscribe.speech.model import save_model
+from crowdscribe.corpus.model_archives import add_model, model_download, remove_model
+from crowdscribe.corpus.model_parts import Parts
 
 
 @project_view(READERS)
@@ -26,14 +18,7 @@ def models(request: ProjectRequest) -> HttpResponse:
     project = request.project
     form = ModelUploadForm(project, bound(request), request.FILES or None)
     if form.is_valid():
-        archive = form.cleaned_data["archive"]
-        upload = store_upload(project, "uploads", archive)
-        with transaction.atomic():
-            stored = project.speech_models.create(
-                name=archive.name, language=form.cleaned_data["language"]
-            )
-            stored.job = tasks.check_model(model_id=stored.pk, upload=upload).enqueue(project)
-            stored.save()
+        add_model(project, form.cleaned_data["archive"], form.cleaned_data["language"])
         return redirect("models", project.slug)
     every = speech_models.models_of(project).select_related("job")
     bases = list(every.filter(adapted=False))
@@ -52,16 +37,7 @@ def models(request: ProjectRequest) -> HttpResponse:
 @project_view(READERS)
 def download(request: ProjectRequest, pk: int) -> FileResponse:
     stored = get_object_or_404(request.project.speech_models, pk=pk, parts__isnull=False)
-    model = load(Parts(*stored.parts))
-
-    def fill(folder: Path) -> None:
-        save_model(model, folder / "model")
-        own_words = (folder / "model" / "language.lm.bin").exists()
-        note = render_to_string("corpus/model_note.txt", {"model": stored, "own_words": own_words})
-        (folder / "README.txt").write_text(note, encoding="utf-8")
-
-    name = f"{slugify(stored.name) or 'model'}.zip"
-    return FileResponse(BytesIO(zip_of(fill)), as_attachment=True, filename=name)
+    return model_download(stored)
 
 
 @project_view(READERS)
@@ -77,11 +53,7 @@ def put_to_work(request: ProjectRequest, pk: int) -> HttpResponse:
 
 @project_view(READERS)
 @require_POST
-@transaction.atomic
 def remove(request: ProjectRequest, pk: int) -> HttpResponse:
     stored = get_object_or_404(request.project.speech_models, pk=pk, adapted=False)
-    if stored.job:
-        lifecycle.cancel(stored.job)
-    stored.delete()  # Its files stay, for the experiments that started from it.
-    speech_models.announce(stored)
+    remove_model(stored)
     return redirect("models", request.project.slug)

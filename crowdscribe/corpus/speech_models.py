@@ -7,6 +7,7 @@ from crowdscribe.accounts.models import Project
 from crowdscribe.corpus.model_parts import Parts, store_base
 from crowdscribe.corpus.models import StoredModel
 from crowdscribe.corpus.signals import corpus_changed
+from crowdscribe.errors import InputError
 from crowdscribe.speech.model import SpeechModel
 
 BUNDLED = Parts("en")
@@ -19,16 +20,22 @@ def models_of(project: Project) -> QuerySet[StoredModel]:
     )
 
 
+def parts_of(stored: StoredModel) -> Parts:
+    if stored.parts is None:
+        raise InputError(f"{stored.name} has not passed its check")
+    return Parts(*stored.parts)
+
+
 def base_models(project: Project) -> dict[str, Parts]:
     """By language, the models that have heard none of this project's audio."""
     registered = models_of(project).filter(adapted=False, parts__isnull=False).reverse()
-    return {"en": BUNDLED} | {model.language: Parts(*model.parts) for model in registered}
+    return {"en": BUNDLED} | {model.language: parts_of(model) for model in registered}
 
 
 def working_models(project: Project) -> dict[str, Parts]:
     """By language, the models that score answers and transcribe recordings."""
     at_work = project.speech_models.filter(at_work=True)
-    return base_models(project) | {model.language: Parts(*model.parts) for model in at_work}
+    return base_models(project) | {model.language: parts_of(model) for model in at_work}
 
 
 def register(stored: StoredModel, checked: SpeechModel) -> None:
