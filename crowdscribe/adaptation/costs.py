@@ -24,7 +24,7 @@ def stage_seconds(plan: Plan, samples: Sequence[Sample]) -> dict[str, float]:
     test = total_seconds(sample for sample in samples if sample.part == TEST)
     dev = total_seconds(capped_dev(samples, plan))
     own_words = plan.language_model != "base"
-    passes = [len(RECIPES[system.method]) for system in plan.systems]
+    passes = [len(RECIPES[system.method].passes) for system in plan.systems]
     curve = CURVE_SHARES if plan.curve else []
     stages = {"listen": train * LISTENING, "language model": 10.0 * own_words}
     tried = len(GRID) if plan.tuning == "decoding" else 0

@@ -49,6 +49,7 @@ class Sample(NamedTuple):
     part: str
     gold: str | None
     rover: str = ""  # of held-out clips only
+    correction: str | None = None  # a person's, of training clips only
 
     @property
     def reference(self) -> str:
@@ -142,8 +143,11 @@ def freeze(project: Project, plan: Plan) -> str:
     answers = sorted((a for a in stored if a.clip in parts), key=lambda a: (a.clip, a.worker))
     held_out = [answer for answer in answers if parts[answer.clip] != TRAIN]
     rover = fuse_clips(held_out, Settings(method="rover", language=plan.language))
+    corrected = chosen_clips(project, plan).filter(consensus__corrected=True)
+    corrections = dict(corrected.values_list("name", "consensus__readable"))
     samples = [
         sample._replace(
+            correction=corrections.get(sample.name) if sample.part == TRAIN else None,
             gold=None if sample.gold is None else spoken_form(sample.gold, plan.language),
             rover=rover[sample.name].text if sample.name in rover else "",
         )

@@ -5,7 +5,7 @@ same model.
 """
 
 from collections.abc import Iterable, Iterator
-from functools import lru_cache, partial, reduce
+from functools import lru_cache, reduce
 from operator import add
 
 from django.core.files.storage import default_storage
@@ -19,10 +19,11 @@ from crowdscribe.jobs.cache import cache_results, cached_results, content_key, r
 from crowdscribe.jobs.kinds import job_kind
 from crowdscribe.jobs.models import Queue
 from crowdscribe.jobs.run import Run
-from crowdscribe.speech.adaptation.recipes import RECIPES, estimate
+from crowdscribe.speech.adaptation.band import fitted_to_band
+from crowdscribe.speech.adaptation.recipes import RECIPES, RECIPES_VERSION, estimate
 from crowdscribe.speech.adaptation.statistics import Statistics, Utterance, accumulate
 from crowdscribe.speech.adaptation.training import choose_prior
-from crowdscribe.speech.model import changes_to_bytes
+from crowdscribe.speech.model import SpeechModel, changes_to_bytes
 
 SECONDS_PER_CHUNK = 300
 
@@ -33,9 +34,8 @@ def _chunks(lessons: str) -> list[list[Lesson]]:
 
 
 def _utterances(parts: Parts, lessons: Iterable[Lesson]) -> Iterator[Utterance]:
-    # A first pass may change the front end, and needs the samples to decide that.
-    hear = partial(load_cepstra, load(parts)) if parts.changes else load_samples
-    return (Utterance(hear(each.sound), each.words, each.confidences) for each in lessons)
+    model = load(parts)
+    return (Utterance(load_cepstra(model, e.sound), e.words, e.confidences) for e in lessons)
 
 
 @job_kind("adaptation.accumulate_chunk", Queue.BULK)
@@ -49,10 +49,11 @@ def accumulate_chunk(run: Run, parts: list[str], lessons: str, chunk: int) -> st
 @job_kind("adaptation.train", Queue.LONG)
 def train(run: Run, base: list[str], lessons: str, recipe: str, dev: str) -> str:
     """Adapt the base model, and return the name of the file of changes."""
-    start = current = Parts(*base)
-    passes = RECIPES[recipe]
+    passes, fits_band = RECIPES[recipe]
+    start = current = _fitted_to_band(run, Parts(*base), lessons) if fits_band else Parts(*base)
     for number, step in enumerate(passes):
-        key = content_key("pass", current, lessons, repr(step), dev if step.has_prior else None)
+        inputs = start, current, lessons, step.name, dev if step.has_prior else None
+        key = content_key("pass", RECIPES_VERSION, *inputs)
         if not (changes := cached_results(run.project, [key]).get(key)):
             calls = [
                 accumulate_chunk(parts=current, lessons=lessons, chunk=chunk)
@@ -60,18 +61,28 @@ def train(run: Run, base: list[str], lessons: str, recipe: str, dev: str) -> str
             ]
             files = run.gather(calls, span=(number / len(passes), (number + 1) / len(passes)))
             statistics = reduce(add, (Statistics.from_bytes(read_file(file)) for file in files))
-            models = load(start), load(current)
-            prior = 1.0
-            if step.has_prior and number == len(passes) - 1:
-                held_out = list(_utterances(start, _chunks(dev)[0]))
-                prior = choose_prior(*models, statistics, step, held_out)
-            adapted = estimate(*models, statistics, step, prior)
-            changes = store_part(run.project, changes_to_bytes(models[0], adapted))
+            held_out = _utterances(start, _chunks(dev)[0])
+            prior = choose_prior(load(start), statistics, step, held_out)
+            changes = _store(run, start, estimate(load(start), statistics, step, prior))
             cache_results(run.project, {key: changes})
             for file in files:
                 default_storage.delete(file)
         current = start._replace(changes=changes)
     return current.changes
+
+
+def _fitted_to_band(run: Run, base: Parts, lessons: str) -> Parts:
+    key = content_key("band", RECIPES_VERSION, base, lessons)
+    if (changes := cached_results(run.project, [key]).get(key)) is None:
+        heard = (Utterance(load_samples(e.sound), e.words) for e in _chunks(lessons)[0])
+        fitted = fitted_to_band(model := load(base), heard)
+        changes = "" if fitted is model else _store(run, base, fitted)
+        cache_results(run.project, {key: changes})
+    return base._replace(changes=changes)
+
+
+def _store(run: Run, base: Parts, adapted: SpeechModel) -> str:
+    return store_part(run.project, changes_to_bytes(load(base._replace(changes="")), adapted))
 
 
 @job_kind("adaptation.decode", Queue.BULK)

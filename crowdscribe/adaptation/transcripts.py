@@ -15,7 +15,7 @@ from crowdscribe.adaptation.plan import Plan
 from crowdscribe.adaptation.splits import DEV, TRAIN, seeded_place
 from crowdscribe.errors import InputError
 from crowdscribe.fusion.aligned import AlignedClips, align_clips
-from crowdscribe.fusion.consensus import Consensus
+from crowdscribe.fusion.consensus import Consensus, Word
 from crowdscribe.fusion.evidence import Evidence
 from crowdscribe.fusion.history import History, learn_history
 from crowdscribe.fusion.methods import fuse_clips, fuse_texts
@@ -82,7 +82,11 @@ class TrainingText:
         if not least:
             return self.samples
         best = self.consensus("best")
-        kept = [sample for sample in self.samples if best[sample.name].confidence >= least]
+        kept = [
+            sample
+            for sample in self.samples
+            if sample.correction is not None or best[sample.name].confidence >= least
+        ]
         if not kept:
             raise InputError(f"No training clip has a confidence of {least} or more.")
         return kept
@@ -98,17 +102,25 @@ class TrainingText:
                 if s.name in typed
             ]
         fused = self.consensus(source.transcripts, alpha=source.alpha, beta=source.beta)
-        return [
-            Lesson(
-                sample.sound,
-                sample.seconds,
-                [word.text for word in fused[sample.name].words],
-                [round(word.confidence, 3) for word in fused[sample.name].words]
-                if source.with_confidence
-                else None,
+        lessons = []
+        for sample in samples:
+            one = fused[sample.name]
+            words = self._corrected(sample, one) if source.transcripts == "best" else one.words
+            confidences = [round(word.confidence, 3) for word in words]
+            lessons.append(
+                Lesson(
+                    sample.sound,
+                    sample.seconds,
+                    [word.text for word in words],
+                    confidences if source.with_confidence else None,
+                )
             )
-            for sample in samples
-        ]
+        return lessons
+
+    def _corrected(self, sample: Sample, best: Consensus) -> list[Word]:
+        if sample.correction is None:
+            return best.words
+        return [Word(word, 1.0) for word in spoken_words(sample.correction, self.plan.language)]
 
     def _typed(self, transcripts: str, samples: Sequence[Sample]) -> dict[str, str]:
         if transcripts == "gold":
@@ -122,7 +134,8 @@ class TrainingText:
         """The language model's text: every raw answer as in the paper, or else the consensus."""
         if self.plan.language_model == "paper":
             return [spoken_words(answer.text, self.plan.language) for answer in self.answers]
-        return [[word.text for word in fused.words] for fused in self.consensus("best").values()]
+        best = self.consensus("best")
+        return [[word.text for word in self._corrected(s, best[s.name])] for s in self.samples]
 
     def gold_wers(self, points: Sequence[Sequence[float]]) -> list[float]:
         """Weighted ROVER's WER on the dev clips that have gold, at each (alpha, beta)."""

@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 import click
 
+from crowdscribe.cli.table_options import audio_option, column_options
 from crowdscribe.errors import InputError
 from crowdscribe.formats.answer import Answer
 from crowdscribe.formats.answers import read_answers
@@ -17,10 +18,9 @@ from crowdscribe.fusion.pipeline import fuse
 from crowdscribe.fusion.settings import METHODS
 from crowdscribe.speech.acoustic_model import read_acoustic_model
 from crowdscribe.speech.adaptation.recipes import DEFAULT_RECIPE, RECIPES, Pass
-from crowdscribe.speech.adaptation.spool import Spool
-from crowdscribe.speech.adaptation.statistics import Statistics, Utterance
+from crowdscribe.speech.adaptation.spool import AudioFiles
+from crowdscribe.speech.adaptation.statistics import Statistics
 from crowdscribe.speech.adaptation.training import adapt
-from crowdscribe.speech.audio import read_samples
 from crowdscribe.speech.dictionary import write_dictionary
 from crowdscribe.speech.features import FRAMES_PER_SECOND
 from crowdscribe.speech.model import (
@@ -41,7 +41,7 @@ report = partial(click.echo, err=True)
 
 @click.command("adapt", context_settings={"show_default": True})
 @click.argument("answers", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.option("--audio", type=FOLDER, required=True, help="A file named after each clip.")
+@audio_option
 @click.option(
     "-o", "--output", type=click.Path(path_type=Path), required=True, help="The folder to write."
 )
@@ -56,9 +56,10 @@ report = partial(click.echo, err=True)
 @click.option("--language", default="en", help="The language of the model and the text.")
 @click.option("--per-speaker", is_flag=True, help="Write a model for each, as OUTPUT/SPEAKER.")
 @click.option("--acoustic-only", is_flag=True, help="Leave the language model as it is.")
+@column_options
 def adapt_command(
     answers: Path,
-    audio: Path,
+    audio: Path | None,
     output: Path,
     fusion: str,
     adaptation: str,
@@ -66,13 +67,16 @@ def adapt_command(
     language: str,
     per_speaker: bool,
     acoustic_only: bool,
+    columns: dict[str, str],
 ) -> None:
     """Adapt a speech model to your audio and its transcripts.
 
     ANSWERS is a table with the columns clip, worker and text; without worker, it has one trusted
     transcript for each clip. The output is a folder for `transcribe --model` and pocketsphinx.
     """
-    rows = read_answers(answers)
+    if audio is None:
+        raise click.UsageError("adapt needs --audio: a folder or a ZIP with a file for each clip")
+    rows = read_answers(answers, columns=columns)
     files = audio_by_clip(audio, {row.clip for row in rows})
     if not files:
         raise InputError(f"{audio}: no file is named after a clip of {answers}")
@@ -137,14 +141,17 @@ def _by_speaker(rows: Iterable[Answer], table: Path, output: Path) -> dict[Path,
 def _adapt_acoustics(
     base: SpeechModel, clips: Mapping[Path, Consensus], recipe: str
 ) -> SpeechModel:
-    with tempfile.TemporaryFile() as file:
-        utterances = Spool(base, file)
-        for path, consensus in clips.items():
-            words, confidences = zip(
-                *((w.text, w.confidence) for w in consensus.words), strict=True
-            )
-            utterances.append(Utterance(read_samples(path, allow_silence=True), words, confidences))
-        return adapt(base, utterances, recipe, progress=_report_pass)
+    utterances = AudioFiles(
+        [
+            (path, [word.text for word in one.words], [word.confidence for word in one.words])
+            for path, one in clips.items()
+        ]
+    )
+    adapted = adapt(base, utterances, recipe, _report_pass)
+    if (front_end := adapted.acoustic.front_end) != base.acoustic.front_end:
+        low, high = front_end.number("lowerf"), front_end.number("upperf")
+        report(f"  The speech has a narrow band: the model listens from {low:.0f} to {high:.0f} Hz")
+    return adapted
 
 
 def _report_pass(step: Pass, statistics: Statistics) -> None:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from crowdscribe.errors import InputError
 from crowdscribe.speech.arrays import Floats, Integers
 from crowdscribe.speech.sphinx import parameters
-from crowdscribe.speech.sphinx.front_end import FrontEnd, read_front_end
+from crowdscribe.speech.sphinx.front_end import FrontEnd, read_front_end, stream_ranges
 from crowdscribe.speech.sphinx.mdef import mdef_bytes, read_mdef
 from crowdscribe.speech.sphinx.phones import SILENCE, Phones
 from crowdscribe.speech.sphinx.reader import require
@@ -85,6 +85,10 @@ class AcousticModel:
         # A collapsed Gaussian would claim digital silence for whichever phone owns it.
         unlikely = np.append(np.zeros(2 * means.shape[-1]), -1000)
         return np.where(self.is_proper, np.concatenate(terms, -1), unlikely).astype(np.float32)
+
+    @cached_property
+    def density_terms_by_term(self) -> Floats:
+        return np.ascontiguousarray(self.density_terms.swapaxes(2, 3))
 
     @cached_property
     def fingerprint(self) -> str:
@@ -221,7 +225,7 @@ def _checked_transitions(transitions: Floats, phones: Phones) -> Floats:
 
 def _check_streams(front_end: FrontEnd, means: Floats) -> None:
     _, streams, _, length = means.shape
-    expected = "/".join(f"{n * length}-{(n + 1) * length - 1}" for n in range(streams))
+    expected = stream_ranges(streams, length)
     stated = front_end.get("svspec")
     require(
         stated == expected or (stated is None and streams == 1),

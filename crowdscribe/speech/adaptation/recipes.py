@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from enum import Enum
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,53 +19,77 @@ class Pass(Enum):
     GLOBAL_MLLR = "global MLLR"
     PHONE_MLLR = "MLLR per base phone"
     MAP = "MAP"
+    STRUCTURED_MAP = "structured MAP"
 
     @property
     def has_prior(self) -> bool:
-        return self is Pass.MAP
+        return self in (Pass.MAP, Pass.STRUCTURED_MAP)
 
 
-RECIPES: dict[str, tuple[Pass, ...]] = {
-    "best": (Pass.PHONE_MLLR, Pass.PHONE_MLLR, Pass.MAP),
-    "global": (Pass.GLOBAL_MLLR,),
-    "per-phone": (Pass.PHONE_MLLR,),
-    "map": (Pass.PHONE_MLLR, Pass.PHONE_MLLR, Pass.MAP),
+class Recipe(NamedTuple):
+    passes: tuple[Pass, ...]
+    fits_band: bool = False  # before the passes: see `band`
+
+
+RECIPES = {
+    "best": Recipe((Pass.GLOBAL_MLLR, Pass.PHONE_MLLR, Pass.STRUCTURED_MAP), fits_band=True),
+    "global": Recipe((Pass.GLOBAL_MLLR,)),
+    "per-phone": Recipe((Pass.PHONE_MLLR,)),
+    "map": Recipe((Pass.PHONE_MLLR, Pass.PHONE_MLLR, Pass.MAP)),
 }
 DEFAULT_RECIPE = "best"
-PRIORS = (1.0, 0.5, 2.0, 4.0)  # multiples of a pass's usual prior; a tie goes to the first
+RECIPES_VERSION = 1  # in the key of each cached pass: raise it when an estimate changes
 
 
 def estimate(
-    base: SpeechModel, current: SpeechModel, statistics: Statistics, step: Pass, prior: float = 1.0
+    base: SpeechModel, statistics: Statistics, step: Pass, prior: float = 1.0
 ) -> SpeechModel:
-    """The model after a pass whose statistics were accumulated with `current`."""
+    """The model after a pass whose statistics were accumulated with the last pass's.
+
+    `prior` multiplies the frames that the base model is usually taken to be worth.
+    """
     if not statistics.occupancy.any():
         raise InputError("no clip could be aligned with its transcript: nothing to adapt on")
-    original, acoustic = base.acoustic, current.acoustic
+    original = base.acoustic
     if step is Pass.GLOBAL_MLLR:
-        acoustic = replace(acoustic, means=_global_means(original, statistics))
+        acoustic = replace(original, means=_global_means(original, statistics))
     elif step is Pass.PHONE_MLLR:
-        acoustic = replace(acoustic, means=_phone_means(original, statistics))
+        acoustic = replace(original, means=_phone_means(original, statistics, 300))
+    elif step is Pass.MAP:
+        expected = replace(original, means=_phone_means(original, statistics, 300))
+        acoustic = _posterior(expected, statistics, 10 * prior, 20 * prior, 50 * prior)
     else:
-        means = _phone_means(original, statistics)
-        means = posterior.posterior_means(original, statistics, means, 10 * prior)
-        acoustic = replace(
-            acoustic,
+        means = _phone_means(original, statistics, 1000 * prior)
+        expected = replace(
+            original,
             means=means,
-            variances=posterior.posterior_variances(
-                original, statistics, means, original.variances, 20 * prior
-            ),
-            weights=posterior.posterior_weights(
-                original, statistics, original.mixtures, 50 * prior
-            ),
+            variances=posterior.rebalanced_variances(original, statistics, means),
+            weights=posterior.shared_weights(original, statistics, 5 * prior),
         )
-    return replace(current, acoustic=acoustic)
+        acoustic = _posterior(expected, statistics, 15 * prior, 70 * prior, 20 * prior)
+    return replace(base, acoustic=acoustic)
 
 
 def _global_means(base: AcousticModel, statistics: Statistics) -> Floats:
     return regress_means(base, statistics, np.zeros(len(base.means), int), base.means, 50)
 
 
-def _phone_means(base: AcousticModel, statistics: Statistics) -> Floats:
+def _phone_means(base: AcousticModel, statistics: Statistics, prior_frames: float) -> Floats:
     parent = _global_means(base, statistics)
-    return regress_means(base, statistics, base.phone_of_codebook, parent, 300)
+    return regress_means(base, statistics, base.phone_of_codebook, parent, prior_frames)
+
+
+def _posterior(
+    prior: AcousticModel,
+    statistics: Statistics,
+    mean_frames: float,
+    variance_frames: float,
+    weight_frames: float,
+) -> AcousticModel:
+    means = posterior.posterior_means(prior, statistics, mean_frames)
+    return replace(
+        prior,
+        means=means,
+        variances=posterior.posterior_variances(prior, statistics, means, variance_frames),
+        weights=posterior.posterior_weights(prior, statistics, weight_frames),
+    )

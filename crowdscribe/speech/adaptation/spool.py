@@ -1,40 +1,57 @@
-"""Utterances whose cepstra wait on disk, so that any amount of speech fits in memory."""
+"""Utterances whose sound waits on disk, so that any amount of speech fits in memory."""
 
-import io
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import IO, overload
 
 import numpy as np
 
 from crowdscribe.speech.adaptation.statistics import Utterance
+from crowdscribe.speech.audio import read_samples
 from crowdscribe.speech.features import cepstra
 from crowdscribe.speech.model import SpeechModel
 
+Confidences = Sequence[float] | None
 
-class Spool(Sequence[Utterance]):
-    """The file takes 19 MB for each hour of speech."""
 
-    def __init__(self, model: SpeechModel, file: IO[bytes]) -> None:
-        self._model = model
-        self._file = file
-        self._entries: list[tuple[int, Sequence[str], Sequence[float] | None]] = []
+class AudioFiles(Sequence[Utterance]):
+    """From each clip's file, words and their confidences. A file is read when it is asked for."""
 
-    def append(self, utterance: Utterance) -> None:
-        self._entries.append((self._file.seek(0, io.SEEK_END), utterance.words, utterance.weights))
-        np.save(self._file, cepstra(self._model, utterance.sound), allow_pickle=False)
+    def __init__(self, clips: Sequence[tuple[Path, Sequence[str], Confidences]]) -> None:
+        self._clips = clips
 
     def __len__(self) -> int:
-        return len(self._entries)
+        return len(self._clips)
 
     @overload
     def __getitem__(self, index: int) -> Utterance: ...
 
     @overload
-    def __getitem__(self, index: slice) -> list[Utterance]: ...
+    def __getitem__(self, index: slice) -> "AudioFiles": ...
 
-    def __getitem__(self, index: int | slice) -> Utterance | list[Utterance]:
+    def __getitem__(self, index: int | slice) -> "Utterance | AudioFiles":
         if isinstance(index, slice):
-            return [self[number] for number in range(len(self))[index]]
-        offset, words, weights = self._entries[index]
+            return AudioFiles(self._clips[index])
+        path, words, weights = self._clips[index]
+        return Utterance(read_samples(path, allow_silence=True), words, weights)
+
+
+class Spool:
+    """Keeps the utterances' cepstra in a file, which takes 19 MB for each hour of speech."""
+
+    def __init__(
+        self, model: SpeechModel, utterances: Iterable[Utterance], file: IO[bytes]
+    ) -> None:
+        self._file = file
+        self._entries = []
+        for utterance in utterances:
+            self._entries.append((file.tell(), utterance.words, utterance.weights))
+            np.save(file, cepstra(model, utterance.sound), allow_pickle=False)
+
+    def get(self, number: int) -> Utterance:
+        offset, words, weights = self._entries[number]
         self._file.seek(offset)
         return Utterance(np.load(self._file, allow_pickle=False), words, weights)
+
+    def __iter__(self) -> Iterator[Utterance]:
+        return map(self.get, range(len(self._entries)))

@@ -36,7 +36,6 @@ class Statistics:
     log_likelihood: float
     counts: Floats  # [senone, stream, Gaussian]
     moments: Floats  # [codebook, stream, Gaussian, (x², x, 1)]
-    arcs: Floats  # as the model's transitions
 
     @property
     def occupancy(self) -> Floats:
@@ -79,7 +78,6 @@ class Statistics:
 class AlignedFrames:
     features: Floats
     senones: Integers
-    arcs: Integers
     weights: Floats
     log_likelihood: float
 
@@ -89,7 +87,6 @@ def accumulate(model: SpeechModel, utterances: Iterable[Utterance]) -> Statistic
     acoustic = model.acoustic
     counts = np.zeros(acoustic.weights.shape, np.float32)
     moments = np.zeros(acoustic.density_terms.shape)
-    arcs = np.zeros(acoustic.transitions.shape)
     clips = skipped = frames = 0
     log_likelihood = 0.0
     for batch in _batches(aligned_frames(model, utterance) for utterance in utterances):
@@ -97,23 +94,14 @@ def accumulate(model: SpeechModel, utterances: Iterable[Utterance]) -> Statistic
         clips, skipped = clips + len(aligned), skipped + len(batch) - len(aligned)
         if not aligned:
             continue
-        features, senones, taken, weights = (
+        features, senones, weights = (
             np.concatenate([getattr(clip, name) for clip in aligned])
-            for name in ("features", "senones", "arcs", "weights")
+            for name in ("features", "senones", "weights")
         )
         frames += len(features)
         log_likelihood += sum(clip.log_likelihood for clip in aligned)
-        arcs += np.bincount(taken, weights, arcs.size).reshape(arcs.shape)
         _add_gaussians(acoustic, features, senones, weights, counts, moments)
-    return Statistics(
-        clips,
-        skipped,
-        frames,
-        log_likelihood,
-        counts,
-        moments.astype(np.float32),
-        arcs,
-    )
+    return Statistics(clips, skipped, frames, log_likelihood, counts, moments.astype(np.float32))
 
 
 def aligned_frames(model: SpeechModel, utterance: Utterance) -> AlignedFrames | None:
@@ -123,14 +111,13 @@ def aligned_frames(model: SpeechModel, utterance: Utterance) -> AlignedFrames | 
     if len(confidences) != len(words) or not ((confidences >= 0) & (confidences <= 1)).all():
         raise InputError("an utterance needs one weight, from 0 to 1, for each of its words")
     aligner = ClipAligner(model, utterance.sound)
-    path = aligner.state_paths([words])[0] if words else None
+    path = aligner.quick_path(words) if words else None
     if path is None:
         return None
     weights = np.append(confidences, confidences.mean())[path.words]  # A pause's position is -1.
     return AlignedFrames(
         aligner.features,
         path.senones,
-        path.arcs,
         weights.astype(np.float32),
         float(path.scores.sum()),
     )

@@ -1,81 +1,81 @@
 """Run a recipe's passes in one process."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
+import tempfile
+from collections.abc import Callable, Iterable, Sequence
+from random import Random
 
-from crowdscribe.speech.adaptation.held_out import held_out_fit
-from crowdscribe.speech.adaptation.recipes import DEFAULT_RECIPE, PRIORS, RECIPES, Pass, estimate
+import numpy as np
+
+from crowdscribe.speech.adaptation.band import fitted_to_band
+from crowdscribe.speech.adaptation.held_out import HeldOut
+from crowdscribe.speech.adaptation.recipes import DEFAULT_RECIPE, RECIPES, Pass, estimate
+from crowdscribe.speech.adaptation.spool import Spool
 from crowdscribe.speech.adaptation.statistics import Statistics, Utterance, accumulate
-from crowdscribe.speech.features import FRAMES_PER_SECOND, cepstra
+from crowdscribe.speech.features import is_audible
 from crowdscribe.speech.model import SpeechModel
 
-MAX_DEV_FRAMES = 180 * FRAMES_PER_SECOND
-_HELD_OUT_EVERY = 8
-_MAX_HELD_OUT_CLIPS = 30
-_MIN_HELD_OUT_CLIPS = 4
+PRIORS = (8.0, 4.0, 2.0, 1.0)  # multiples of a pass's usual prior
+_DEV_SECONDS = 180
+_FEWEST_CLIPS_TO_HOLD_OUT = 12
 
 
 def adapt(
     base: SpeechModel,
     utterances: Sequence[Utterance],
     recipe: str = DEFAULT_RECIPE,
-    dev: Sequence[Utterance] | None = None,
     progress: Callable[[Pass, Statistics], None] | None = None,
 ) -> SpeechModel:
-    """`utterances` is read once a pass, so it may be a sequence that loads them from disk.
+    """Each utterance is read once or twice, so the sequence may load their samples from disk.
 
-    The last pass's prior is chosen on `dev`. With none, a few of the utterances serve, and join
-    the rest for the last estimate.
+    The third that sound least like the rest choose the last pass's prior, and then join them.
+    With several speakers those are other voices, so the model is not bent to the few it heard.
     """
-    *early, last = RECIPES[recipe]
-    borrowed = _held_out(len(utterances)) if dev is None and last.has_prior else range(0)
-
-    def training() -> Iterator[Utterance]:
-        return (utterances[n] for n in range(len(utterances)) if n not in borrowed)
-
-    current = base
-    for step in early:
-        statistics = accumulate(current, training())
-        if progress:
-            progress(step, statistics)
-        current = estimate(base, current, statistics, step)
-    statistics = accumulate(current, training())
-    prior = choose_prior(base, current, statistics, last, dev or (utterances[n] for n in borrowed))
-    if borrowed:
-        statistics += accumulate(current, (utterances[n] for n in borrowed))
+    (*early, last), fits_band = RECIPES[recipe]
+    if fits_band:
+        order = Random(0).sample(range(len(utterances)), len(utterances))
+        base = fitted_to_band(base, (utterances[number] for number in order))
+    with tempfile.TemporaryFile() as file:
+        spool = Spool(base, utterances, file)
+        current = base
+        for step in early:
+            statistics = accumulate(current, spool)
+            if progress:
+                progress(step, statistics)
+            current = estimate(base, statistics, step)
+        apart = _other_voices(spool) if last.has_prior else []
+        rest = sorted(set(range(len(utterances))) - set(apart))
+        statistics = accumulate(current, map(spool.get, rest))
+        prior = choose_prior(base, statistics, last, map(spool.get, apart))
+        statistics += accumulate(current, map(spool.get, apart))
     if progress:
         progress(last, statistics)
-    return estimate(base, current, statistics, last, prior)
+    return estimate(base, statistics, last, prior)
 
 
 def choose_prior(
-    base: SpeechModel,
-    current: SpeechModel,
-    statistics: Statistics,
-    step: Pass,
-    dev: Iterable[Utterance],
+    base: SpeechModel, statistics: Statistics, step: Pass, dev: Iterable[Utterance]
 ) -> float:
-    """The one of PRIORS whose model best fits the first three minutes of `dev`."""
-    sample = list(_first_minutes(base, dev)) if step.has_prior else []
-    if not sample:
-        return PRIORS[0]
-    return max(
-        PRIORS,
-        key=lambda prior: held_out_fit(estimate(base, current, statistics, step, prior), sample),
-    )
+    """The one of PRIORS whose model best fits the first minutes of `dev`."""
+    if not (step.has_prior and statistics.occupancy.any()):
+        return 1.0
+    held_out = HeldOut(estimate(base, statistics, Pass.GLOBAL_MLLR), dev, _DEV_SECONDS)
+    if not held_out:
+        return 1.0
+    return max(PRIORS, key=lambda prior: held_out.fit(estimate(base, statistics, step, prior)))
 
 
-def _held_out(count: int) -> range:
-    every = max(_HELD_OUT_EVERY, count // _MAX_HELD_OUT_CLIPS)
-    numbers = range(every // 2, count, every)
-    return numbers if len(numbers) >= _MIN_HELD_OUT_CLIPS else range(0)
-
-
-def _first_minutes(model: SpeechModel, utterances: Iterable[Utterance]) -> Iterator[Utterance]:
-    frames = 0
-    for utterance in utterances:
-        coefficients = cepstra(model, utterance.sound)
-        yield replace(utterance, sound=coefficients)
-        frames += len(coefficients)
-        if frames >= MAX_DEV_FRAMES:
-            return
+def _other_voices(spool: Spool) -> list[int]:
+    """The third of the clips at one end of the main axis of their mean spectra, outermost first."""
+    spectra = {
+        number: clip.sound[clip.sound[:, 0] >= np.median(clip.sound[:, 0])].mean(axis=0)
+        for number, clip in enumerate(spool)
+        if is_audible(clip.sound)
+    }
+    if len(spectra) < _FEWEST_CLIPS_TO_HOLD_OUT:
+        return []
+    centred = np.array([*spectra.values()], np.float64)
+    centred -= centred.mean(axis=0)
+    places = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -1]
+    places *= np.sign((places**3).sum()) or 1  # An axis has no direction: take its longer tail.
+    numbers = list(spectra)
+    return [numbers[index] for index in np.argsort(-places, kind="stable")[: len(places) // 3]]

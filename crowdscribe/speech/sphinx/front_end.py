@@ -37,6 +37,7 @@ _RANGES = {
 _IGNORED = ("cmninit", "dither", "input_endian", "model", "remove_silence", "seed")
 _DEFAULTS = {
     "ceplen": 13,
+    "lifter": 0,
     "lowerf": 133.33334,
     "ncep": 13,
     "nfft": 0,
@@ -57,12 +58,37 @@ class FrontEnd:
     def number(self, name: str) -> float:
         return float(self.get(name) or _DEFAULTS[name])
 
+    @property
+    def filter_edges(self) -> list[float]:
+        """In Hz. Filter n starts at edge n, peaks at the next, and ends at the one after."""
+        low, high = 700 + self.number("lowerf"), 700 + self.number("upperf")
+        steps = int(self.number("nfilt")) + 1
+        return [low * (high / low) ** (step / steps) - 700 for step in range(steps + 1)]
+
+    def with_filters(self, first: int, count: int, width: int, streams: int) -> "FrontEnd":
+        """With a run of these filters, and `width` cepstral coefficients."""
+        options = dict(self.options) | {
+            "lowerf": f"{self.filter_edges[first]:.2f}",
+            "upperf": f"{self.filter_edges[first + count + 1]:.2f}",
+            "nfilt": str(count),
+            "ncep": str(width),
+            "ceplen": str(width),
+        }
+        if "svspec" in options:
+            options["svspec"] = stream_ranges(streams, 3 * width // streams)
+        return FrontEnd(tuple(sorted(options.items())))
+
     def to_bytes(self) -> bytes:
         return "".join(f"-{name} {value}\n" for name, value in self.options).encode()
 
     @property
     def fingerprint(self) -> str:
         return hashlib.sha256(self.to_bytes()).hexdigest()
+
+
+def stream_ranges(streams: int, length: int) -> str:
+    """The -svspec of streams of equal length."""
+    return "/".join(f"{n * length}-{(n + 1) * length - 1}" for n in range(streams))
 
 
 def read_front_end(data: bytes) -> FrontEnd:
@@ -107,7 +133,5 @@ def _check_filters(front_end: FrontEnd) -> None:
     require(points >= window, "-nfft is smaller than the window")
     require(number("upperf") <= rate / 2, "-upperf is above half the sample rate")
     require(number("ncep") == number("ceplen") <= filters, "-ncep, -ceplen and -nfilt disagree")
-    low, high = 700 + number("lowerf"), 700 + number("upperf")
-    edges = [low * (high / low) ** (step / (filters + 1)) - 700 for step in range(filters + 2)]
-    bins = [round(edge * points / rate) for edge in edges]
+    bins = [round(edge * points / rate) for edge in front_end.filter_edges]
     require(all(a < b for a, b in pairwise(bins)), "-nfilt makes filters narrower than an FFT bin")
