@@ -3,13 +3,13 @@ BIN := .venv/bin
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --generate-hashes \
 	--no-header --no-annotate pyproject.toml
 
-.PHONY: demo test lint benchmark-tools lock
+.PHONY: demo test lint benchmark-tools lock translations
 
 demo: .venv/run.installed
 	$(BIN)/crowdscribe serve --demo
 
 test: .venv/dev.installed
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 lint: .venv/dev.installed
 	$(BIN)/ruff check .
@@ -23,6 +23,10 @@ lock: .venv/dev.installed
 	$(COMPILE) --group dev --group benchmarks -o requirements/benchmarks.lock
 	$(COMPILE) --group dev -c requirements/benchmarks.lock -o requirements/dev.lock
 	$(COMPILE) -c requirements/benchmarks.lock -o requirements/run.lock
+
+translations: .venv/dev.installed
+	cd crowdscribe && ../$(BIN)/django-admin makemessages -l es --no-location --no-obsolete --no-wrap
+	cd crowdscribe && ../$(BIN)/django-admin compilemessages
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

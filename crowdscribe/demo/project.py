@@ -18,6 +18,7 @@ from crowdscribe.corpus.clip_audio import store_samples
 from crowdscribe.corpus.models import Cutting
 from crowdscribe.corpus.speakers import speakers_named
 from crowdscribe.corpus.uploads import store_upload
+from crowdscribe.demo.live import add_replay
 from crowdscribe.exchange.importing import add_to_batch
 from crowdscribe.formats.answers import read_answers
 from crowdscribe.reliability.tasks import refresh
@@ -43,6 +44,7 @@ def _make_demo() -> Project:
     owner = User.objects.create_user(name)
     project = create_project(Project(name="Demo", synthetic=True), owner)
     _add_recordings(project)
+    add_replay(project)
     batch = project.batches.create(
         name="First batch", reward=Decimal("0.05"), answer_budget=3 * project.clips.count()
     )

@@ -1,0 +1,40 @@
+import gettext
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import polib
+
+import crowdscribe
+from crowdscribe.hits.assignments import claim
+from tests.site.helpers import launched, text_clips, transcriber
+
+PACKAGE = Path(crowdscribe.__file__).parent
+CATALOGUE = Path("locale/es/LC_MESSAGES/django.po")
+
+
+def test_every_marked_string_has_its_spanish_in_the_compiled_catalogue(program, tmp_path):
+    program("xgettext")
+    copy = shutil.copytree(PACKAGE, tmp_path / "copy", ignore=shutil.ignore_patterns("__pycache__"))
+    command = [sys.executable, "-m", "django", "makemessages", "-l", "es", "--no-obsolete"]
+    subprocess.run(
+        command, cwd=copy, env={"PATH": str(Path(program("xgettext")).parent)}, check=True
+    )
+    entries = polib.pofile(copy / CATALOGUE)
+    assert [entry.msgid for entry in entries if not entry.translated()] == []
+    compiled = gettext.translation("django", PACKAGE / "locale", ["es"])
+    for entry in entries:
+        if entry.msgid_plural:
+            assert compiled.ngettext(entry.msgid, entry.msgid_plural, 2) == entry.msgstr_plural[1]
+        else:
+            assert compiled.gettext(entry.msgid) == entry.msgstr
+
+
+def test_a_spanish_browser_gets_the_workbench_in_spanish(project, as_user):
+    launched(project, text_clips(project, 1))
+    held = claim(transcriber(project, "a"))
+    address, spanish = f"/projects/talks/work/{held.pk}/", {"Accept-Language": "es-MX"}
+    page = as_user(held.transcriber.user).post(address, {"text": "hola"}, headers=spanish).text
+    for words in ['lang="es"', "¿Qué se dice?", "Elige una opción.", "Francés"]:
+        assert words in page
