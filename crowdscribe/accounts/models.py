@@ -65,7 +65,7 @@ class Project(models.Model):
     deleted = models.BooleanField(default=False, editable=False)
 
     objects = PresentProjects()
-    everything = models.Manager["Project"]()  # noqa: DJ012
+    everything = models.Manager["Project"]()
 
     class Meta:
         ordering = ["name", "pk"]

@@ -4,7 +4,6 @@ import io
 import os
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 
 import click
 
@@ -34,8 +33,7 @@ MODULE_OF_COMMAND = {
 
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        rows = MODULE_OF_COMMAND.items()
-        return sorted(name for name, module in rows if find_spec(f"crowdscribe.cli.{module}"))
+        return sorted(MODULE_OF_COMMAND)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in MODULE_OF_COMMAND:

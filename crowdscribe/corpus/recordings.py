@@ -4,6 +4,7 @@ from itertools import count
 from pathlib import PurePath
 
 from django.core.files import File
+from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import RestrictedError
 
@@ -26,7 +27,9 @@ def add_recording(project: Project, upload: "File[bytes]", cutting: Cutting) -> 
         raise InputError(f"{file_name}: the file is empty")
     stored = store_upload(project, "recordings", upload)
     with transaction.atomic():
-        Project.objects.select_for_update().get(pk=project.pk)  # Names are chosen one at a time.
+        Project.objects.select_for_update(no_key=True).get(pk=project.pk)  # One name at a time.
+        if not default_storage.exists(stored):  # It was the twin of a file that was being deleted.
+            store_upload(project, "recordings", upload)
         twin = project.recordings.filter(file=stored, cutting=cutting, file_name=file_name)
         if twin.exists():
             raise InputError(f"{file_name}: this file is already in the project")

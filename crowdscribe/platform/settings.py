@@ -39,6 +39,7 @@ INSTALLED_APPS = [
     "crowdscribe.adaptation",
     "crowdscribe.captioning",
     "crowdscribe.exchange",
+    "crowdscribe.erasure",
     "crowdscribe.api",
     "django.contrib.admin",
     "django.contrib.auth",

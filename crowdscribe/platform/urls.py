@@ -7,6 +7,7 @@ from crowdscribe.adaptation import urls as adaptation
 from crowdscribe.api import urls as api
 from crowdscribe.captioning import urls as captioning
 from crowdscribe.corpus import urls as corpus
+from crowdscribe.erasure import urls as erasure
 from crowdscribe.exchange import urls as exchange
 from crowdscribe.hits import urls as hits
 from crowdscribe.jobs import urls as jobs
@@ -18,6 +19,7 @@ project_patterns = [
     path("", views.overview, name="project"),
     *accounts.project_patterns,
     *jobs.project_patterns,
+    *erasure.project_patterns,
     *corpus.project_patterns,
     *hits.project_patterns,
     *reliability.project_patterns,

@@ -1,0 +1,99 @@
+"""Anonymising a transcriber. Their answers stay, under a name that says nothing."""
+
+import secrets
+from decimal import Decimal
+
+from django.db import transaction
+
+from crowdscribe.accounts import audit
+from crowdscribe.accounts.models import Project, Role, User
+from crowdscribe.adaptation.dataset import read_json, write_json
+from crowdscribe.captioning.models import Typist
+from crowdscribe.erasure import copies
+from crowdscribe.erasure.tasks import delete_files
+from crowdscribe.errors import InputError
+from crowdscribe.hits import places
+from crowdscribe.hits.models import Assignment, Report, Transcriber
+from crowdscribe.jobs.cache import in_groups
+from crowdscribe.jobs.models import UNFINISHED
+from crowdscribe.reliability.models import Consensus
+from crowdscribe.review.balances import balances
+from crowdscribe.review.models import Appeal
+
+CENT = Decimal("0.01")
+OPEN = [Assignment.Status.CLAIMED, Assignment.Status.EXPIRED]
+
+
+def obstacle(transcriber: Transcriber) -> str | None:
+    """Why it cannot be done yet. Afterwards, nobody would know whom to pay or to answer."""
+    balance = balances(transcriber.project, transcriber.pk)[transcriber.pk]
+    own = transcriber.assignments
+    if balance.pending or own.filter(status=Assignment.Status.SURPLUS).exists():
+        return "Some of their answers await review. Decide on those first."
+    if Appeal.objects.filter(assignment__transcriber=transcriber, settled_at=None).exists():
+        return "They have appealed. Answer that first."
+    if Typist.objects.filter(transcriber=transcriber, event__ended_at=None).exists():
+        return "They are typing for a live event. End it first."
+    if balance.owed >= CENT:
+        return f"They are owed ${balance.owed:,.2f}. Make a payout, and pay it, first."
+    if transcriber.project.experiments.filter(job__status__in=UNFINISHED).exists():
+        return "An experiment is reading their answers. Wait for it, or cancel it."
+    return None
+
+
+@transaction.atomic
+def anonymise(transcriber: Transcriber, by: User | None) -> None:
+    transcriber.refresh_from_db(from_queryset=Transcriber.objects.select_for_update(no_key=True))
+    claims = list(transcriber.assignments.filter(status__in=OPEN).select_for_update())
+    if reason := obstacle(transcriber):
+        raise InputError(reason)
+    project, old, new = transcriber.project, transcriber.name, f"anonymous-{secrets.token_hex(4)}"
+    for claim in claims:
+        if claim.status == Assignment.Status.CLAIMED:
+            places.give_back(claim)
+        claim.delete()
+    if transcriber.user:
+        _part_from_account(project, transcriber.user, new)
+    transcriber.visits.all().delete()
+    # Anything that they or a requester wrote freely may name them.
+    transcriber.ledger.update(note="")
+    transcriber.assignments.exclude(reason="").update(reason="")
+    Appeal.objects.filter(assignment__transcriber=transcriber).delete()
+    Report.objects.filter(assignment__transcriber=transcriber).update(note="")
+    Typist.objects.filter(transcriber=transcriber).update(name=new)
+    transcriber.name, transcriber.user, transcriber.blocked = new, None, True
+    transcriber.external_id = transcriber.native_language = ""
+    transcriber.save()
+    copies.forget_history(project)
+    copies.delete_transfers(project)
+    _rename_in_consensus(transcriber, old)
+    _rename_in_experiments(project, old, new)
+    audit.record(project, by, "anonymised a transcriber", f"Transcriber {transcriber.pk}")
+
+
+def _part_from_account(project: Project, user: User, new: str) -> None:
+    """A requester who also typed stays a member, and stays answerable for their decisions."""
+    if user.role_in(project) in (None, Role.TRANSCRIBER):
+        project.memberships.filter(user=user).delete()
+        project.audit_entries.filter(actor=user.username, action="joined").update(actor=new)
+        removals = project.audit_entries.filter(detail=f"the transcriber {user.username}")
+        removals.update(detail=f"the transcriber {new}")
+
+
+def _rename_in_consensus(transcriber: Transcriber, old: str) -> None:
+    for clips in in_groups(list(transcriber.assignments.values_list("clip", flat=True))):
+        rows = Consensus.objects.select_for_update().filter(clip__in=clips)
+        for pk, detail in rows.values_list("pk", "detail"):
+            workers = [transcriber.name if name == old else name for name in detail["workers"]]
+            Consensus.objects.filter(pk=pk).update(detail=detail | {"workers": workers})
+
+
+def _rename_in_experiments(project: Project, old: str, new: str) -> None:
+    for name in set(project.experiments.exclude(data="").values_list("data", flat=True)):
+        content = read_json(name)
+        own = [answer for answer in content["answers"] if answer["worker"] == old]
+        for answer in own:
+            answer["worker"] = new
+        if own:
+            project.experiments.filter(data=name).update(data=write_json(project, content))
+            delete_files(names=[name]).enqueue(project)
