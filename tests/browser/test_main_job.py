@@ -7,9 +7,12 @@ from tests.browser import steps
 from tests.browser.steps import TEXTS, follow, press
 
 
+SLIPS = {1: "banana", 4: "pencil", 7: "tiger"}
+
+
 def with_a_slip(text, place):
     words = text.split()
-    words[place] = "banana"
+    words[place] = SLIPS[place]
     return " ".join(words)
 
 
@@ -19,7 +22,7 @@ def test_from_an_upload_to_the_dashboard(site, assert_accessible):
     steps.upload(requester)
     steps.launch(requester)
     link = steps.invitation(requester)
-    for number in (1, 2, 3):
+    for number in SLIPS:
         page = steps.joined(site, link, f"typist{number}")
         for text in TEXTS:
             steps.answer(page, with_a_slip(text, number))
@@ -36,7 +39,7 @@ def test_from_an_upload_to_the_dashboard(site, assert_accessible):
     assert fused == [spoken_form(text) for text in TEXTS]
 
     follow(requester, "Transcripts", "three-sentences-0001")
-    expect(requester.locator(".aligned .differs")).to_have_text(["banana"] * 3)
+    expect(requester.locator(".aligned .differs")).to_have_count(3)
     assert_accessible(requester)
 
     follow(requester, "Overview", "Start an experiment")

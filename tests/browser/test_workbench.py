@@ -127,7 +127,7 @@ def test_a_rejection_is_appealed_reversed_and_paid(crowd, assert_accessible):
 
     follow(page, "Earnings")
     expect(page.get_by_text("Only one letter.")).to_be_visible()
-    page.locator("summary", has_text="Appeal").click()
+    page.get_by_text("Appeal", exact=True).click()
     assert_accessible(page)
     page.fill("textarea", "My sound was off.")
     press(page, "Send the appeal")
