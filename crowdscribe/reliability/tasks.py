@@ -9,7 +9,7 @@ from django.dispatch import receiver
 
 from crowdscribe.accounts.models import Project
 from crowdscribe.corpus.signals import corpus_changed
-from crowdscribe.fusion.aligned import align_clips
+from crowdscribe.fusion.aligned import AlignedClips, align_clips
 from crowdscribe.fusion.budget import Prospect, clips_to_extend
 from crowdscribe.fusion.history import learn_history
 from crowdscribe.fusion.methods import fuse_clips
@@ -115,7 +115,11 @@ def refresh(run: Run) -> None:
     gold = {name: clip.gold for name, clip in reading.clips.items() if clip.gold is not None}
     aligned = align_clips(reading.answers, project.language)
     history = learn_history(aligned, project.language, heard, gold)
-    save_consensus(run, reading, settings.method, fuse_clips(aligned, settings, history, heard))
+    # A block at a time, since every consensus of a large project would not fit in memory.
+    for done, block in enumerate(aligned.blocks):
+        run.report(0.9 + 0.1 * done / len(aligned.blocks), "Scoring and fusing")
+        fused = fuse_clips(AlignedClips((block,)), settings, history, heard)
+        save_consensus(run, reading, settings.method, fused)
     with run.writing():
         if not ProjectHistory.objects.filter(project=project, as_of__gt=reading.as_of).exists():
             learned = {"learned": history.to_json(), "refresh_seconds": time.monotonic() - started}
