@@ -3,7 +3,7 @@ BIN := .venv/bin
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --generate-hashes \
 	--no-header --no-annotate pyproject.toml
 
-.PHONY: demo test lint benchmark-tools lock translations
+.PHONY: demo test lint drill benchmark-tools lock translations
 
 demo: .venv/run.installed
 	$(BIN)/crowdscribe serve --demo
@@ -16,6 +16,9 @@ lint: .venv/dev.installed
 	$(BIN)/ruff format --check .
 	CROWDSCRIBE_DATA_DIR=.mypy_cache/data $(BIN)/mypy
 	$(BIN)/lint-imports
+
+drill: .venv/dev.installed
+	$(BIN)/python -m tests.drill
 
 benchmark-tools: .venv/benchmarks.installed
 

@@ -5,7 +5,6 @@ from crowdscribe.corpus import model_views, views
 project_patterns = [
     path("recordings/", views.recordings, name="recordings"),
     path("recordings/upload/", views.upload, name="upload"),
-    path("recordings/<int:pk>/remove/", views.remove, name="remove-recording"),
     path("recordings/<int:pk>/transcribe/", views.transcribe, name="transcribe-recording"),
     path("gold/", views.upload_gold, name="upload-gold"),
     path("clips/<int:pk>/audio/", views.clip_audio, name="clip-audio"),

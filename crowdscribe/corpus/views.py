@@ -15,7 +15,7 @@ from crowdscribe.corpus.excerpt import Excerpt
 from crowdscribe.corpus.forms import CuttingForm, GoldTableForm
 from crowdscribe.corpus.gold import add_gold
 from crowdscribe.corpus.models import Cutting
-from crowdscribe.corpus.recordings import add_recording, remove_recording
+from crowdscribe.corpus.recordings import add_recording
 from crowdscribe.corpus.tasks import transcribe_by_machine
 from crowdscribe.corpus.uploads import as_local_file
 from crowdscribe.errors import InputError
@@ -57,16 +57,6 @@ def upload(request: ProjectRequest) -> HttpResponse:
         return JsonResponse({"problems": problems})
     for problem in problems:
         messages.error(request, problem)
-    return redirect("recordings", request.project.slug)
-
-
-@project_view(REQUESTERS)
-@require_POST
-def remove(request: ProjectRequest, pk: int) -> HttpResponse:
-    recording = get_object_or_404(request.project.recordings, pk=pk)
-    with showing_refusal(request):
-        remove_recording(recording)
-        messages.success(request, f"{recording} was removed.")
     return redirect("recordings", request.project.slug)
 
 

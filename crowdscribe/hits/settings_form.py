@@ -1,6 +1,7 @@
 """A requester's forms for the project's work settings and its public links."""
 
 import re
+from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
@@ -48,14 +49,6 @@ class WorkSettingsForm(forms.ModelForm[WorkSettings]):
 
 
 class PublicLinkForm(forms.ModelForm[PublicLink]):
-    completion_url = forms.URLField(
-        label="Completion address",
-        max_length=500,
-        required=False,
-        assume_scheme="https",
-        help_text="People are sent here when they finish. For Prolific, the code is enough.",
-    )
-
     class Meta:
         model = PublicLink
         fields = [
@@ -66,6 +59,8 @@ class PublicLinkForm(forms.ModelForm[PublicLink]):
             "completion_code",
             "completion_url",
         ]
+        field_classes = {"completion_url": partial(forms.URLField, assume_scheme="https")}
+        help_texts = {"completion_url": "People go here at the end. Prolific needs only a code."}
         widgets = {"consent": forms.Textarea({"rows": 5, "dir": "auto"})}
 
     def __init__(self, link: PublicLink, data: Any) -> None:

@@ -47,6 +47,28 @@ def bar_chart(rows: Sequence[Sequence[Any]], title: str, places: int = 1) -> dic
     return {"title": title, "bars": bars}
 
 
+@register.inclusion_tag("parts/histogram.html")
+def histogram(shares: Sequence[float], edges: Sequence[float], title: str) -> dict[str, Any]:
+    """Each bin starts at its edge. The scale is always the whole, so that several compare."""
+    up, width = Axis(0, 100), 1 / len(shares)
+    columns = [
+        {
+            "x": f"{(number + 0.05) * width:.2%}",
+            "y": up.place(100 * share, downwards=True),
+            "height": up.place(100 * share),
+            "text": f"From {edge:g}: {share:.0%}",
+        }
+        for number, (edge, share) in enumerate(zip(edges, shares, strict=True))
+    ]
+    return {
+        "title": title,
+        "columns": columns,
+        "width": f"{0.9 * width:.2%}",
+        "x_ticks": [(f"{number * width:.2%}", f"{edge:g}") for number, edge in enumerate(edges)],
+        "y_ticks": up.ticks(downwards=True),
+    }
+
+
 @register.inclusion_tag("parts/line_chart.html")
 def line_chart(
     points: Sequence[Sequence[float]], title: str, x_label: str, chosen: float | None = None

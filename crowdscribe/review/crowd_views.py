@@ -26,7 +26,6 @@ NEWEST_GOLD = 200
 @project_view(READERS)
 def crowd_statistics(request: ProjectRequest) -> HttpResponse:
     found = statistics.statistics(request.project)
-    bins = statistics.ratio_labels()
     context = {
         "found": found,
         "frequencies": [
@@ -39,9 +38,9 @@ def crowd_statistics(request: ProjectRequest) -> HttpResponse:
         ],
         "correlations": [(QUESTIONS[name], row) for name, row in found.correlations.items()],
         "histograms": [
-            (CONFIDENCES[level - 1][1], [(b, 100 * s) for b, s in zip(bins, shares, strict=True)])
-            for level, shares in found.time_ratios.items()
+            (CONFIDENCES[level - 1][1], row) for level, row in found.time_ratios.items()
         ],
+        "edges": statistics.RATIO_EDGES,
     }
     return render(request, "review/statistics.html", context)
 

@@ -1,7 +1,6 @@
 """Section 3 of the reliability paper, for a project: its Table 1, Table 2 and Figure 1."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 from django.db.models import Count, F
@@ -36,10 +35,6 @@ def correlation(xs: list[float], ys: list[float], counts: list[int] | None = Non
         return None
     matrix = np.cov(xs, ys, fweights=counts)
     return float(matrix[0, 1] / np.sqrt(matrix[0, 0] * matrix[1, 1]))
-
-
-def ratio_labels() -> list[str]:
-    return [*(f"{low} to {high}" for low, high in pairwise(RATIO_EDGES)), f"Over {RATIO_EDGES[-1]}"]
 
 
 def statistics(project: Project) -> Statistics:

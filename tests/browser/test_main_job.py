@@ -6,7 +6,6 @@ from crowdscribe.text.normalise import spoken_form
 from tests.browser import steps
 from tests.browser.steps import TEXTS, follow, press
 
-
 SLIPS = {1: "banana", 4: "pencil", 7: "tiger"}
 
 
@@ -52,11 +51,13 @@ def test_from_an_upload_to_the_dashboard(site, assert_accessible):
     expect(rows.filter(has_text="Weighted ROVER").first).to_be_visible()
     assert_accessible(requester)
 
+    requester.set_viewport_size({"width": 375, "height": 700})
     seen, waiting = set(), {home}
     while waiting:
         requester.goto(address := waiting.pop())
         seen.add(address)
         assert_accessible(requester)
+        assert requester.evaluate("document.documentElement.scrollWidth") <= 375, address
         tabs = requester.locator("header nav a").evaluate_all("links => links.map(a => a.href)")
         waiting |= set(tabs) - seen
     assert len(seen) > 15

@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from crowdscribe.corpus.clip_audio import load_samples
 from crowdscribe.speech.audio import read_samples
-from tests.site.helpers import RECORDING, SENTENCES, launched, run_jobs, upload
+from tests.site.helpers import RECORDING, SENTENCES, run_jobs, upload
 
 
 def wav(*channels):
@@ -79,19 +79,6 @@ def test_an_upload_over_the_limit_is_refused_unread(project, requester, settings
     page = requester.post(reverse("upload", args=["talks"]), {"files": upload("talk.opus")})
     assert page.status_code == 413
     assert not project.recordings.exists()
-
-
-def test_removing_a_recording_removes_its_files_unless_it_was_launched(
-    project, send, requester, settings
-):
-    send(upload("talk.opus"))
-    remove = reverse("remove-recording", args=["talks", project.recordings.get().pk])
-    batch = launched(project, project.clips.all())
-    assert "has been launched" in requester.post(remove, follow=True).text
-    batch.delete()
-    requester.post(remove)
-    assert not project.clips.exists()
-    assert [path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file()] == []
 
 
 def test_gold_comes_from_a_table_with_its_speakers(project, send, requester):

@@ -38,6 +38,7 @@ SECTIONS = {
         ("settings", "Project", REQUESTERS),
         ("work-settings", "Workbench and budget", REQUESTERS),
         ("audit", "Audit trail", REQUESTERS),
+        ("delete-project", "Delete", REQUESTERS),
     ],
     TRANSCRIBE: [("work", TRANSCRIBE, TYPISTS), ("earnings", gettext_noop("Earnings"), TYPISTS)],
 }
