@@ -1,6 +1,6 @@
 """What the dashboard says about a finished experiment."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from crowdscribe.adaptation.dataset import Sample, thaw
@@ -13,7 +13,7 @@ from crowdscribe.text.error_rates import Comparison
 
 SIGNIFICANT_BELOW = 0.05
 
-Table = tuple[list[str], Iterable[Iterable[Any]]]
+Table = tuple[list[str], Iterable[Sequence[Any]]]
 
 
 class ClipDifference(NamedTuple):
@@ -71,7 +71,7 @@ def differences(result: Result) -> list[ClipDifference]:
 
 def _results(experiment: Experiment) -> Table:
     rows = table(experiment)
-    return list(rows[0]), (row.values() for row in rows)
+    return list(rows[0]), ([*row.values()] for row in rows)
 
 
 def _speakers(experiment: Experiment) -> Table:

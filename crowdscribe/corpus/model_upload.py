@@ -3,6 +3,7 @@
 import shutil
 import zipfile
 import zlib
+from lzma import LZMAError
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -13,6 +14,7 @@ MAX_UNPACKED_BYTES = 1024**3
 MAX_FILES = 1000
 DICTIONARY_ENDINGS = (".dict", ".dic")
 LANGUAGE_MODEL_ENDINGS = (".lm.bin", ".lm", ".arpa")
+_DAMAGE = (zipfile.BadZipFile, zlib.error, LZMAError, EOFError, RuntimeError, OSError, ValueError)
 
 
 def unpack(file: IO[bytes], name: str, folder: Path) -> None:
@@ -28,7 +30,9 @@ def unpack(file: IO[bytes], name: str, folder: Path) -> None:
                 (folder / path).parent.mkdir(parents=True, exist_ok=True)
                 with archive.open(entry) as packed, (folder / path).open("wb") as unpacked:
                     shutil.copyfileobj(packed, unpacked)
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError) as error:
+    except InputError:
+        raise
+    except _DAMAGE as error:
         raise InputError(f"{name}: it cannot be read as a ZIP ({error})") from None
 
 

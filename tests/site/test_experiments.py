@@ -11,9 +11,10 @@ from hypothesis import strategies as st
 from pocketsphinx import Decoder
 
 from crowdscribe.adaptation import experiments
-from crowdscribe.adaptation.dataset import thaw
+from crowdscribe.adaptation.dataset import freeze, thaw
 from crowdscribe.adaptation.plan import Plan, System
 from crowdscribe.adaptation.splits import split
+from crowdscribe.adaptation.transcripts import Source, TrainingText
 from crowdscribe.adaptation.tuning import lowest
 from crowdscribe.corpus import recognition
 from crowdscribe.corpus.models import StoredModel
@@ -21,6 +22,8 @@ from crowdscribe.exchange.importing import import_answers
 from crowdscribe.formats.answer import Answer
 from crowdscribe.hits.models import Assignment
 from crowdscribe.jobs.lifecycle import execute
+from crowdscribe.reliability.models import Consensus
+from crowdscribe.reliability.tasks import refresh
 from crowdscribe.text.normalise import spoken_form
 from tests.site.helpers import SENTENCES, body, queued, rows_of, run_jobs, spoken_clips, upload
 
@@ -126,6 +129,19 @@ def test_nothing_from_gold_dev_or_test_reaches_the_models(answered, quick_decodi
     assert models_of(run(answered, WEIGHTED))[0][2] != models_of(first)[1][2]
 
 
+def test_a_correction_is_the_best_transcript_of_a_training_clip(answered):
+    refresh().enqueue(answered)
+    run_jobs()
+    Consensus.objects.update(corrected=True, readable="Put right, by 2 people.")
+    plan = Plan([System("best", "best")])
+    text = TrainingText(answered, thaw(freeze(answered, plan)), plan)
+    (best,), (rover,) = (text.lessons(Source(name, 0.5, 0.5, True)) for name in ("best", "rover"))
+    assert (best.words, best.confidences) == (["put", "right", "by", "two", "people"], [1] * 5)
+    assert text.sentences() == [best.words]
+    assert "people" not in rover.words
+    assert [bool(s.correction) for s in text.dataset.samples].count(True) == 1
+
+
 def test_a_repeat_gives_the_same_models_in_any_order_of_work(answered, quick_decoding, owner):
     first = run(answered, WEIGHTED, System("best", "best"), System("random", "global"), seed=4)
     Assignment.objects.update(text="answers have changed since")
@@ -192,7 +208,7 @@ def test_a_model_at_work_transcribes_new_recordings(answered, requester):
     )
     run_jobs()
     assert answered.jobs.get(kind="corpus.transcribe_clips").arguments["parts"] == model.parts
-    heard = rows_of(body(requester.get(reverse("export", args=["talks", "machine", "tsv"]))))
+    heard = rows_of(body(requester.get(reverse("download", args=["talks", "machine", "tsv"]))))
     said = [spoken_form(row["text"]) for row in SENTENCES]
     assert jiwer.wer(said, [row["text"] for row in heard]) < 0.5
 

@@ -1,5 +1,6 @@
 import contextlib
 import io
+import socket
 import wave
 
 import numpy as np
@@ -55,6 +56,27 @@ def test_a_playlist_does_not_play_the_file_that_it_names(tmp_path, monkeypatch, 
     (tmp_path / name).write_text(text.format(tmp_path / "other.mp3"))
     with pytest.raises(InputError, match="not an audio or video file"):
         audio.read_samples(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "#EXTM3U\n#EXT-X-TARGETDURATION:3\n#EXTINF:3,\n{}\n#EXT-X-ENDLIST\n",
+        "ffconcat version 1.0\nfile {}\n",
+        '<MPD profiles="urn:mpeg:dash:profile:isoff-on-demand:2011"><Period><AdaptationSet>'
+        '<Representation mimeType="audio/mp4"><BaseURL>{}</BaseURL></Representation>'
+        "</AdaptationSet></Period></MPD>",
+    ],
+    ids=["hls", "concat", "dash"],
+)
+def test_a_playlist_opens_no_connection(text):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        server.setblocking(False)
+        playlist = text.format(f"http://127.0.0.1:{server.getsockname()[1]}/talk.mp3")
+        with pytest.raises(InputError, match="not an audio or video file"):
+            audio.read_samples(io.BytesIO(playlist.encode()), "talk.m3u8")
+        with pytest.raises(BlockingIOError):
+            server.accept()
 
 
 def test_a_recording_past_the_limit_is_refused_from_its_header(monkeypatch):

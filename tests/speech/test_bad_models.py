@@ -1,3 +1,4 @@
+import contextlib
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from pocketsphinx import get_model_path
 from crowdscribe.errors import InputError
 from crowdscribe.speech.acoustic_model import parse_acoustic_model, read_acoustic_model
 from crowdscribe.speech.model import load_model, save_model
+from crowdscribe.speech.sphinx.mdef import mdef_bytes, read_mdef
 from crowdscribe.speech.sphinx.parameters import array_bytes, gaussian_bytes
 
 BINARY_FILES = ["mdef", "means", "variances", "sendump", "transition_matrices"]
@@ -33,6 +35,17 @@ def test_a_file_cut_short_anywhere_is_named(toy_model, name, share):
     files[name] = files[name][: int(share * len(files[name]))]
     with pytest.raises(InputError, match=f"^model/{name}: "):
         parse_acoustic_model(files, Path("model"))
+
+
+@given(st.data())
+def test_a_mangled_text_mdef_is_read_or_refused(real_data, data):
+    text = (real_data / "models" / "an4-continuous" / "mdef").read_bytes()
+    start = data.draw(st.integers(0, len(text)))
+    inserted = data.draw(st.sampled_from([b"", b"-1", b"\n", b" N", b"9" * 30, b"\xff", b"SIL"]))
+    end = data.draw(st.sampled_from([start, start + 1, start + 9, len(text)]))
+    with contextlib.suppress(InputError):
+        phones = read_mdef(text[:start] + inserted + text[end:])
+        assert np.array_equal(read_mdef(mdef_bytes(phones)).senones, phones.senones)
 
 
 def test_pocketsphinx_survives_every_mangled_model_that_we_accept(toy_model, tmp_path):

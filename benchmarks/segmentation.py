@@ -1,0 +1,69 @@
+"""`crowdscribe segment` on real meetings, beside pocketsphinx's Segmenter, and on three hours."""
+
+import argparse
+import csv
+import io
+import math
+import resource
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from pocketsphinx import Segmenter
+
+from crowdscribe.speech.arrays import SAMPLE_RATE
+from crowdscribe.speech.audio import read_samples
+
+Spans = list[tuple[float, float]]
+LONG_SECONDS = 3 * 3600
+
+
+def spans_in(lines: Iterable[str]) -> Spans:
+    rows = csv.DictReader(lines, dialect="excel-tab")
+    return [(float(row["start"]), float(row["end"])) for row in rows]
+
+
+def segment(recording: Path) -> Spans:
+    command = [sys.executable, "-m", "crowdscribe", "segment", str(recording)]
+    return spans_in(subprocess.check_output(command, text=True).splitlines())
+
+
+def covered(spans: Spans, seconds: float) -> NDArray[np.bool_]:
+    hundredths = np.zeros(round(100 * seconds), bool)
+    for start, end in spans:
+        hundredths[round(100 * start) : round(100 * end)] = True
+    return hundredths
+
+
+def report(folder: Path) -> None:
+    recording = folder / "meetings.flac"
+    samples = read_samples(recording)
+    seconds = len(samples) / SAMPLE_RATE
+    speech = covered(spans_in((folder / "speech.tsv").read_text().splitlines()), seconds)
+    peer = Segmenter().segment(io.BytesIO(samples.tobytes() + bytes(2)))
+    for name, spans in {
+        "crowdscribe": segment(recording),
+        "pocketsphinx": [(one.start_time, one.end_time) for one in peer],
+    }.items():
+        kept = covered(spans, seconds)
+        print(f"{name}: {kept[speech].mean():.1%} of speech, {kept[~speech].mean():.1%} of silence")
+    with tempfile.TemporaryDirectory() as scratch:
+        long, repeats = Path(scratch, "long.flac"), math.ceil(LONG_SECONDS / seconds) - 1
+        subprocess.run(["sox", recording, "-C", "0", long, "repeat", str(repeats)], check=True)
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        clips = segment(long)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    print(
+        f"Three hours: {len(clips)} clips, {after.ru_utime - before.ru_utime:.0f} CPU seconds, "
+        f"peak {after.ru_maxrss // 1024} MB"
+    )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", type=Path)
+    report(parser.parse_args().corpora / "meetings")
