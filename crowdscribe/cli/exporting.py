@@ -1,5 +1,6 @@
 """`crowdscribe export`."""
 
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -73,7 +74,7 @@ def export_command(
         lines.show("Exporting", share)
 
     if str(output) == "-":
-        exporter.write(click.get_binary_stream("stdout"), report)
+        exporter.write(sys.stdout.buffer, report)
     elif not output.is_dir() and (exporter.is_one_file or output.suffix.lower() == ".zip"):
         with _whole_or_not_at_all(output) as file:
             exporter.write(file, report, zipped=output.suffix.lower() == ".zip")

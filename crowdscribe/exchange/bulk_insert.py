@@ -6,6 +6,7 @@ about ten times as fast as `bulk_create`.
 
 from collections.abc import Iterable, Sequence
 from itertools import chain, islice
+from typing import Any
 
 from django.db import connection
 from django.db.models import Model
@@ -13,7 +14,7 @@ from django.db.models import Model
 _VALUES_PER_QUERY = 10_000
 
 
-def insert_rows(template: Model, names: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def insert_rows(template: Model, names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Each row has plain values for these fields, and takes its other fields from `template`."""
     table = template._meta
     fields = {field.name: field for field in table.concrete_fields if not field.primary_key}

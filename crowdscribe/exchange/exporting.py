@@ -27,6 +27,7 @@ from crowdscribe.jobs.cache import read_file
 from crowdscribe.speech.arrays import SAMPLE_RATE
 
 _EXTENSIONS = {"textgrid": "TextGrid"}
+_SOURCE = Coalesce("recording__name", "name")
 _ONE_FILE_A_SOURCE = ("srt", "vtt", "textgrid")
 
 
@@ -43,7 +44,7 @@ class Exporter:
 
     def _chosen_clips(self) -> QuerySet[Clip]:
         project, request = self.project, self.request
-        clips = project.clips.annotate(source=Coalesce("recording__name", "name"))
+        clips = project.clips.all()
         if request.recording:
             if not project.recordings.filter(name=request.recording).exists():
                 raise InputError(f"{project} has no recording called {request.recording!r}")
@@ -63,12 +64,12 @@ class Exporter:
         if not clips.exists():
             sure = " that confident" if request.min_confidence else ""
             raise InputError(f"nothing to export: no clip has both audio and a transcript{sure}")
-        return clips.order_by("source", "start", "pk")
+        return clips.order_by(_SOURCE, "start", "pk")
 
     @property
     def is_one_file(self) -> bool:
         if self.request.format in _ONE_FILE_A_SOURCE:
-            return len(self.clips.order_by().values("source").distinct()[:2]) == 1
+            return len(self.clips.order_by().values_list(_SOURCE).distinct()[:2]) == 1
         return self.request.group != TRAINING
 
     @property
@@ -76,7 +77,7 @@ class Exporter:
         """Of the one file, or else of the ZIP."""
         request = self.request
         if self.is_one_file and request.format in _ONE_FILE_A_SOURCE:
-            return self._named(file_stem(self.clips.values_list("source", flat=True)[0]))
+            return self._named(file_stem(self.clips.values_list(_SOURCE, flat=True)[0]))
         stem = file_stem(f"{request.recording or self.project.slug}-{request.content}")
         return self._named(stem) if self.is_one_file else f"{stem}-{request.format}.zip"
 

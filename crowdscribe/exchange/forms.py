@@ -36,8 +36,8 @@ class ImportForm(forms.Form):
 class ColumnsForm(forms.Form):
     """Which of an upload's headings holds each column."""
 
-    def __init__(self, upload: Import, *args: Any) -> None:
-        super().__init__(*args, initial={c: h or LEFT_OUT for c, h in upload.columns.items()})
+    def __init__(self, upload: Import, data: Any) -> None:
+        super().__init__(data, initial={c: h or LEFT_OUT for c, h in upload.columns.items()})
         found = upload.summary["columns"] if upload.summary else {}
         for column in COLUMNS:
             automatic = found.get(column) if column not in upload.columns else None

@@ -220,7 +220,8 @@ def _drop_total(table: Table, required: Sequence[str]) -> None:
     """People sum their columns in a last row."""
     last = "".join(cell.strip() for column in required for cell in table.columns[column][-1:])
     if last.casefold() in ("total", "total:", "sum"):
-        for cells in (table.row_numbers, *table.columns.values()):
+        table.row_numbers.pop()
+        for cells in table.columns.values():
             cells.pop()
 
 

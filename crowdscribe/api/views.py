@@ -1,0 +1,68 @@
+"""The pages about the API: its reference, and a user's tokens."""
+
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth.decorators import login_not_required
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_POST, require_safe
+from ninja.errors import AuthenticationError
+
+from crowdscribe.accounts.access import UserRequest
+from crowdscribe.accounts.pages import bound, showing_refusal
+from crowdscribe.api import root
+from crowdscribe.api.access import ANY_USER
+from crowdscribe.api.models import Token
+from crowdscribe.api.problems import STATUSES, problem
+from crowdscribe.api.reference import Reference
+from crowdscribe.api.tokens import make_token
+
+
+class TokenForm(forms.ModelForm[Token]):
+    class Meta:
+        model = Token
+        fields = ["name"]
+
+
+def tokens(request: UserRequest) -> HttpResponse:
+    form, secret = TokenForm(bound(request)), None
+    if form.is_valid():
+        with showing_refusal(request):
+            # Shown in this answer alone: a redirect would have to keep it somewhere.
+            secret, form = make_token(request.user, form.cleaned_data["name"]), TokenForm()
+    context = {"form": form, "secret": secret, "tokens": request.user.tokens.order_by("-pk")}
+    return render(request, "api/tokens.html", context)
+
+
+@require_POST
+def revoke_token(request: UserRequest, pk: int) -> HttpResponse:
+    token = get_object_or_404(request.user.tokens, pk=pk)
+    token.delete()
+    messages.success(request, f"{token} no longer works.")
+    return redirect("tokens")
+
+
+@login_not_required
+@require_safe
+def schema(request: HttpRequest) -> JsonResponse:
+    return JsonResponse(root.schema())
+
+
+@login_not_required
+@require_safe
+def docs(request: HttpRequest) -> HttpResponse:
+    context = {
+        "sections": Reference(root.schema()).sections(),
+        "statuses": STATUSES,
+        "address": settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/"),
+    }
+    return render(request, "api/docs.html", context)
+
+
+@login_not_required
+@csrf_exempt
+def unknown(request: HttpRequest, rest: str) -> JsonResponse:
+    """A script's mistyped address gets JSON, not a page."""
+    return problem(Http404() if ANY_USER(request) else AuthenticationError())

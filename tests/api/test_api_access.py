@@ -1,0 +1,122 @@
+"""Calls every operation as every kind of person. A new one fails here until it has a rule."""
+
+import re
+
+from django.db import transaction
+from django.test import Client
+
+from crowdscribe.accounts.membership import create_project
+from crowdscribe.accounts.models import Project, Role, User
+from crowdscribe.accounts.throttle import Rate
+from crowdscribe.api import access, root
+from tests.api.rows import one_of_everything
+from tests.site.helpers import member
+
+ANY_USER = "list_projects"
+READERS = """
+    get_project list_jobs get_job retry_job
+    list_recordings get_recording transcribe_recording list_clips get_clip get_clip_audio
+    get_consensus download_table start_export list_exports get_export download_export remove_export
+    list_batches get_batch list_answers list_transcribers get_transcriber get_reliability_over_time
+    get_statistics forecast_experiment start_experiment list_experiments get_experiment
+    cancel_experiment repeat_experiment download_experiment_table download_experiment_data
+    upload_model list_models put_model_to_work download_model remove_model
+    list_events get_event download_captions
+"""
+REQUESTERS = """
+    create_project delete_project
+    get_settings change_settings get_work_settings change_work_settings
+    list_members remove_member list_invitations invite revoke_invitation list_audit_trail
+    upload_recording delete_recording correct_clip undo_correction set_clip_gold upload_gold
+    start_import list_imports get_import choose_columns confirm_import discard_import
+    quote_batch launch_batch pause_resume_or_close extend_batch
+    create_public_link list_public_links change_public_link
+    list_review_queue approve_or_reject approve_unflagged list_open_reports settle_clip_reports
+    block_or_unblock anonymise_transcriber get_balance get_transcriber_balance give_bonus
+    list_ledger make_payout list_payouts download_payout
+    create_event delete_event start_event end_event replay_event get_event_links
+    revoke_event_link remove_typist
+"""
+ADMITTED = (
+    dict.fromkeys(ANY_USER.split(), tuple(Role))
+    | dict.fromkeys(READERS.split(), (Role.REQUESTER, Role.RESEARCHER))
+    | dict.fromkeys(REQUESTERS.split(), (Role.REQUESTER,))
+)
+# Bodies that pass, so that a row of another project is refused for its own sake.
+BODIES = {
+    "create_project": {"name": "New"},
+    "correct_clip": {"text": "a"},
+    "set_clip_gold": {"gold": "a"},
+    "choose_columns": {"columns": {}},
+    "pause_resume_or_close": {"state": "paused"},
+    "extend_batch": {"more": 1},
+    "settle_clip_reports": {"withdraw": True},
+    "block_or_unblock": {"blocked": True},
+    "give_bonus": {"amount": 1, "reason": "a", "key": "a"},
+    "put_model_to_work": {"at_work": True},
+    "revoke_event_link": {"audience": "viewer"},
+}
+OPERATIONS = [
+    (details["operationId"], method, path)
+    for path, methods in root.schema()["paths"].items()
+    for method, details in methods.items()
+]
+
+
+def test_every_operation_has_a_rule():
+    assert sorted(name for name, _, _ in OPERATIONS) == sorted(ADMITTED)
+    assert len(OPERATIONS) == len(list(root.operations()))
+
+
+def test_every_operation_admits_its_roles_and_nobody_else(project, requester, with_token, subtests):
+    ids = one_of_everything(project)
+    create_project(Project(name="Other"), outsider := User.objects.create_user("outsider"))
+    people = {role: with_token(member(project, f"a {role}", role)) for role in Role}
+    outsider = with_token(outsider)
+    strangers = [Client(), requester, Client(headers={"Authorization": "Bearer crowdscribe_x"})]
+    for name, method, template in OPERATIONS:
+        path, body = template.format(**ids), BODIES.get(name)
+        with subtests.test(name):
+            assert [getattr(one, method)(path).status_code for one in strangers] == [401] * 3
+            if "{slug}" in template:
+                assert outsider(method, path, body).status_code == 404
+            if re.search(r"\{\w+_id\}", template):  # Our row, through the outsider's project.
+                theirs = template.format(**ids | {"slug": "other"})
+                assert outsider(method, theirs, body).status_code == 404
+            for role, call in people.items():
+                with transaction.atomic():
+                    status = call(method, path, body).status_code
+                    transaction.set_rollback(True)
+                assert (status == 403) == (role not in ADMITTED[name]) and status != 401
+
+
+def test_only_the_schema_and_its_page_need_no_token(db, client):
+    assert client.get("/api/v1/openapi.json").json()["info"]["title"] == "crowdscribe"
+    page = client.get("/api/v1/docs").text
+    assert all(f'id="{name}"' in page for name in ADMITTED)
+    assert not re.search(r'(src|href)="(https?:)?//', page)
+    assert [client.get(f"/api/v1/{path}").status_code for path in ("", "mistyped")] == [401, 401]
+
+
+def test_a_token_is_shown_once_kept_as_a_hash_and_revoked_by_its_user(project, requester, as_user):
+    secret = re.search(r"crowdscribe_[\w-]+", requester.post("/tokens/", {"name": "CI"}).text)[0]
+    token = project.owner.tokens.get()
+    assert secret[12:-4] not in str(vars(token)) + requester.get("/tokens/").text
+    script = Client(headers={"Authorization": f"Bearer {secret}"})
+    assert script.get("/api/v1/projects").json()["items"][0]["role"] == "requester"
+    assert script.get("/tokens/").status_code == 302
+    assert as_user(member(project, "other")).post(f"/tokens/{token.pk}/revoke/").status_code == 404
+    requester.post(f"/tokens/{token.pk}/revoke/")
+    assert script.get("/api/v1/projects").status_code == 401
+
+
+def test_a_token_stops_with_its_account(project, api):
+    User.objects.update(is_active=False)
+    assert api("get", "clips").status_code == 401
+
+
+def test_calls_past_the_rate_are_told_when_to_return(api, monkeypatch):
+    monkeypatch.setattr(access, "CALLS", Rate("tests", times=1, seconds=60))
+    first, second = api("get", "clips"), api("get", "clips")
+    assert (first.status_code, second.status_code) == (200, 429)
+    assert 0 < int(second.headers["Retry-After"]) <= 60
