@@ -6,6 +6,7 @@ better. The crews vary in size, and in which of two simulations typed.
 
 import argparse
 import random
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -36,7 +37,8 @@ def wer(costs: Costs, talk: Talk, typed: list[TypedWord], hearings: list[Hearing
     return compare([word.word for word in talk.gold], [word.word for word in words]).wer
 
 
-def tune(material: list[Talk], sound: bool, rounds: int, seed: int) -> Costs:
+def tune(material: list[Talk], sound: bool, rounds: int, seed: int) -> Iterator[Costs]:
+    """Every 50 rounds, the mean of the later half of the way so far."""
     generator, noise = random.Random(seed), np.random.default_rng(seed)
     logs, path = np.log(WITH_SOUND if sound else WITHOUT_SOUND), []
     for _ in range(rounds):
@@ -48,8 +50,9 @@ def tune(material: list[Talk], sound: bool, rounds: int, seed: int) -> Costs:
         )
         logs = logs - STEP * np.clip(5 * np.log(ahead / behind), -1, 1) * change
         path.append(logs)
-    settled = np.exp(np.mean(path[rounds // 2 :], axis=0))
-    return Costs(*(float(f"{value:.2g}") for value in settled))
+        if len(path) % 50 == 0:
+            settled = np.exp(np.mean(path[len(path) // 2 :], axis=0))
+            yield Costs(*(float(f"{value:.2g}") for value in settled))
 
 
 if __name__ == "__main__":
@@ -61,4 +64,5 @@ if __name__ == "__main__":
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     material = talks(options.corpora, options.cache, TUNING)
-    print(tune(material, options.sound, options.rounds, options.seed))
+    for costs in tune(material, options.sound, options.rounds, options.seed):
+        print(costs, flush=True)

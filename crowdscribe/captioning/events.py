@@ -81,6 +81,8 @@ def delete(event: Event, user: User | None) -> None:
 @transaction.atomic
 def join(event: Event, transcriber: Transcriber) -> Typist:
     Event.objects.select_for_update(no_key=True).get(pk=event.pk)  # Places are given one at a time.
+    if transcriber.blocked:
+        raise InputError(_("You cannot take work in this project."))
     if typist := event.typists.filter(transcriber=transcriber).first():
         return typist
     if event.typists.count() >= MAX_TYPISTS:

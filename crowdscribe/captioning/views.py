@@ -58,8 +58,8 @@ def event_page(request: ProjectRequest, pk: int) -> HttpResponse:
     return render_live(request, "captioning/host.html", ticket, context)
 
 
-@require_POST
 @project_view(REQUESTERS)
+@require_POST
 def event_action(request: ProjectRequest, pk: int, action: str) -> HttpResponse:
     event = get_object_or_404(request.project.events, pk=pk)
     with showing_refusal(request):

@@ -14,6 +14,7 @@ _WAIT: Seconds = 0.35  # a longer gap before a word's first key is a wait for th
 _LONG_AGO: Seconds = -1000
 _USUAL_LAG: Seconds = 0.8
 _FARTHEST_ERROR: Seconds = 2.0
+_FURTHEST_BEHIND: Seconds = 2.5  # in a run, on average; unbounded, it would drag the clock back
 _LEAST_VARIANCE = 0.1
 
 
@@ -67,6 +68,7 @@ class Voice:
         self.timed[mode] = self.timed[mode] * (1 - 1 / _MEMORY) + 1
         share = 1 / (self.timed[mode] + 2)
         self.lags[mode] += share * error
+        self.lags[1] = min(self.lags[1], self.lags[0] + _FURTHEST_BEHIND)
         self.variances[mode] += share * (error**2 + _LEAST_VARIANCE - self.variances[mode])
 
 

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
-from django.db import DatabaseError, InterfaceError, connection
+from django.db import DatabaseError, IntegrityError, InterfaceError, connection
 
 from crowdscribe.captioning import events
 from crowdscribe.captioning.live import store
@@ -141,6 +141,8 @@ class Room:
         while True:
             try:
                 return await store.in_thread(function, *arguments, thread=self._saving)
+            except IntegrityError:
+                raise  # Time will not mend it.
             except (DatabaseError, InterfaceError) as error:
                 logger.warning("Event %s cannot be saved yet: %s", self.event.pk, error)
                 await asyncio.sleep(1)

@@ -1,0 +1,176 @@
+"""What hosts, typists and viewers can do through pages."""
+
+import csv
+import io
+from datetime import timedelta
+from decimal import Decimal
+
+import pysubs2
+import pytest
+from django.db.models import F
+from django.test import Client
+from django.urls import reverse
+from django.utils import timezone
+
+from crowdscribe.accounts.models import Role
+from crowdscribe.captioning import events
+from crowdscribe.captioning.forms import EventForm
+from crowdscribe.captioning.models import Event, Typed
+from crowdscribe.captioning.tickets import read_ticket
+from crowdscribe.captions.words import TypedWord
+from crowdscribe.errors import InputError
+from crowdscribe.hits.transcribers import guest
+from tests.site.helpers import member, run_jobs
+
+
+@pytest.fixture
+def event(project):
+    return project.events.create(name="Talk", sound="none", hourly_rate=Decimal(18))
+
+
+def act(client, event, action, **data):
+    url = reverse("event-action", args=["talks", event.pk, action])
+    return client.post(url, data, follow=True)
+
+
+def typist_who_typed(event, name, text, start=2, seconds=0):
+    typist = events.join(event, guest(event.project, name))
+    event.typists.filter(pk=typist.pk).update(seconds=seconds)
+    for number, word in enumerate(text.split()):
+        typist.words.create(stream="s", number=number, time=start + number / 2, word=word)
+    return typist
+
+
+def finish(event):
+    events.start(event, None)
+    Event.objects.update(started_at=F("started_at") - timedelta(minutes=1))
+    events.end(event, None)
+    event.project.jobs.update(due_at=timezone.now())
+    run_jobs()
+
+
+def downloaded(client, event, format_name):
+    response = client.get(reverse("event-download", args=["talks", event.pk, format_name]))
+    return b"".join(response.streaming_content).decode()
+
+
+def test_a_name_is_enough_to_make_an_event(project):
+    event = EventForm(project, {"name": "Keynote"}).save()
+    assert (event.status, event.method, event.sound) == ("waiting", "best", "microphone")
+
+
+@pytest.mark.parametrize(
+    "choices",
+    [{"sound": "recording"}, {"chunk": "0"}, {"hourly_rate": "-1"}, {"language": "xx"}],
+    ids=str,
+)
+def test_senseless_choices_make_no_event(project, requester, choices):
+    response = requester.post(reverse("new-event", args=["talks"]), {"name": "Talk", **choices})
+    assert response.context["form"].errors
+    assert not project.events.exists()
+
+
+def test_an_event_starts_once_and_is_not_deleted_while_live(event, requester):
+    assert "has not been started" in act(requester, event, "end").text
+    act(requester, event, "start")
+    assert "already been started" in act(requester, event, "start").text
+    assert "End the event before" in act(requester, event, "delete").text
+    assert Event.objects.get().status == "live"
+
+
+def test_a_finished_event_is_aligned_and_exported(event, requester):
+    typist_who_typed(event, "ann", "good morning and welcome")
+    typist_who_typed(event, "ben", "and welcome to the meeting", start=3.2)
+    finish(event)
+    for format_name in ("vtt", "srt"):
+        (cue,) = pysubs2.SSAFile.from_string(downloaded(requester, event, format_name))
+        assert cue.plaintext == "good morning and welcome to the meeting"
+        assert 0 <= cue.start < cue.end < 5200
+    assert downloaded(requester, event, "txt") == "good morning and welcome to the meeting\n"
+    typed = list(csv.reader(io.StringIO(downloaded(requester, event, "tsv")), "excel-tab"))
+    assert typed[:2] == [["worker", "time", "word"], ["ann", "2.0", "good"]]
+    assert "to the meeting" in Client().get(reverse("live-watch", args=[event.viewer_token])).text
+
+
+def test_time_is_paid_once_however_often_the_event_is_aligned(event):
+    typist_who_typed(event, "ann", "hello", seconds=600)
+    typist_who_typed(event, "idle", "")
+    finish(event)
+    events.align(event)
+    run_jobs()
+    events.delete(event, None)
+    assert list(event.project.ledger.values_list("transcriber__name", "mills")) == [("ann", 3000)]
+
+
+def test_a_removed_typists_words_leave_the_finished_captions(event, requester):
+    typist_who_typed(event, "ann", "good morning")
+    troll = typist_who_typed(event, "troll", "buy my book", start=20)
+    finish(event)
+    assert "book" in downloaded(requester, event, "txt")
+    act(requester, event, "remove-typist", typist=troll.pk)
+    run_jobs()
+    assert downloaded(requester, event, "txt") == "good morning\n"
+
+
+def test_a_guest_keeps_their_place_and_takes_nobody_elses(event):
+    link, browsers = reverse("live-type", args=[event.typist_token]), [Client(), Client()]
+    pages = [browser.post(link, {"name": "Ann"}, follow=True) for browser in browsers]
+    tickets = [read_ticket(page.context["ticket"]) for page in (*pages, browsers[0].get(link))]
+    assert tickets[0] == tickets[2] != tickets[1]
+    assert [typist.name for typist in event.typists.all()] == ["Ann", "Ann-2"]
+
+
+def test_a_member_types_under_their_own_name_unless_blocked(event, as_user):
+    link, user = reverse("live-type", args=[event.typist_token]), member(event.project, "mia")
+    ticket = read_ticket(as_user(user).post(link, follow=True).context["ticket"])
+    assert event.typists.get().transcriber.user == user
+    assert ticket.admits_to(event)
+    event.project.transcribers.update(blocked=True)
+    assert not ticket.admits_to(event)
+    assert "cannot take work" in as_user(user).post(link).text
+
+
+def test_a_full_event_turns_a_guest_away_without_a_trace(event, monkeypatch):
+    monkeypatch.setattr(events, "MAX_TYPISTS", 0)
+    response = Client().post(reverse("live-type", args=[event.typist_token]), {"name": "Ann"})
+    assert "all the typists" in response.text
+    assert not event.project.transcribers.exists()
+
+
+def test_each_link_opens_its_own_pages_until_it_is_revoked(event, requester):
+    def statuses():
+        names = ("live-type", "live-watch", "live-overlay")
+        tokens = (event.typist_token, event.viewer_token)
+        return [Client().get(reverse(n, args=[token])).status_code for token in tokens for n in names]
+
+    assert statuses() == [200, 404, 404, 404, 200, 200]
+    act(requester, event, "revoke-typists")
+    assert statuses() == [404, 404, 404, 404, 200, 200]
+    act(requester, event, "revoke-viewers")
+    assert statuses() == [404] * 6
+
+
+def test_a_researcher_is_shown_no_link_and_no_ticket(event, as_user):
+    page = as_user(member(event.project, "rhea", Role.RESEARCHER)).get(event.get_absolute_url()).text
+    assert event.name in page
+    assert not any(secret in page for secret in (event.typist_token, event.viewer_token, "ticket"))
+
+
+def test_pages_may_reach_a_live_role_elsewhere(event, settings):
+    settings.LIVE_URL = "https://live.example.org:8443"
+    response = Client().get(reverse("live-watch", args=[event.viewer_token]))
+    assert response.context["socket"] == "wss://live.example.org:8443/live/socket"
+    assert "wss://live.example.org:8443;" in response.headers["Content-Security-Policy"]
+
+
+def test_a_replay_ended_early_shows_and_pays_for_nothing_more(event, requester):
+    with pytest.raises(InputError, match="simulated"):
+        events.replay_again(event)
+    Event.objects.update(simulated=True)
+    event.refresh_from_db()
+    events.add_simulated_typing(event, [TypedWord("sim-1", 5, "early"), TypedWord("sim-1", 99, "late")])
+    finish(event)
+    assert downloaded(requester, event, "txt") == "early\n"
+    assert not event.project.ledger.exists()
+    again = events.replay_again(event)
+    assert Typed.objects.filter(typist__event=again).count() == 2

@@ -1,0 +1,199 @@
+"""The `live` role, as a process of its own that shares only the database and the storage."""
+
+import json
+import os
+import re
+import struct
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+from pathlib import Path
+from urllib.parse import quote
+from urllib.request import urlopen
+
+import pytest
+from django.conf import settings as site_settings
+from django.core.files import File
+from django.db import connection, transaction
+from websockets.exceptions import ConnectionClosed
+from websockets.sync.client import connect
+
+from crowdscribe.captioning import events
+from crowdscribe.captioning.models import Event, Typed
+from crowdscribe.captioning.tickets import SOCKET_PATH, Ticket
+from crowdscribe.captions.words import TypedWord
+from crowdscribe.hits.transcribers import guest
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+RECORDING = Path(__file__).parent.parent / "recordings" / "three-sentences.opus"
+
+
+class LiveRole:
+    def __init__(self, folder):
+        self.folder, self.pages, self.process = folder, ExitStack(), None
+
+    def start(self):
+        database = {key: quote(str(value)) for key, value in connection.settings_dict.items()}
+        database["HOST"] = quote(connection.settings_dict["HOST"], safe="")
+        url = "sqlite:///{NAME}"
+        if connection.vendor == "postgresql":
+            url = "postgres://{USER}:{PASSWORD}@{HOST}:{PORT}/{NAME}"
+        environment = os.environ | {
+            "DJANGO_SETTINGS_MODULE": "crowdscribe.platform.settings",
+            "DATABASE_URL": url.format(**database),
+            "CROWDSCRIBE_DATA_DIR": str(self.folder),
+            "CROWDSCRIBE_SECRET_KEY": site_settings.SECRET_KEY,
+        }
+        command = [sys.executable, "-m", "crowdscribe", "live", "--port=0"]
+        self.process = subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True)
+        self.address = re.search(r"[\d.]+:\d+", self.process.stderr.readline())[0]
+
+    def kill(self):
+        self.process.kill()
+        assert "Traceback" not in self.process.communicate()[1]
+
+    def open(self, ticket):
+        address = f"ws://{self.address}{SOCKET_PATH}"
+        page = self.pages.enter_context(connect(address, proxy=None, max_queue=None, open_timeout=60))
+        page.send(ticket if isinstance(ticket, str) else ticket.signed())
+        return page
+
+    def host(self, event):
+        """Once the captioner has loaded."""
+        page = self.open(Ticket(event.pk, "host", person=event.project.owner_id))
+        until(page, "report", lambda report: report["ready"])
+        return page
+
+    def viewer(self, event):
+        return self.open(Ticket(event.pk, "viewer", event.viewer_token))
+
+    def typist(self, event, typist):
+        return self.open(Ticket(event.pk, "typist", event.typist_token, typist.pk))
+
+
+@pytest.fixture
+def live(transactional_db, tmp_path):
+    role = LiveRole(tmp_path)
+    role.start()
+    with role.pages:
+        yield role
+        role.kill()
+
+
+@pytest.fixture
+def event(project):
+    return project.events.create(name="Talk", sound="none", chunk=1)
+
+
+def until(page, kind, wanted=lambda _: True):
+    deadline = time.monotonic() + 120
+    while True:
+        content = page.recv(max(deadline - time.monotonic(), 0))
+        message = json.loads(content) if isinstance(content, str) else {"type": "sound"}
+        if message["type"] == kind and wanted(message):
+            return message
+
+
+def close_code(page):
+    with pytest.raises(ConnectionClosed) as closed:
+        until(page, "nothing")
+    return closed.value.rcvd.code
+
+
+def started(event, page):
+    events.start(event, None)
+    until(page, "status", lambda message: message["status"] == "live")
+
+
+def timed(text, first=0):
+    return [[number, time.time(), word] for number, word in enumerate(text.split(), first)]
+
+
+def send(page, words):
+    page.send(json.dumps({"type": "words", "stream": "page", "words": words}))
+
+
+def read(viewer, last_word, kinds=("fixed",)):
+    words = []
+    while last_word not in words:
+        message = until(viewer, "captions")
+        words[message["first"] :] = [word.strip() for kind in kinds for word in message[kind]]
+    return words
+
+
+def test_a_kill_in_mid_event_loses_no_word_and_doubles_none(live, event):
+    ann = events.join(event, guest(event.project, "ann"))
+    started(event, live.host(event))
+    page, opening = live.typist(event, ann), timed("good morning")
+    send(page, opening)
+    assert read(live.viewer(event), "morning") == ["good", "morning"]
+    send(page, middle := timed("and welcome", 2))
+    until(page, "saved", lambda receipt: receipt["through"] == 3)
+    live.kill()
+
+    closing = timed("to the meeting", 4)
+    live.start()
+    send(page := live.typist(event, ann), middle + closing)
+    assert " ".join(read(live.viewer(event), "meeting")) == "good morning and welcome to the meeting"
+    until(page, "saved", lambda receipt: receipt["through"] == 6)
+    assert Typed.objects.count() == 7
+    assert event.typists.get().seconds > 0
+    assert urlopen(f"http://{live.address}/healthz").status == 200
+
+
+def test_captions_do_not_wait_for_a_locked_database(live, event):
+    ann = events.join(event, guest(event.project, "ann"))
+    started(event, live.host(event))
+    page, viewer = live.typist(event, ann), live.viewer(event)
+    until(page, "status"), until(viewer, "status")
+    with transaction.atomic():
+        Event.objects.update(name="Held by a long job")
+        send(page, timed("still here"))
+        assert read(viewer, "here") == ["still", "here"]
+        assert not Typed.objects.exists()
+    assert until(page, "saved")["through"] == 1
+    assert Typed.objects.count() == 2
+
+
+def test_a_socket_does_only_what_its_ticket_allows(live, event):
+    ann = events.join(event, guest(event.project, "ann"))
+    host = live.host(event)
+    started(event, host)
+    assert close_code(live.open("no ticket")) == 4403
+    assert close_code(live.open(Ticket(event.pk, "viewer", event.typist_token))) == 4403
+    send(viewer := live.viewer(event), timed("heckle"))
+    assert close_code(viewer) == 1008
+    for nonsense in ("{", "[]", '{"type": "ping", "sent": NaN}', struct.pack("<d", 0) * 999):
+        (page := live.typist(event, ann)).send(nonsense)
+        assert close_code(page) == 1008
+
+    send(page := live.typist(event, ann), [[0, 1e12, "nul\0\ud800"], *timed("pasted " * 200, 1)])
+    until(page, "saved")
+    assert Typed.objects.count() == 80
+    assert Typed.objects.order_by("number").first().word == "nul"
+    assert Typed.objects.order_by("time").last().time < 120
+
+    events.revoke_link(event, None, "typist")
+    assert close_code(page) == 4403
+    event.project.memberships.all().delete()
+    assert close_code(host) == 4403
+
+
+def test_a_recording_plays_as_if_live_and_the_event_ends_with_it(live, project):
+    with RECORDING.open("rb") as file:
+        recording = project.recordings.create(name="talk", file=File(file, "talk.opus"))
+    event = project.events.create(name="Replay", sound="recording", recording=recording, simulated=True)
+    events.add_simulated_typing(event, [TypedWord("sim-1", 13.5, "goodbye")])
+    host, viewer = live.host(event), live.viewer(event)
+    until(host, "report", lambda report: report["recogniser"] == "listening")
+    started(event, host)
+    until(host, "sound")
+    assert "house" not in read(viewer, "river", ["fixed", "provisional"])
+    until(host, "status", lambda message: message["status"] == "ended")
+    words = read(live.viewer(event), "goodbye")
+    assert {"children", "bread", "window", "house"} < set(words)
+    assert event.heard.count() > 20
+    event.refresh_from_db()
+    assert event.seconds > 11
