@@ -98,7 +98,7 @@ def _prices(window: Window, model: WordCosts, costs: Costs) -> tuple[Reals, Real
 
 
 @njit(cache=True)
-def _costs_to_come(window: Window, model: WordCosts, costs: Costs) -> Reals:
+def _costs_to_come(window: Window, model: WordCosts, costs: Costs, thrown: Reals) -> Reals:
     """By position, a guess at the cost of all words from there on, so that nodes compare fairly.
 
     Voices that have the same word at about the same time share its cost.
@@ -112,7 +112,7 @@ def _costs_to_come(window: Window, model: WordCosts, costs: Costs) -> Reals:
             if words[other] == words[place] and voice_of[other] != voice_of[place]:
                 sharing += abs(times[other] - times[place]) < _NEAR
         rarity = word_cost(model, -1, -1, window.ids[words[place]])
-        to_come[place] = to_come[place + 1] + costs.language * rarity / sharing
+        to_come[place] = to_come[place + 1] + min(costs.language * rarity / sharing, thrown[place])
     return to_come
 
 
@@ -136,7 +136,7 @@ def search(window: Window, start: Frontier, model: WordCosts, costs: Costs, widt
     voices, ends = len(starts) - 1, starts[1:]
     ear = voices - 1
     replaced, thrown = _prices(window, model, costs)
-    to_come = _costs_to_come(window, model, costs)
+    to_come = _costs_to_come(window, model, costs, thrown)
     nodes = np.zeros((len(words) + 1) * width + 1, _NODE)  # the last is room to draft a child in
     at, running = np.zeros((len(nodes), voices), np.int64), np.zeros((len(nodes), voices), np.bool_)
     sizes, worst = np.zeros(len(words) + 1, np.int64), np.full(len(words) + 1, np.inf)
@@ -282,7 +282,7 @@ def search(window: Window, start: Frontier, model: WordCosts, costs: Costs, widt
                     earliest = min(earliest, said[v])
             for v in range(ear, -1, -1):
                 if at[n, v] < ends[v] and (running[n, v] or said[v] <= earliest + _LOOK_AHEAD):
-                    if said[v] <= max(earliest, nodes[n].time) or running[n, v]:
+                    if said[v] <= max(earliest, nodes[n].time) + running[n, v] * _LOOK_AHEAD:
                         throw_away(n, v)
                     if not led[v]:
                         write_word(n, v)
