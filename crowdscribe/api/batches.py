@@ -12,7 +12,7 @@ from crowdscribe.accounts.access import ProjectRequest
 from crowdscribe.accounts.pages import site_address
 from crowdscribe.api.access import READERS, REQUESTERS
 from crowdscribe.api.form_bodies import Body, body_for, validated
-from crowdscribe.api.shapes import Page, Paging, page
+from crowdscribe.api.shapes import Id, Page, Paging, page
 from crowdscribe.errors import InputError
 from crowdscribe.hits import batches
 from crowdscribe.hits.batch_form import BatchForm, Quote
@@ -25,6 +25,8 @@ router = Router(tags=["Batches and recruiting"])
 NewBatch: Any = body_for(
     "NewBatch",
     BatchForm,
+    recordings=(list[Id], "With none, every clip that is not in a batch yet."),
+    native_language=(str, "A code: only its native speakers may work."),
     agreed=(str, "A quote's `terms`. With this, a launch on any other terms is refused."),
 )
 NewLink: Any = body_for(

@@ -62,7 +62,11 @@ def _type_of(field: forms.Field) -> Any:
 
 def _description(field: forms.Field) -> str:
     label = f"{field.label}." if field.label and " " in str(field.label) else ""
-    return f"{label} {strip_tags(str(field.help_text))}".strip()
+    plain = (
+        isinstance(field.initial, int | float | Decimal | str) and 0 < len(str(field.initial)) < 20
+    )
+    default = f"At first {str(field.initial).lower()}." if plain else ""
+    return " ".join(filter(None, [label, strip_tags(str(field.help_text)), default]))
 
 
 def validated(make: Callable[[Any], Form], body: Schema) -> Form:

@@ -96,12 +96,13 @@ class JobFilter(Paging):
 
 @top_router.get("/projects", auth=ANY_USER, response=Page[ProjectOut])
 def list_projects(request: UserRequest, paging: Query[Paging]) -> Any:
+    """Those in which you have a role."""
     return page(request, paging, request.user.projects().order_by("pk"))
 
 
 @top_router.post("/projects", auth=ANY_USER, response={201: ProjectOut})
 def create_project(request: UserRequest, body: NewProject) -> Any:
-    """It takes an administrator, or a requester of another project."""
+    """For administrators, and the requesters of any project."""
     if not request.user.can_create_projects:
         raise PermissionDenied
     form = validated(ProjectForm, body)

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 Json = Mapping[str, Any]
 
+_MOST_CHOICES = 24
+
 
 class Row(NamedTuple):
     name: str
@@ -74,7 +76,9 @@ class Reference:
         or_null = " or null" if {"type": "null"} in schema.get("anyOf", ()) else ""
         schema = self._resolved(schema)
         if "enum" in schema:
-            return " | ".join(str(value) or '""' for value in schema["enum"]) + or_null
+            values = [str(value) or '""' for value in schema["enum"]]
+            shown = values if len(values) <= _MOST_CHOICES else [*values[:4], "… (see the schema)"]
+            return " | ".join(shown) + or_null
         if "items" in schema:
             return f"list of {self._kind(schema['items'])}{or_null}"
         named = {"binary": "file", "date-time": "time"}.get(schema.get("format", ""))

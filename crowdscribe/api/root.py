@@ -24,7 +24,7 @@ from crowdscribe.api.access import ANY_USER, BearerToken
 from crowdscribe.api.problems import STATUSES, Problem, StorableJson, answer_with_problems
 
 _AUDIENCES = {
-    None: "For any user.",
+    None: "",
     access.READERS: "For the project's requesters and researchers.",
     access.REQUESTERS: "For the project's requesters.",
 }

@@ -42,6 +42,7 @@ class Importer:
         self, project: Project, table: AnswerTable, audio: AudioFiles | None, gold: Gold | None
     ) -> None:
         self.project, self._table, self._audio = project, table, audio
+        self._sounds: dict[str, StoredSound] = {}
         self._known = dict(project.clips.values_list("name", "audio"))
         rows = [*table.answers, *table.rejected]
         given = dict.fromkeys(answer.clip for answer in rows)
@@ -91,21 +92,23 @@ class Importer:
         decisions = {(self._same.get(c, c), w): Status.APPROVED for c, w in table.approved}
         for answer in self._rows[len(table.answers) :]:
             decisions[answer.clip, answer.worker] = Status.REJECTED
-        sounds: dict[str, StoredSound] = {}
         try:
-            sounds.update(self._stored_sounds(report))
+            self._sounds.update(self._stored_sounds(report))
             with writing():
                 if table.rejected:
                     self._reject_earlier(decisions, by)
-                added = import_answers(project, self._rows, sounds, table.name, decisions)
+                added = import_answers(project, self._rows, self._sounds, table.name, decisions)
                 if self._gold:
                     add_gold(project, self._gold.transcripts, self._gold.name)
                 audit.record(project, by, "imported", f"{table.name}: {added} new answers")
                 return refresh().enqueue(project)
         except (InputError, KeyboardInterrupt):
-            used = set(project.clips.values_list("audio", flat=True))
-            delete_sounds(project, {sound.name for sound in sounds.values()} - used)
+            self.delete_unused_sounds()
             raise
+
+    def delete_unused_sounds(self) -> None:
+        used = set(self.project.clips.values_list("audio", flat=True))
+        delete_sounds(self.project, {sound.name for sound in self._sounds.values()} - used)
 
     def _stored_sounds(self, report: Callable[[float], None]) -> Iterator[tuple[str, StoredSound]]:
         wanted = {clip: file for clip, file in self._files.items() if not self._known.get(clip)}

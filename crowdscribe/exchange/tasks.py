@@ -22,7 +22,7 @@ from crowdscribe.formats.transcripts import read_transcripts
 from crowdscribe.jobs.cache import in_groups
 from crowdscribe.jobs.kinds import Call, job_kind
 from crowdscribe.jobs.models import Queue
-from crowdscribe.jobs.run import Run
+from crowdscribe.jobs.run import Interrupted, Run
 
 CLIPS_PER_ALIGNMENT = 100
 
@@ -31,26 +31,35 @@ CLIPS_PER_ALIGNMENT = 100
 def read_import(run: Run, import_id: int) -> None:
     """Makes the preview and, if the import is confirmed, stores it."""
     upload = run.project.imports.get(pk=import_id)
-    row = Import.objects.filter(pk=import_id)
     if not upload.stored:
-        run.report(0, "Reading the table")
+        run.update(activity="Reading the table")
         with _importer(run, upload) as importer:
-            summary = importer.summary()
-
-            @contextmanager
-            def writing() -> Iterator[None]:
-                with run.writing():
-                    yield
-                    # Once it is stored, no worker's name or answer needs to stay here.
-                    row.update(summary=summary | {"sample": []}, stored=True)
-                    run.update()  # No heartbeat gets past the transaction.
-
             if not upload.confirmed:
+                summary = importer.summary()
                 with run.writing():
-                    row.update(summary=summary)
+                    Import.objects.filter(pk=import_id).update(summary=summary)
                 return
-            importer.store(upload.user, lambda done: run.report(done, "Reading the audio"), writing)
+            _store(run, upload, importer)
     delete_uploads(upload)
+
+
+def _store(run: Run, upload: Import, importer: Importer) -> None:
+    row = Import.objects.filter(pk=upload.pk)
+    summary = importer.summary() | {"sample": []}  # No worker's name or answer need stay here.
+
+    @contextmanager
+    def writing() -> Iterator[None]:
+        with run.writing():
+            yield
+            row.update(summary=summary, stored=True)
+            run.update()  # No heartbeat gets past the transaction.
+
+    try:
+        importer.store(upload.user, lambda done: run.report(done, "Reading the audio"), writing)
+    except Interrupted:
+        if not row.exists():  # It was discarded. Otherwise another attempt needs the sounds.
+            importer.delete_unused_sounds()
+        raise
 
 
 def delete_uploads(upload: Import) -> None:

@@ -10,12 +10,13 @@ import charset_normalizer
 from crowdscribe.errors import InputError
 from crowdscribe.formats.grid import (
     MAX_CELL_CHARACTERS,
-    MAX_ROWS,
+    MAX_ROW_CHARACTERS,
     ROWS_SEARCHED_FOR_HEADER,
     Grid,
     HeaderTest,
     NumberedRow,
-    too_many_rows,
+    check_size,
+    row_too_long,
 )
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
@@ -24,8 +25,8 @@ _SEPARATORS = "\t,;|"
 
 def text_lines(data: bytes, name: str) -> list[str]:
     """A file's lines with their endings."""
-    if max(data.count(b"\n"), data.count(b"\r")) > MAX_ROWS:
-        raise too_many_rows(name)
+    rows = max(data.count(b"\n"), data.count(b"\r"))
+    check_size(name, rows, cells=max(map(data.count, _SEPARATORS.encode())))
     # Spam is text too, however messy, and bytes that are valid UTF-8 were not meant as cp1252.
     matches = charset_normalizer.from_bytes(
         data, threshold=math.inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False
@@ -49,6 +50,8 @@ def text_lines(data: bytes, name: str) -> list[str]:
 
 def delimited_grid(lines: list[str], test: HeaderTest, name: str) -> Grid:
     """The rows under the first line that will do as a header, or else under the likeliest."""
+    if len(longest := max(lines, key=len)) > MAX_ROW_CHARACTERS:
+        raise row_too_long(f"{name}, row {lines.index(longest) + 1}")
     candidates = []
     for index, line in enumerate(lines[:ROWS_SEARCHED_FOR_HEADER]):
         for separator in _SEPARATORS:

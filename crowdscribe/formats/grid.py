@@ -9,6 +9,8 @@ from crowdscribe.errors import InputError
 MAX_BYTES = 500_000_000
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 2_000
+MAX_CELLS = 50_000_000
+MAX_ROW_CHARACTERS = 5_000_000
 MAX_CELL_CHARACTERS = 100_000
 ROWS_SEARCHED_FOR_HEADER = 50
 
@@ -41,8 +43,17 @@ class HeaderTest:
         return all(column in found for column in self.required), len(found), several
 
 
-def too_many_rows(name: str) -> InputError:
-    return InputError(f"{name}: is over the limit of {MAX_ROWS:,} rows")
+def check_size(name: str, rows: int = 0, columns: int = 0, cells: int = 0) -> None:
+    if rows > MAX_ROWS:
+        raise InputError(f"{name}: is over the limit of {MAX_ROWS:,} rows")
+    if columns > MAX_COLUMNS:
+        raise InputError(f"{name}: is over the limit of {MAX_COLUMNS:,} columns")
+    if max(cells, rows * columns) > MAX_CELLS:
+        raise InputError(f"{name}: is over the limit of {MAX_CELLS:,} cells")
+
+
+def row_too_long(place: str) -> InputError:
+    return InputError(f"{place}: a row is over the limit of {MAX_ROW_CHARACTERS:,} characters")
 
 
 def heading_key(heading: str) -> str:

@@ -8,13 +8,14 @@ from itertools import islice
 from crowdscribe.errors import InputError
 from crowdscribe.formats.grid import (
     ABSENT,
-    MAX_COLUMNS,
-    MAX_ROWS,
+    MAX_CELL_CHARACTERS,
+    MAX_ROW_CHARACTERS,
     NOT_TEXT,
     Grid,
+    check_size,
     heading_key,
+    row_too_long,
     shown,
-    too_many_rows,
 )
 
 _START = re.compile(r'\s*(\[\s*)?\{\s*"')
@@ -56,8 +57,7 @@ def json_grid(lines: list[str], name: str) -> Grid:
         cells: dict[int, str] = {}
         for key, cell in _flattened(record):
             if key not in position_of_spelling:
-                if len(position_of_spelling) == MAX_COLUMNS:
-                    raise InputError(f"{name}: is over the limit of {MAX_COLUMNS:,} columns")
+                check_size(name, columns=len(position_of_spelling) + 1)
                 position = position_of_key.setdefault(heading_key(key), len(headings))
                 position_of_spelling[key] = position
                 if position == len(headings):
@@ -65,8 +65,7 @@ def json_grid(lines: list[str], name: str) -> Grid:
             if cells.setdefault(position_of_spelling[key], cell) != cell:
                 raise InputError(f"{name}, row {number}: two keys read {shown(key)}")
         records.append((number, cells))
-        if len(records) > MAX_ROWS:
-            raise too_many_rows(name)
+        check_size(name, len(records), len(headings))
     width = range(len(headings))
     rows = ((number, [cells.get(i, ABSENT) for i in width]) for number, cells in records if cells)
     return Grid(records[0][0], headings, rows)
@@ -98,13 +97,24 @@ def _objects(text: str, name: str) -> Iterator[tuple[int, dict[str, object]]]:
     while (gap := _GAP.match(text, start)) and (start := gap.end()) < end:
         line, counted = line + text.count("\n", counted, start), start
         number = max(line, number + 1)
-        try:
-            record, start = DECODER.raw_decode(text, start)
-        except RecursionError:
-            raise InputError(f"{name}, row {number}: the JSON is nested too deeply") from None
-        except ValueError as error:
-            cause = error.msg.removesuffix(" at") if hasattr(error, "msg") else error
-            raise InputError(f"{name}, row {number}: is not valid JSON ({cause})") from None
+        record, length = _first_value(text, start, f"{name}, row {number}")
+        start += length
         if not isinstance(record, dict):
             raise InputError(f"{name}, row {number}: is not a JSON object")
         yield number, record
+
+
+def _first_value(text: str, start: int, place: str) -> tuple[object, int]:
+    """Parsed from a slice, since a huge value would fill the memory before it could be refused."""
+    for size in (2_000, MAX_CELL_CHARACTERS, MAX_ROW_CHARACTERS):
+        try:
+            return DECODER.raw_decode(text[start : start + size])
+        except RecursionError:
+            raise InputError(f"{place}: the JSON is nested too deeply") from None
+        except json.JSONDecodeError as error:
+            cause, reached = error.msg.removesuffix(" at"), error.pos
+        except ValueError as error:
+            cause, reached = str(error), 0
+    if start + size < len(text) and (reached > size - 10 or "Unterminated" in cause):
+        raise row_too_long(place)
+    raise InputError(f"{place}: is not valid JSON ({cause})")

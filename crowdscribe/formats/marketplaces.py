@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from crowdscribe.errors import InputError
 from crowdscribe.formats.columns import Family, UnclearColumns, families
-from crowdscribe.formats.grid import MAX_COLUMNS, Grid, NumberedRow, heading_key, shown
+from crowdscribe.formats.grid import Grid, NumberedRow, check_size, heading_key, shown
 from crowdscribe.formats.json_records import DECODER, json_cell
 
 # The first of these headings that a file has says where it is from.
@@ -130,8 +130,7 @@ def _unpacked(grid: Grid, position: int, name: str) -> Grid:
             cause = "Answer.taskAnswers does not hold a form's answers as JSON"
             raise InputError(f"{name}, row {number}: {cause}") from None
         fields |= dict.fromkeys(form)
-        if len(fields) > MAX_COLUMNS:
-            raise InputError(f"{name}: is over the limit of {MAX_COLUMNS:,} columns")
+        check_size(name, len(records), len(fields))
         records.append((number, form, cells))
     others = ["" if at == position else heading for at, heading in enumerate(grid.headings)]
     rows = ((n, [*(form.get(key, "") for key in fields), *cells]) for n, form, cells in records)

@@ -15,14 +15,12 @@ from crowdscribe.formats.grid import (
     ABSENT,
     MAX_BYTES,
     MAX_CELL_CHARACTERS,
-    MAX_COLUMNS,
-    MAX_ROWS,
     Grid,
     HeaderTest,
     NumberedRow,
+    check_size,
     heading_key,
     shown,
-    too_many_rows,
 )
 from crowdscribe.formats.json_records import is_json, json_grid
 from crowdscribe.formats.tsv import without_formula_guard
@@ -87,8 +85,7 @@ def read_table(
     name, chosen = name or str(path), chosen or {}
     test = HeaderTest(lambda cells: _recognised(cells, headings, chosen), required)
     grid = marketplaces.with_plain_answers(_open(path, test, name), name)
-    if len(grid.headings) > MAX_COLUMNS:
-        raise InputError(f"{name}: is over the limit of {MAX_COLUMNS:,} columns")
+    check_size(name, columns=len(grid.headings))
     try:
         sources = _sources(grid, headings, required, chosen)
         numbers = columns.numbers_in_a_row(sources, required)
@@ -164,7 +161,7 @@ def _fill(table: Table, grid: Grid, numbers: Sequence[int | None], required: Seq
     width = len(grid.headings)
     records = [_Record.of(table, number, required, width) for number in numbers]
     needed = 1 + max(position for record in records for position in record.required)
-    for number, cells in _data_rows(grid):
+    for count, (number, cells) in enumerate(_data_rows(grid), 1):
         if len(cells) != width and (cause := _misfit(cells, width, needed, grid.separator)):
             raise InputError(f"{table.name}, row {number}: {cause}")
         cells += [""] * (width + 1 - len(cells))
@@ -175,8 +172,7 @@ def _fill(table: Table, grid: Grid, numbers: Sequence[int | None], required: Seq
                 table.row_numbers.append(number)
                 for column, position in record.wanted:
                     column.append(cells[position])
-        if len(table.row_numbers) > MAX_ROWS:
-            raise too_many_rows(table.name)
+        check_size(table.name, len(table.row_numbers), cells=count * width)
 
 
 @dataclass(frozen=True, slots=True)

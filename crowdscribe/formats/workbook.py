@@ -18,19 +18,21 @@ from crowdscribe.errors import InputError
 from crowdscribe.formats.archive import Archive
 from crowdscribe.formats.grid import (
     MAX_COLUMNS,
-    MAX_ROWS,
+    MAX_ROW_CHARACTERS,
     ROWS_SEARCHED_FOR_HEADER,
     Grid,
     HeaderTest,
     NumberedRow,
+    check_size,
+    row_too_long,
     shown,
-    too_many_rows,
 )
 from crowdscribe.formats.json_records import json_cell
 
 MAX_UNPACKED_BYTES = 250_000_000
 # openpyxl streams these parts, and holds each of the others in memory as a tree.
 _STREAMED = re.compile(r"(?i)xl/(worksheets/[^/]+|sharedStrings)\.xml")
+_END_OF_ROW_OR_STRING = re.compile(rb"row>|si>|<row")
 _MAX_OTHER_PART_BYTES = 10_000_000
 
 
@@ -63,11 +65,11 @@ class _Workbook:
 
     def rows(self, title: str) -> Iterator[NumberedRow]:
         """Those that are not empty."""
-        computed = None
+        computed, seen = None, 0
         with self._refusing_damage():
             for number, cells in _cells(self._as_typed[title]):
-                if number > MAX_ROWS:
-                    raise too_many_rows(self._name)
+                seen += len(cells)
+                check_size(self._name, number, cells=seen)
                 shown_cells = cells
                 if any(cell.data_type == "f" for cell in cells):
                     computed = computed or _cells(self._computed[title])
@@ -103,9 +105,20 @@ def _within_limits(data: bytes, name: str) -> io.BytesIO:
     with zipfile.ZipFile(repacked, "w") as copy:
         for path, member in {member.filename: member for member in archive.members}.items():
             if _STREAMED.fullmatch(path) or 0 < member.file_size <= _MAX_OTHER_PART_BYTES:
+                start = repacked.tell()
                 with copy.open(path or "unnamed", "w") as target:
                     archive.copy(member, target)
+                if _STREAMED.fullmatch(path):
+                    _refuse_long_rows(repacked, start, name)
     return repacked
+
+
+def _refuse_long_rows(file: io.BytesIO, start: int, name: str) -> None:
+    """openpyxl holds a whole row in memory, at hundreds of bytes a cell."""
+    with file.getbuffer() as xml:
+        for at in range(start, len(xml) - MAX_ROW_CHARACTERS, MAX_ROW_CHARACTERS):
+            if not _END_OF_ROW_OR_STRING.search(xml, at, at + MAX_ROW_CHARACTERS):
+                raise row_too_long(name)
 
 
 def _cells(sheet: Any) -> Iterator[tuple[int, Any]]:

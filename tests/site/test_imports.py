@@ -112,6 +112,20 @@ def test_one_damaged_sound_imports_nothing(project, requester, send, confirm, se
     assert stored_files(settings) == []
 
 
+def test_discarding_a_running_import_deletes_the_sounds_that_it_had_stored(
+    project, requester, send, confirm, settings, monkeypatch
+):
+    page, store = send(audio=zipped({"two.opus": RECORDING.read_bytes()})), importer.store_samples
+
+    def store_then_discard(*arguments):
+        requester.post(f"{page}discard/")
+        return store(*arguments)
+
+    monkeypatch.setattr(importer, "store_samples", store_then_discard)
+    confirm(page)
+    assert not project.clips.exists() and stored_files(settings) == []
+
+
 def test_a_failure_at_the_last_step_leaves_no_row(project, send, confirm, monkeypatch):
     def refuse(*_):
         raise InputError("no gold today")
