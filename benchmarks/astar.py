@@ -1,11 +1,10 @@
 """The A* aligner's speed and accuracy, and with --tune the search for its settings on dev."""
 
 import argparse
-import csv
 import random
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
@@ -18,7 +17,6 @@ from crowdscribe.text.error_rates import compare
 from crowdscribe.text.normalise import spoken_words
 
 Clip = tuple[list[list[str]], list[str]]  # the answers' words, and gold
-CHUNK_SECONDS = 15
 
 
 def clips_of(crowd: CrowdSet) -> list[Clip]:
@@ -60,37 +58,6 @@ def report_speed(corpora: Path) -> None:
         )
 
 
-def caption_chunks(path: Path) -> Iterator[tuple[list[list[str]], list[list[float]]]]:
-    chunks: dict[int, dict[str, list[tuple[str, float]]]] = defaultdict(lambda: defaultdict(list))
-    for row in rows_of(path):
-        typed_at = float(row["time"])
-        words = [(word, typed_at) for word in spoken_words(row["word"])]
-        chunks[int(typed_at // CHUNK_SECONDS)][row["worker"]] += words
-    for _, chunk in sorted(chunks.items()):
-        typists = chunk.values()
-        yield [[w for w, _ in own] for own in typists], [[t for _, t in own] for own in typists]
-
-
-def rows_of(path: Path) -> list[dict[str, str]]:
-    return list(csv.DictReader(path.read_text("utf-8").splitlines(), dialect="excel-tab"))
-
-
-def report_captions(corpora: Path) -> None:
-    for weight in (1.5, 2.5, 4):
-        settings = replace(PARTIAL_CAPTIONS, heuristic_weight=weight)
-        errors = words = 0
-        for typed in sorted((corpora / "captions").glob("*-typed.tsv")):
-            gold = rows_of(typed.with_name(typed.name.replace("typed", "gold")))
-            caption = [
-                word
-                for sequences, times in caption_chunks(typed)
-                for word in kept(fuse_by_astar(sequences, settings, times=times))
-            ]
-            errors += compare([row["word"] for row in gold], caption).errors
-            words += len(gold)
-        print(f"Captions with simulated typing, w = {weight}: WER {100 * errors / words:.1f}")
-
-
 def mean_wers(
     clips: Sequence[Clip], count: int, settings: AstarSettings, gap_votes: Sequence[float]
 ) -> list[float]:
@@ -130,5 +97,5 @@ if __name__ == "__main__":
     parser.add_argument("corpora", type=Path)
     parser.add_argument("--tune", action="store_true")
     arguments = parser.parse_args()
-    for report in [tune] if arguments.tune else [report_speed, report_captions, report_transcripts]:
+    for report in [tune] if arguments.tune else [report_speed, report_transcripts]:
         report(arguments.corpora)

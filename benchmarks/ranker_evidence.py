@@ -2,7 +2,7 @@
 
     python -m benchmarks.ranker_evidence CORPORA WORK [SPEAKER...]
 
-`train_ranker` measures whatever is missing, so this is only a way to do that part beforehand.
+`train_rankers` measures whatever is missing, so this is only a way to do that part beforehand.
 """
 
 import json
@@ -17,7 +17,7 @@ from benchmarks.crowd_data import CrowdSet, read_set, sampled_answers
 from crowdscribe.formats.audio_folder import audio_by_clip
 from crowdscribe.fusion.aligned import align_clips
 from crowdscribe.fusion.evidence import EVIDENCE_VERSION, Evidence
-from crowdscribe.fusion.listening import listen
+from crowdscribe.fusion.listening import cases, listen
 from crowdscribe.speech.alignment import ClipAligner
 from crowdscribe.speech.arrays import Samples
 from crowdscribe.speech.audio import SAMPLE_RATE, read_samples
@@ -53,21 +53,15 @@ def _measure_speaker(crowd: CrowdSet, speaker: str | None) -> list[dict[str, obj
     aligned = []
     for draw in DRAWS:
         answers = sampled_answers(crowd.answers, draw.count, draw.seed)
-        blocks = align_clips(one for one in answers if crowd.speakers[one.clip] == speaker).blocks
-        aligned.append(
-            {
-                clip.name: (clip, majority)
-                for block in blocks
-                for clip, majority in zip(block.clips, block.majority_rows, strict=True)
-            }
-        )
+        own = align_clips(one for one in answers if crowd.speakers[one.clip] == speaker)
+        aligned.append({case.clip.name: case for case in cases(own)})
     model = load_model()
     measured: list[dict[str, object]] = [{} for _ in DRAWS]
     for clip, path in audio_by_clip(crowd.table.parent / "audio", clips).items():
         samples = read_samples(path)
         aligners = ClipAligner(model, samples), ClipAligner(model, _telephone_band(samples))
-        for draw, networks, evidence in zip(DRAWS, aligned, measured, strict=True):
-            evidence[clip] = listen(*networks[clip], aligners[draw.telephone]).to_json()
+        for draw, of_clip, evidence in zip(DRAWS, aligned, measured, strict=True):
+            evidence[clip] = listen(of_clip[clip], aligners[draw.telephone]).to_json()
     return measured
 
 

@@ -33,6 +33,7 @@ SHAPES = (
     Shape(None, "small"),
     Shape(None, "small", spam=True),
     Shape(None, "new"),
+    Shape(3, "new", spam=True),
 )
 
 
@@ -68,12 +69,15 @@ def _simulated_spam(answers: list[Answer], random: Random) -> list[Answer]:
     for clip, text in {answer.clip: answer.text for answer in answers}.items():
         for spammer in random.sample(range(_SPAMMERS), random.choice([0, 1, 1, 2, 3])):
             keys = "".join(random.choices("asdfghjkl  ", k=random.randint(3, 40)))
+            other = random.choice(answers).text
+            essay = " ".join(one.text for one in random.sample(answers, random.randint(2, 8)))
+            chant = " ".join(other.split()[: random.randint(1, 4)] * random.randint(2, 40))
             kinds = (
                 "",
                 _STOCK_PHRASES[spammer // 6 % len(_STOCK_PHRASES)],
                 _STOCK_PHRASES[len(text) % len(_STOCK_PHRASES)],
                 keys,
-                random.choice(answers).text,
+                random.choice([other, other, other, essay, chant]),
                 " ".join(text.split()[: random.randint(1, 4)]),
             )
             spam.append(Answer(clip, f"spammer {spammer}", kinds[spammer % len(kinds)]))

@@ -31,9 +31,9 @@ from crowdscribe.fusion.ranker_inputs import head_count_inputs, text_inputs
 from crowdscribe.fusion.sound_inputs import heard_clips, sound_inputs
 
 PLANS = {
-    "head_count": Plan((8, 8, 24, 16), epochs=1),
-    "any_language": Plan((24, 24, 64, 32), epochs=2),
-    "english": Plan((24, 24, 64, 32), epochs=3),
+    "head_count": Plan((8, 8, 24, 16), epochs=1, rate=8e-3),
+    "any_language": Plan((24, 24, 64, 32), epochs=2, rate=8e-3),
+    "english": Plan((24, 24, 64, 32), epochs=3, rate=8e-3),
     "sound": Plan((4, 4, 32, 16), epochs=8, rate=3e-3, decay=0.3),
 }
 

@@ -7,13 +7,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from crowdscribe.errors import InputError
     from crowdscribe.formats.answer import Answer
     from crowdscribe.fusion.pipeline import fuse
     from crowdscribe.text.scoring import score
 
-__all__ = ["Answer", "fuse", "score"]
+__all__ = ["Answer", "InputError", "fuse", "score"]
 
-_MODULE_OF_NAME = {"Answer": "formats.answer", "fuse": "fusion.pipeline", "score": "text.scoring"}
+_MODULE_OF_NAME = {
+    "Answer": "formats.answer",
+    "InputError": "errors",
+    "fuse": "fusion.pipeline",
+    "score": "text.scoring",
+}
 
 
 def __getattr__(name: str) -> object:

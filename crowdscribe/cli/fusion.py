@@ -4,7 +4,11 @@ from pathlib import Path
 
 import click
 
+from crowdscribe.cli.table_options import audio_option, column_options
+from crowdscribe.errors import InputError
+from crowdscribe.formats.answer import Answer
 from crowdscribe.formats.answers import read_answers
+from crowdscribe.formats.clip_names import same_clips
 from crowdscribe.formats.transcripts import read_transcripts
 from crowdscribe.formats.tsv import tsv_lines
 from crowdscribe.fusion.pipeline import Pipeline
@@ -18,7 +22,7 @@ SHARE = click.FloatRange(0, 1)
 
 @click.command("fuse", context_settings={"show_default": True})
 @click.argument("answers", type=FILE)
-@click.option("--audio", type=FOLDER, help="A folder with a file named after each clip.")
+@audio_option
 @click.option("--method", type=click.Choice(METHODS), default="best", help="How to fuse.")
 @click.option(
     "--budget",
@@ -37,6 +41,7 @@ SHARE = click.FloatRange(0, 1)
     default=EMPTY_CONFIDENCE,
     help="weighted: the confidence of a vote for no word.",
 )
+@column_options
 def fuse_command(
     answers: Path,
     audio: Path | None,
@@ -48,6 +53,7 @@ def fuse_command(
     alpha: float,
     beta: float,
     empty_confidence: float,
+    columns: dict[str, str],
 ) -> None:
     """Fuse each clip's answers into one transcript.
 
@@ -56,12 +62,13 @@ def fuse_command(
     """
     # Nearly all that is made lives to the end, so the collector's usual pace only costs time.
     gc.set_threshold(200_000)
+    table = read_answers(answers, columns=columns)
     pipeline = Pipeline(
-        read_answers(answers),
+        table,
         Settings(method, language, alpha, beta, empty_confidence),
         audio=audio,
         model=model,
-        gold={one.clip: one.text for one in read_transcripts(gold)} if gold else None,
+        gold=_read_gold(gold, table) if gold else None,
         budget=budget,
     )
     rows = (
@@ -69,3 +76,13 @@ def fuse_command(
         for one in pipeline.summaries()
     )
     sys.stdout.writelines(tsv_lines(Summary._fields, rows))
+
+
+def _read_gold(path: Path, answers: list[Answer]) -> dict[str, str]:
+    texts = {one.clip: one.text for one in read_transcripts(path)}
+    clips = {answer.clip for answer in answers}
+    meant = same_clips(texts, clips)
+    gold = {meant.get(clip, clip): text for clip, text in texts.items()}
+    if clips.isdisjoint(gold):
+        raise InputError(f"{path}: none of its clips has an answer")
+    return gold

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from crowdscribe.errors import InputError
+from crowdscribe.formats.clip_names import same_clips
 from crowdscribe.formats.transcripts import read_transcripts
 from crowdscribe.formats.tsv import tsv_lines
 from crowdscribe.text.scoring import score
@@ -26,6 +27,8 @@ def score_command(reference: Path, hypothesis: Path, as_json: bool, language: st
     """
     said = {one.clip: one.text for one in read_transcripts(reference)}
     heard = {one.clip: one.text for one in read_transcripts(hypothesis)}
+    meant = same_clips(heard, said)
+    heard = {meant.get(clip, clip): text for clip, text in heard.items()}
     if said.keys().isdisjoint(heard):
         raise InputError(f"{hypothesis}: none of its clips is in {reference}")
     if missing := said.keys() - heard.keys():

@@ -11,12 +11,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from crowdscribe.fusion.ballots import Floats, Indices
 from crowdscribe.fusion.consensus import Consensus
 
 FIRST_ANSWERS = 2
 _LEAST_GAIN = 0.001  # a tenth of a point of one clip's WER: below that, the money is saved
 FALL = 0.6  # on CrowdSpeech, WER falls about as the number of answers to this power
 _RUNGS_AHEAD = 4
+_USUAL_FIRST_GAINS = (0.006, 0.015, 0.025, 0.038, 0.065)  # amid each fifth of CrowdSpeech's clips
 
 
 class Prospect(NamedTuple):
@@ -41,24 +43,30 @@ def clips_to_extend(
     if not open_clips or answers_left <= 0:
         return []
     names = sorted(open_clips)
-    used = np.array([open_clips[name].used for name in names])[:, None]
+    used = np.array([open_clips[name].used for name in names])
     gains = np.array([open_clips[name].gain for name in names])
-    steps = np.arange(_RUNGS_AHEAD)
 
-    # Waiting clips are taken to be like the open ones were when they started.
+    # Waiting clips are taken to be like the open ones were when they started or, while those are
+    # too few to go by, like the usual ones.
+    starting = np.append(gains * (used / FIRST_ANSWERS) ** (1 + FALL), _USUAL_FIRST_GAINS)
     ladders = [
-        (used + steps, 1.0),
-        (np.full_like(used, FIRST_ANSWERS) + steps, waiting / len(names)),
+        _ladders(gains, used, maximum),
+        _ladders(starting, np.full(len(starting), FIRST_ANSWERS), maximum),
     ]
-    worth = np.concatenate(
-        [(gains[:, None] * (used / rung) ** (1 + FALL))[rung < maximum] for rung, _ in ladders]
-    )
-    costs = np.concatenate([np.full((rung < maximum).sum(), cost) for rung, cost in ladders])
+    worth = np.concatenate(ladders)
+    costs = np.repeat([1, waiting / len(starting)], list(map(len, ladders)))
     order = np.argsort(-worth, kind="stable")
     last_affordable = np.searchsorted(np.cumsum(costs[order]), answers_left)
     threshold = worth[order[last_affordable]] if last_affordable < len(order) else 0
-    wanted = np.flatnonzero((gains >= max(threshold, _LEAST_GAIN)) & (used[:, 0] < maximum))
+    wanted = np.flatnonzero((gains >= max(threshold, _LEAST_GAIN)) & (used < maximum))
     return [names[at] for at in wanted[np.argsort(-gains[wanted], kind="stable")][:answers_left]]
+
+
+def _ladders(gains: Floats, used: Indices, maximum: int) -> Floats:
+    """The worth of each of these clips' next few answers."""
+    rungs = used[:, None] + np.arange(_RUNGS_AHEAD)
+    worth: Floats = gains[:, None] * (used[:, None] / rungs) ** (1 + FALL)
+    return worth[rungs < maximum]
 
 
 def expected_wer(consensuses: Iterable[Consensus]) -> float:

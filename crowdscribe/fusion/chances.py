@@ -10,6 +10,7 @@ import numpy as np
 
 from crowdscribe.fusion.ballots import Ballots, Floats
 from crowdscribe.fusion.english import English
+from crowdscribe.fusion.essays import without_essays
 from crowdscribe.fusion.evidence import Evidence
 from crowdscribe.fusion.history import History
 from crowdscribe.fusion.ranker import Inputs, Ranker
@@ -33,19 +34,18 @@ class Rankers:
         return cls(*(Ranker.load(folder / f"{field.name}.npz") for field in fields(cls)))
 
     def by_head_count(self, ballots: Ballots) -> Floats:
-        return self.head_count.chances(ballots, head_count_inputs(ballots))
+        return without_essays(ballots, self.head_count.chances(ballots, head_count_inputs(ballots)))
 
     def by_everything(
         self, ballots: Ballots, history: History, evidence: Mapping[str, Evidence]
     ) -> Floats:
         inputs, chances = self._by_text(ballots, history)
         heard = heard_clips(ballots, evidence)
-        if not any(heard):
-            return chances
-        corrected = self.sound.chances(ballots, sound_inputs(ballots, heard, inputs, chances))
-        return np.where(
-            np.array(list(map(bool, heard)))[ballots.candidate_clip], corrected, chances
-        )
+        if any(heard):
+            corrected = self.sound.chances(ballots, sound_inputs(ballots, heard, inputs, chances))
+            was_heard = np.array(list(map(bool, heard)))[ballots.candidate_clip]
+            chances = np.where(was_heard, corrected, chances)
+        return without_essays(ballots, chances)
 
     def _by_text(self, ballots: Ballots, history: History) -> tuple[Inputs, Floats]:
         if ballots.language != "en":

@@ -66,7 +66,8 @@ class English:
         typed, strange = (
             sums(ballots.candidate_clip, one, len(ballots.clips)) for one in (votes, unknown)
         )
-        return strange > _FOREIGN_SHARE * typed + ballots.answer_counts
+        foreign: Flags = strange > _FOREIGN_SHARE * typed + ballots.answer_counts
+        return foreign
 
     def word_columns(self) -> Columns:
         words = self._ballots.candidate_word

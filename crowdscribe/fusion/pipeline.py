@@ -46,7 +46,7 @@ def fuse(
     if isinstance(answers, str | PathLike):
         rows = read_answers(Path(answers))
     else:
-        rows = [row if isinstance(row, Answer) else Answer(*row) for row in answers]
+        rows = [_as_answer(row, number) for number, row in enumerate(answers, 1)]
     return Pipeline(
         rows, settings, audio=audio, model=model, gold=gold, budget=budget
     ).consensuses()
@@ -94,6 +94,15 @@ class Pipeline:
         history = learn_history(bought, gold=self._gold)
         found = verdicts(changed, self._settings, history, {}, self._rankers)
         return {clip: prospect for one in found for clip, prospect in one.prospects()}
+
+
+def _as_answer(row: object, number: int) -> Answer:
+    match row:
+        case Answer(str(), str(), str()):
+            return row
+        case (str() as clip, str() as worker, str() as text):
+            return Answer(clip, worker, text)
+    raise InputError(f"answer {number} is not three strings (clip, worker, text): {row!r:.80}")
 
 
 def _audio_files(folder: Path, answers: list[Answer]) -> dict[str, Path]:

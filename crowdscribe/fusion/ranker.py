@@ -8,7 +8,7 @@ of them", which makes the chances fit to be shown as confidences.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -125,7 +125,7 @@ def group_sums(rows: Matrix, counts: Indices) -> Matrix:
     return totals
 
 
-def relu(values: Matrix) -> Matrix:
+def relu(values: NDArray[Any]) -> Matrix:
     return np.maximum(values, 0, out=values)
 
 
@@ -142,6 +142,6 @@ def forward(weights: dict[str, Matrix], batch: Batch) -> Pass:
     second = first @ weights["second"]
     second += np.repeat(context @ weights["context"] + weights["second_bias"], counts, axis=0)
     scores = relu(second) @ weights["score"] + pooled @ weights["vote_score"] + batch.priors
-    odds = np.exp(np.clip(scores, -30, 30))
-    chances = odds / np.repeat(1 + group_sums(odds, counts), counts)
+    odds: Matrix = np.exp(np.clip(scores, -30, 30))
+    chances: Matrix = odds / np.repeat(1 + group_sums(odds, counts), counts)
     return Pass(answers, votes, pooled, first, context, second, chances)

@@ -6,7 +6,15 @@ them too.
 
 import numpy as np
 
-from crowdscribe.fusion.ballots import Ballots, Columns, Floats, shifted, sums, words_around
+from crowdscribe.fusion.ballots import (
+    Ballots,
+    Columns,
+    Floats,
+    Indices,
+    shifted,
+    sums,
+    words_around,
+)
 from crowdscribe.fusion.english import English
 from crowdscribe.fusion.habits import HABITS, answer_habits
 from crowdscribe.fusion.history import History
@@ -140,7 +148,7 @@ def _habit_columns(
 def _gap_columns(ballots: Ballots) -> Columns:
     """A long gap, or one at the end, is someone giving up rather than hearing nothing."""
     spoken = ballots.vote_word > 0
-    typed = np.cumsum(spoken)
+    typed: Indices = np.cumsum(spoken)
     runs = typed + ballots.vote_answer
     gaps = np.log1p(np.minimum(np.bincount(runs, ~spoken), 20))[runs]
     typed_before = typed - (typed - spoken)[ballots.answer_vote[ballots.vote_answer]]
@@ -155,11 +163,10 @@ def _gap_columns(ballots: Ballots) -> Columns:
 
 def _coalition_columns(ballots: Ballots, chances: Floats) -> Columns:
     """People who side together again and again may have copied the same recogniser."""
-    # Any numbers will do whose sums tell sets of answers apart.
     place = np.arange(len(ballots.answers)) - np.searchsorted(
         ballots.answer_clip, ballots.answer_clip
     )
-    marks = 2.0 ** (place % 30)
+    marks: Floats = np.ldexp(1.0, place % 30)  # a bit for each answer; past 30, they share
     coalitions = ballots.tally(marks[ballots.vote_answer]).astype(np.intp)
     _, numbers = np.unique((ballots.candidate_clip << 36) + coalitions, return_inverse=True)
     again = np.bincount(numbers)[numbers] - 1

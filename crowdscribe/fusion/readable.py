@@ -1,17 +1,53 @@
 """The consensus with the case and punctuation that its transcribers gave."""
 
 import re
-from collections.abc import Sequence
-from functools import cache
-from itertools import accumulate
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, compress, count
 
 from rapidfuzz.distance import Levenshtein
+from rapidfuzz.process import cdist
 
 from crowdscribe.fusion.ballots import AlignedClip
 from crowdscribe.text.normalise import Piece, is_unspaced, typed_pieces
 
 _PUNCTUATION = re.compile(r"[.,;:!?¿¡…。、，！？；：،؟।]")
 _CLOSING = re.compile(r"[.,;:!?…。、，！？；：،؟।”»\")]+$")
+_SENTENCE_ENDS = ".!?…"
+
+
+class _Typing(dict[int, dict[int, Piece]]):
+    """Each answer's pieces by the slot of their first word, read only when they are wanted."""
+
+    def __init__(self, clip: AlignedClip) -> None:
+        self._clip = clip
+        self.ranked = _most_careful_first(clip)
+
+    def __missing__(self, row: int) -> dict[int, Piece]:
+        pieces = typed_pieces(self._clip.answers[row].text, self._clip.language)
+        slots = list(compress(count(), self._clip.rows[row]))
+        if len(pieces) < len(slots):
+            firsts = accumulate((len(piece.words) for piece in pieces[:-1]), initial=0)
+            slots = [slots[first] for first in firsts]
+        self[row] = by_slot = dict(zip(slots, pieces, strict=True))
+        return by_slot
+
+    def spellings(self, slot: int, words: tuple[str, ...], at: int) -> Iterator[tuple[int, Piece]]:
+        """The answers that typed the words from `at` on in this slot, the most careful first."""
+        for row in self.ranked:
+            piece = self[row].get(slot) if self._clip.rows[row][slot] == words[at] else None
+            if piece and piece.words == words[at : at + len(piece.words)]:
+                yield row, piece
+
+    def capital_only_opened_a_sentence(self, row: int, slot: int, word: str) -> bool:
+        """It is no name if someone else who uses capitals gave it none."""
+        pieces = self[row]
+        before = next((pieces[at] for at in range(slot - 1, -1, -1) if at in pieces), None)
+        if word.partition("'")[0] == "i" or (before and not _ends_a_sentence(before)):
+            return False
+        return any(
+            piece.typed[0].islower() and not self._clip.answers[other].text.islower()
+            for other, piece in self.spellings(slot, (word,), 0)
+        )
 
 
 def readable_text(clip: AlignedClip, winners: Sequence[str]) -> str:
@@ -20,81 +56,99 @@ def readable_text(clip: AlignedClip, winners: Sequence[str]) -> str:
     One careful answer sets the style, since quotes and capitals only make sense together. Where
     it was outvoted, the next most careful one that has the words gives their spelling.
     """
-    ranked = _most_careful_first(clip)
-
-    @cache
-    def pieces_of(row: int) -> dict[int, Piece]:
-        """Each piece of an answer, by the slot of its first word."""
-        pieces = typed_pieces(clip.answers[row].text, clip.language)
-        slots = [slot for slot, word in enumerate(clip.rows[row]) if word]
-        firsts = accumulate((len(piece.words) for piece in pieces), initial=0)
-        return {slots[first]: piece for piece, first in zip(pieces, firsts, strict=False)}
-
-    won = [slot for slot, word in enumerate(winners) if word]
+    typing = _Typing(clip)
+    style, styled_row = typing[typing.ranked[0]], clip.rows[typing.ranked[0]]
+    if styled_row == winners:
+        return _joined(list(style.values()))
     words = tuple(filter(None, winners))
-    style = pieces_of(ranked[0])
+    last_styled = max(style, default=None)
     chosen: list[Piece] = []
-    position = 0
-    while position < len(words):
-        slot = won[position]
-        for row in ranked:
-            piece = pieces_of(row).get(slot) if clip.rows[row][slot] == words[position] else None
-            if piece and piece.words == words[position : position + len(piece.words)]:
-                break
+    position, covered = -1, 0  # in `words`
+    at_a_seam = False  # between two people's typing
+    for slot, word in enumerate(winners):
+        own = style.get(slot)
+        if not word:
+            if own and chosen:
+                chosen[-1] = _with_closing_of(own, chosen[-1])
+            at_a_seam |= own is not None
+            continue
+        position += 1
+        if position < covered:
+            continue
+        follows = at_a_seam
+        if own and own.words == words[position : position + len(own.words)]:
+            row, piece, at_a_seam = typing.ranked[0], own, False
+            if slot == last_styled and position + len(own.words) < len(words):
+                piece = own._replace(typed=own.typed.removesuffix(_closing(own)))
         else:
-            word = words[position]
-            piece = Piece(word, (word,), not is_unspaced(word))
-        if piece is not style.get(slot):
-            piece = _in_the_style_of(style.get(slot), piece, chosen)
+            plain = (0, Piece(word, (word,), not is_unspaced(word)))
+            row, piece = next(typing.spellings(slot, words, position), plain)
+            piece, at_a_seam = _with_closing_of(own, _without_shouting(piece)), True
+        if chosen and (follows or at_a_seam):
+            if _ends_a_sentence(chosen[-1]):
+                piece = _capitalised(piece)
+            elif piece.typed[0].isupper() and typing.capital_only_opened_a_sentence(
+                row, slot, word
+            ):
+                piece = piece._replace(typed=piece.typed[0].lower() + piece.typed[1:])
         chosen.append(piece)
-        position += len(piece.words)
+        covered += len(piece.words)
     return _joined(_with_ends_of(list(style.values()), chosen))
 
 
 def _most_careful_first(clip: AlignedClip) -> list[int]:
     """Answers with capitals and punctuation, and among those the one most like the others."""
     texts = [answer.text.strip() for answer in clip.answers]
-    longest = len(clip.words[0])
+    usual = len(clip.words[0])
     care = [
-        (text != text.lower() and not text.isupper())
+        (-1 if text.isupper() else text != text.lower())
         + (_PUNCTUATION.search(text) is not None)
-        - text.isupper()
-        - 3 * (not 0.7 * longest <= len(words) <= 1.3 * longest + 1)
+        - 3 * (not 0.7 * usual <= len(words) <= 1.3 * usual + 1)
         for text, words in zip(texts, clip.words, strict=True)
     ]
     most = max(care)
     careful = [text for text, level in zip(texts, care, strict=True) if level == most][:9]
-    distances = {one: sum(Levenshtein.distance(one, other) for other in careful) for one in careful}
+    summed = cdist(careful, careful, scorer=Levenshtein.distance).sum(axis=1).tolist()
+    distances = dict(zip(careful, summed, strict=True))
     return sorted(range(len(texts)), key=lambda row: (-care[row], distances.get(texts[row], 1e9)))
 
 
-def _in_the_style_of(outvoted: Piece | None, piece: Piece, before: list[Piece]) -> Piece:
-    """`piece`, with the punctuation and the opening capital of the one whose place it takes."""
-    typed = piece.typed.lower() if piece.typed.isupper() and len(piece.typed) > 5 else piece.typed
-    if outvoted:
-        if before and before[-1].typed[-1] in ".!?" and outvoted.typed[0].isupper():
-            typed = typed[0].upper() + typed[1:]
-        if not _CLOSING.search(typed) and outvoted.typed.rstrip(".").lower() == outvoted.words[0]:
-            typed += _closing(outvoted)
-        elif not _CLOSING.search(typed):
-            typed += _closing(outvoted).lstrip(".")
-    return piece._replace(typed=typed)
+def _without_shouting(piece: Piece) -> Piece:
+    shouted = piece.typed.isupper() and len(piece.typed) > 5
+    return piece._replace(typed=piece.typed.lower()) if shouted else piece
+
+
+def _capitalised(piece: Piece) -> Piece:
+    return piece._replace(typed=piece.typed[0].title() + piece.typed[1:])
+
+
+def _ends_a_sentence(piece: Piece) -> bool:
+    return piece.typed[-1] in _SENTENCE_ENDS and _is_spelt_out(piece)
+
+
+def _is_spelt_out(piece: Piece) -> bool:
+    """If not, as in "Mr." or "a.m.", a full stop after it may end no sentence."""
+    return piece.typed.rstrip(_SENTENCE_ENDS).lower().endswith(piece.words[-1]) and (
+        len(piece.words[-1]) > 1 or len(piece.words) == 1
+    )
+
+
+def _with_closing_of(outvoted: Piece | None, piece: Piece) -> Piece:
+    """`piece`, with the punctuation that followed a word which lost the vote."""
+    if not outvoted or not (closing := _closing(outvoted)) or _closing(piece):
+        return piece
+    closing = closing if _is_spelt_out(outvoted) else closing.lstrip(".")
+    return piece._replace(typed=piece.typed + closing)
 
 
 def _with_ends_of(style: list[Piece], chosen: list[Piece]) -> list[Piece]:
     """The opening capital and the closing mark stay at the ends when words come or go there."""
     if not style or not chosen:
         return chosen
-    if style[0].typed[0].isupper() and chosen[0] is not style[0]:
-        first = chosen[0].typed
-        chosen[0] = chosen[0]._replace(typed=first[0].title() + first[1:])
-    if (closing := _closing(style[-1])) and chosen[-1] is not style[-1]:
-        chosen = [
-            piece._replace(typed=piece.typed.removesuffix(closing)) if piece is style[-1] else piece
-            for piece in chosen
-        ]
-        if not _closing(chosen[-1]):
-            chosen[-1] = chosen[-1]._replace(typed=chosen[-1].typed + closing)
+    if style[0].typed[0].isupper():
+        chosen[0] = _capitalised(chosen[0])
+    if (closing := _closing(style[-1])) and not _closing(chosen[-1]):
+        chosen[-1] = chosen[-1]._replace(typed=chosen[-1].typed + closing)
     return chosen
 
 
@@ -104,6 +158,8 @@ def _closing(piece: Piece) -> str:
 
 
 def _joined(pieces: list[Piece]) -> str:
+    if all(piece.spaced for piece in pieces):
+        return " ".join([piece.typed for piece in pieces])
     parts = []
     for before, piece in zip([None, *pieces], pieces, strict=False):
         if before and (

@@ -29,7 +29,7 @@ _LONGEST_PIECE = 240
 def central_first(answers: Sequence[Words]) -> list[int]:
     """Positions, from the answer nearest to the others. Ties go by the words, not by position."""
     coded = _as_strings(answers)
-    distances = [sum(Levenshtein.distance(one, other) for other in coded) for one in coded]
+    distances = cdist(coded, coded, scorer=Levenshtein.distance).sum(axis=1).tolist()
     return sorted(range(len(answers)), key=lambda at: (distances[at], -len(coded[at]), answers[at]))
 
 

@@ -4,17 +4,23 @@
 "mister o'neil's second well known book"
 """
 
+import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
-from itertools import chain, pairwise, repeat
-from typing import NamedTuple
+from itertools import chain, pairwise
+from operator import itemgetter
+from typing import NamedTuple, TypeVar
 
 import regex
 
 from crowdscribe.text.languages import language_code
 from crowdscribe.text.normalise_numbers import spell_numbers
 
+Value = TypeVar("Value")
+
+_MOST_REMEMBERED = 1 << 17
+_WORDS = itemgetter(1)  # of a `Piece`
 _ABBREVIATIONS = {
     "en": {
         "mr": "mister",
@@ -59,7 +65,7 @@ _NOT_SPEECH = regex.compile(
     rf"|^ {{0,8}}(?:speaker|interviewer|interviewee|hablante|locutora?|s\d) ?:",
     regex.IGNORECASE | regex.MULTILINE,
 )
-_MAY_HOLD_NOTES = regex.compile(r"[\[<{【(*（:]")
+_MAY_HOLD_NOTES = re.compile(r"[\[<{【(*（:]")  # `re` finds these several times faster
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 _LETTER = rf"[[\p{{L}}\p{{Nd}}\p{{Nl}}]--[{_UNSPACED}]]"
@@ -80,7 +86,9 @@ _INVISIBLE = regex.compile(r"[[\p{Cf}\p{Variation_Selector}]--[\u200b-\u200d]]",
 _COMPATIBILITY_FORM = regex.compile(r"[\ufb00-\ufdff\ufe70-\uffef]+|[¼-¾⅓-⅞]")
 _HALF_WIDTH_KANA = regex.compile(r"[\uff61-\uff9f]+")
 _SCALES = frozenset(["thousand", "million", "billion", "trillion"])
-_READ_BY_CONTEXT = frozenset(["saint", "doctor", "dollar", "dollars", "pounds", "euros", "o'clock"])
+_READ_BY_CONTEXT = frozenset(
+    ["saint", "doctor", "dollar", "dollars", "pound", "pounds", "euro", "euros", "o'clock"]
+)
 
 
 class Piece(NamedTuple):
@@ -91,6 +99,25 @@ class Piece(NamedTuple):
     spaced: bool  # whether a space came before it
 
 
+class _Remembered(dict[str, Value]):
+    """A bounded cache that `map` can read at the speed of a dictionary."""
+
+    def __init__(self, compute: Callable[[str], Value]) -> None:
+        self._compute = compute
+
+    def __missing__(self, key: str) -> Value:
+        if len(self) >= _MOST_REMEMBERED:
+            self.clear()
+        self[key] = value = self._compute(key)
+        return value
+
+
+@lru_cache(maxsize=16)
+def _chunk_reader(language: str) -> Callable[[str], Piece]:
+    """From typing without a space to its piece, which may have no words."""
+    return _Remembered(lambda it: Piece(it, _words_of_chunk(it, language), True)).__getitem__
+
+
 def spoken_words(text: str, language: str = "en") -> list[str]:
     """Lower-case words, numbers and titles spelled out; characters, in scripts without spaces."""
     code = language_code(language) or ""
@@ -98,9 +125,9 @@ def spoken_words(text: str, language: str = "en") -> list[str]:
     chunks = text.split()
     if not text.isascii():
         chunks = list(chain.from_iterable(map(_split_unspaced, chunks)))
-    words = list(chain.from_iterable(map(_words_of_chunk, chunks, repeat(code))))
+    words = _words_of(map(_chunk_reader(code), chunks))
     if code == "en" and not _READ_BY_CONTEXT.isdisjoint(words):
-        return [word for piece in _pieces(text, code) for word in piece.words]
+        return _words_of(_pieces(text, code))
     return words
 
 
@@ -129,12 +156,21 @@ def typed_pieces(text: str, language: str = "en") -> list[Piece]:
     return _pieces(_without_notes(text), language_code(language) or "")
 
 
+def _words_of(pieces: Iterable[Piece]) -> list[str]:
+    return list(chain.from_iterable(map(_WORDS, pieces)))
+
+
 def _pieces(text: str, code: str) -> list[Piece]:
+    read = _chunk_reader(code)
+    if text.isascii() or not _IS_UNSPACED.search(text):
+        plain = list(map(read, text.split()))
+        if all(map(_WORDS, plain)) and _READ_BY_CONTEXT.isdisjoint(_words_of(plain)):
+            return plain
     pieces: list[Piece] = []
     opening = ""
     for chunk in text.split():
         for position, typed in enumerate(_split_unspaced(chunk)):
-            if words := _words_of_chunk(typed, code):
+            if words := read(typed).words:
                 piece = Piece(opening + typed, words, position == 0)
                 opening = ""
                 if code == "en" and pieces and (together := _read_together(pieces[-1], piece)):
@@ -162,7 +198,6 @@ def _without_notes(text: str) -> str:
     return _NOT_SPEECH.sub(" ", text) if _MAY_HOLD_NOTES.search(text) else text
 
 
-@lru_cache(maxsize=1 << 17)
 def _words_of_chunk(chunk: str, language: str) -> tuple[str, ...]:
     if chunk.isascii() and chunk.isalpha():
         words = [_lower_case(chunk, language)]

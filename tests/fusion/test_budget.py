@@ -79,6 +79,11 @@ def test_money_is_kept_for_the_clips_still_to_come():
     assert len(clips_to_extend(clips, 7, 20, waiting=90)) < len(clips_to_extend(clips, 7, 20)) / 2
 
 
+def test_the_first_clips_to_finish_get_nothing_for_being_first():
+    assert clips_to_extend({"easy": Prospect(2, 0.004)}, 4, 5, waiting=9) == []
+    assert clips_to_extend({"hard": Prospect(2, 0.1)}, 4, 5, waiting=9) == ["hard"]
+
+
 def test_more_answers_lower_the_expected_wer():
     few, many = (expected_wer(fuse(ANSWERS, budget=each).values()) for each in (2, 4))
     assert 0 < many < few

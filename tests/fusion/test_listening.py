@@ -18,7 +18,10 @@ RECORDING = Path(__file__).parent.parent / "recordings" / "three-sentences.opus"
 with RECORDING.with_suffix(".tsv").open(encoding="utf-8") as table:
     SENTENCE = next(csv.DictReader(table, dialect="excel-tab"))
 SAID = spoken_form(SENTENCE["text"])
-ANSWERS = [Answer("clip", "a", SAID), Answer("clip", "b", SAID.replace("children walked", "people went"))]
+ANSWERS = [
+    Answer("clip", "a", SAID),
+    Answer("clip", "b", SAID.replace("children walked", "people went")),
+]
 
 
 @pytest.fixture(scope="module")

@@ -13,6 +13,7 @@ from crowdscribe.fusion.consensus import Consensus
 from crowdscribe.fusion.history import History, learn_history
 from crowdscribe.fusion.methods import fuse_clips, fuse_texts
 from crowdscribe.fusion.settings import METHODS, Settings
+from crowdscribe.text.normalise import spoken_form
 
 every_method = pytest.mark.parametrize("method", METHODS)
 SENTENCE = "the old man walked down to the harbour before dawn"
@@ -55,9 +56,13 @@ def test_no_answers_give_no_clips(method):
 
 
 @every_method
-@pytest.mark.parametrize("spam", ["", "asdf jkl", "buy cheap watches " * 1667])
+@pytest.mark.parametrize(
+    "spam", ["", "asdf jkl", *("buy the watches " * times for times in (3, 30, 1667))], ids=len
+)
 def test_one_spammer_changes_nothing(method, spam):
-    assert fused(SENTENCE, spam, SENTENCE.title(), method=method).text == SENTENCE
+    consensus = fused(SENTENCE, spam, SENTENCE.title(), method=method)
+    assert consensus.text == SENTENCE
+    assert consensus.confidence > 0.7
 
 
 @pytest.mark.parametrize("others", [[""], ["", ""], ["", "[inaudible]", ""]])
@@ -121,6 +126,11 @@ def test_numbers_titles_and_labels_align_with_the_words(method):
         ),
         (["Um, we left early.", *["we left early"] * 2], "We left early."),
         (["We left early.", *["we left early today"] * 2], "We left early today."),
+        (["There is one.", *["But there is one"] * 2], "But there is one."),
+        (["John has one.", *["But John has one"] * 2], "But John has one."),
+        (["It is so um. We left.", *["it is so we left"] * 2], "It is so. We left."),
+        (["He ran. Then we left.", *["he ran we left"] * 2], "He ran. We left."),
+        (["See Mr. Lee, Ann.", *["see miss lee ann"] * 2], "See miss Lee, Ann."),
     ],
 )
 def test_readable_has_the_most_careful_answers_style(texts, readable):
@@ -143,6 +153,7 @@ def test_row_order_changes_nothing_and_every_figure_is_in_range(method, answers,
     for consensus in result.values():
         assert 0 <= consensus.confidence <= 1
         assert consensus.gain >= 0
+        assert spoken_form(consensus.readable) == consensus.text
         assert Consensus.from_json(json.loads(json.dumps(consensus.to_json()))) == consensus
         for slot in consensus.slots:
             assert slot.winner in slot.words
@@ -178,3 +189,9 @@ def test_a_bad_option_is_named(options, message):
 def test_too_many_answers_to_one_clip_are_refused():
     with pytest.raises(InputError, match="1,001 answers"):
         fused(*["hello"] * 1001)
+
+
+@pytest.mark.parametrize("row", ["abc", ("c", "w"), ("c", "w", float("nan")), Answer(1, "w", "a")])
+def test_a_row_of_another_shape_is_named(row):
+    with pytest.raises(InputError, match="answer 2 is not three strings"):
+        fuse([["c", "w", "fine"], row])
