@@ -11,8 +11,16 @@ from numpy.typing import NDArray
 
 Integers = NDArray[np.int32]
 
-_SKIP, _INSERT, _RUN_GOES_ON = 1, 2, 4
 _UNREACHABLE = 1 << 29
+
+# A cell's move is made of these bits. With none of them, it pairs the slot with the word.
+_SKIP, _INSERT, _RUN_GOES_ON, _IN_RUN, _STAY = 1, 2, 4, 8, 16
+_MOVES = np.arange(2 * _STAY)
+_INSERTS = _MOVES & (_INSERT | _IN_RUN) == _INSERT
+_SKIPS = ~_INSERTS & (_MOVES & (_SKIP | _IN_RUN) > 0)
+_TAKES_SLOT = ~_INSERTS * (_MOVES < _STAY) * 1
+_TAKES_WORD = ~_SKIPS * (_MOVES < _STAY) * 1
+_RUN_AFTER = np.where(_SKIPS & (_MOVES & _RUN_GOES_ON > 0), _IN_RUN, 0).astype(np.uint8)
 
 
 def cheapest_paths(
@@ -48,32 +56,31 @@ def cheapest_paths(
             + run_goes_on.view(np.uint8) * _RUN_GOES_ON
         )
 
-    paths = [_trace(moves[clip].tobytes(), columns, *size) for clip, size in enumerate(sizes)]
-    lengths = [len(slots) for slots, _ in paths]
-    steps = np.zeros((2, clips, max(lengths) + 1), np.int32)
-    for clip, path in enumerate(paths):
-        steps[:, clip, lengths[clip] : 0 : -1] = path
-    return steps[0], steps[1], lengths
+    return _trace(moves, np.array(sizes))
 
 
-def _trace(moves: bytes, columns: int, slot: int, word: int) -> tuple[list[int], list[int]]:
-    """One path, last step first."""
-    slots, words = [], []
-    in_run = 0
-    while slot or word:
-        move = moves[slot * columns + word]
-        if move & _INSERT and not in_run:
-            slots.append(0)
-            words.append(word)
-            word -= 1
-        elif in_run or move & _SKIP:
-            slots.append(slot)
-            words.append(0)
-            slot -= 1
-            in_run = move & _RUN_GOES_ON
-        else:
-            slots.append(slot)
-            words.append(word)
-            slot -= 1
-            word -= 1
-    return slots, words
+def _trace(moves: NDArray[np.uint8], sizes: Integers) -> tuple[Integers, Integers, list[int]]:
+    """Follows all the paths back together. One that has reached (0, 0) stays there."""
+    clips, rows, columns = moves.shape
+    moves[:, 0, 0] = _STAY
+    origins = np.arange(clips) * rows * columns
+    cell = origins + sizes[:, 0] * columns + sizes[:, 1]
+    strides = _TAKES_SLOT * columns + _TAKES_WORD
+    flat = moves.ravel()
+    run = np.zeros(clips, np.uint8)
+    cells, taken = [], []
+    while (move := flat.take(cell)).min() < _STAY:
+        move |= run
+        cells.append(cell)
+        taken.append(move)
+        cell = cell - strides.take(move)
+        run = _RUN_AFTER.take(move)
+
+    backwards = np.array(taken, np.uint8).reshape(-1, clips)
+    slots, words = np.divmod(np.array(cells, np.intp).reshape(-1, clips) - origins, columns)
+    step, clip = np.nonzero(backwards < _STAY)
+    lengths = np.bincount(clip, minlength=clips)
+    steps = np.zeros((2, clips, len(taken) + 1), np.int32)
+    for path, places, takes in zip(steps, (slots, words), (_TAKES_SLOT, _TAKES_WORD), strict=True):
+        path[clip, lengths[clip] - step] = (places * takes[backwards])[step, clip]
+    return steps[0], steps[1], lengths.tolist()

@@ -147,7 +147,9 @@ def _word_distances(vocabularies: Sequence[Words]) -> Integers:
         table[: len(words), : len(words)] = cdist(
             words, words, scorer=Levenshtein.normalized_distance
         )
-    distances: Integers = np.rint(_UNLIKE + (100 - _UNLIKE) * unlike).astype(np.int32)
+    unlike *= 100 - _UNLIKE
+    unlike += _UNLIKE
+    distances: Integers = np.rint(unlike, out=unlike).astype(np.int32)
     distances[:, 0, :] = distances[:, :, 0] = _GAP
     distances[:, range(size), range(size)] = 0
     return distances

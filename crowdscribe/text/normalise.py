@@ -199,15 +199,19 @@ def _without_notes(text: str) -> str:
 
 
 def _words_of_chunk(chunk: str, language: str) -> tuple[str, ...]:
-    if chunk.isascii() and chunk.isalpha():
-        words = [_lower_case(chunk, language)]
-    else:
-        chunk = _COMPATIBILITY_FORM.sub(_plain_form, chunk).translate(_APOSTROPHES)
-        chunk = _lower_case(chunk, language)
-        if any(map(str.isdecimal, chunk)):
-            chunk = spell_numbers(chunk, language).lower()
-        words = _WORD.findall(unicodedata.normalize("NFC", chunk))
     expansions = _ABBREVIATIONS.get(language, {"&": ""})
+    bare = chunk.strip('.,;:!?"')
+    if (
+        bare.isascii()
+        and bare.isalpha()
+        and (word := _lower_case(bare, language)) not in expansions
+    ):
+        return (word,)
+    chunk = _COMPATIBILITY_FORM.sub(_plain_form, chunk).translate(_APOSTROPHES)
+    chunk = _lower_case(chunk, language)
+    if any(map(str.isdecimal, chunk)):
+        chunk = spell_numbers(chunk, language).lower()
+    words = _WORD.findall(unicodedata.normalize("NFC", chunk))
     return tuple(" ".join(expansions.get(word, word) for word in words).split())
 
 
