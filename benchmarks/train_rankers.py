@@ -34,7 +34,7 @@ PLANS = {
     "head_count": Plan((8, 8, 24, 16), epochs=1, rate=8e-3),
     "any_language": Plan((24, 24, 64, 32), epochs=2, rate=8e-3),
     "english": Plan((24, 24, 64, 32), epochs=3, rate=8e-3),
-    "sound": Plan((4, 4, 32, 16), epochs=8, rate=3e-3, decay=0.3),
+    "sound": Plan((4, 4, 32, 16), epochs=8, rate=6e-3, decay=0.3),
 }
 
 
