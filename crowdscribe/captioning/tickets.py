@@ -25,7 +25,9 @@ class Ticket(NamedTuple):
         if self.role == "viewer":
             return self.token == event.viewer_token
         if self.role == "typist":
-            welcome = event.typists.filter(pk=self.person, removed=False, transcriber__blocked=False)
+            welcome = event.typists.filter(
+                pk=self.person, removed=False, transcriber__blocked=False
+            )
             return self.token == event.typist_token and welcome.exists()
         host = User.objects.filter(pk=self.person, is_active=True).first()
         return host is not None and host.role_in(event.project) == Role.REQUESTER

@@ -47,6 +47,7 @@ class Window(NamedTuple):
     beliefs: Reals  # by heard word: the recogniser's probability for it
     support: Reals  # [heard word, word]: the recogniser's for that word in its place, from 0 to 1
     ids: Integers  # by word: in the language model
+    guesses: Integers  # by word: those that it may be a slip for, then NO_WORD
     distances: Singles  # by two words: from 0 to 1
 
 
@@ -119,20 +120,10 @@ def _costs_to_come(window: Window, model: WordCosts, costs: Costs, thrown: Reals
 @njit(cache=True, nogil=True)
 def search(window: Window, start: Frontier, model: WordCosts, costs: Costs, width: int) -> Steps:
     """Node n lies in beam n // width, which is the number of words that it has used up."""
-    (
-        starts,
-        _,
-        lags,
-        variances,
-        words,
-        times,
-        durations,
-        waited,
-        beliefs,
-        support,
-        ids,
-        distances,
-    ) = window
+    starts, lags, variances = window.starts, window.lags, window.variances
+    words, times, durations, waited = window.words, window.times, window.durations, window.waited
+    beliefs, support = window.beliefs, window.support
+    ids, guesses, distances = window.ids, window.guesses, window.distances
     voices, ends = len(starts) - 1, starts[1:]
     ear = voices - 1
     replaced, thrown = _prices(window, model, costs)
@@ -203,9 +194,17 @@ def search(window: Window, start: Frontier, model: WordCosts, costs: Costs, widt
         said[v], variance[v] = times[place] - lags[v, mode], variances[v, mode]
         pull[v] = 1 / variance[v] / (costs.running_doubt if mode == RUNNING else 1)
 
-    def weigh_voices(n: int, leader: int, time: float, spread: float) -> int:
+    def difference(v: int, place: int, word: int) -> float:
+        letters = costs.misheard_letters if v == ear else costs.differ_letters
+        cost = float(replaced[place] + letters * distances[word, words[place]])
+        for guess in range(guesses.shape[1]):
+            if v != ear and guesses[words[place], guess] == word:
+                cost = min(cost, costs.slip)
+        return cost
+
+    def weigh_voices(n: int, leader: int, word: int, time: float, spread: float) -> int:
         """Price each voice's joining the leader's word and not. Returns how many are in doubt."""
-        word, doubtful = words[at[n, leader]], 0
+        doubtful = 0
         for v in range(voices):
             place = at[n, v]
             joins[v], joining[v], abstaining[v] = v == leader, 0.0, 0.0
@@ -218,13 +217,12 @@ def search(window: Window, start: Frontier, model: WordCosts, costs: Costs, widt
                 joining[v] = costs.unsure * (1 - beliefs[heard])
             else:
                 joining[v] = -costs.rival * support[heard, word]
+            if words[place] != word:
+                joining[v] += difference(v, place, word)
             if v == leader:
                 continue
             error = (said[v] - time) ** 2 / (spread + variance[v])
             joining[v] += costs.apart * math.log1p(error)
-            if words[place] != word:
-                letters = costs.misheard_letters if v == ear else costs.differ_letters
-                joining[v] += replaced[place] + letters * distances[word, words[place]]
             if v == ear:
                 near = max(support[heard, word], support[max(heard - 1, 0), word])
                 unheard = costs.unheard - costs.near_rival * near
@@ -240,8 +238,8 @@ def search(window: Window, start: Frontier, model: WordCosts, costs: Costs, widt
                 doubtful += 1
         return doubtful
 
-    def write_word(n: int, leader: int) -> None:
-        node, word = nodes[n], words[at[n, leader]]
+    def write_word(n: int, leader: int, word: int) -> None:
+        node = nodes[n]
         time = node.time + durations[at[n, leader]]
         spread, error = node.variance + costs.duration_variance, said[leader] - time
         cost = node.cost - costs.reward + earliness(leader, at[n, leader], time, spread)
@@ -252,7 +250,7 @@ def search(window: Window, start: Frontier, model: WordCosts, costs: Costs, widt
             spread *= 1 + error**2 * pull[leader]
         share = spread / (spread + 1 / pull[leader])
         time, spread = time + share * error, spread * (1 - share)
-        doubtful = weigh_voices(n, leader, time, spread)
+        doubtful = weigh_voices(n, leader, word, time, spread)
         for variant in range(1 << doubtful):
             for bit in range(doubtful):  # A Gray code: each variant changes one voice's part.
                 if variant % (2 << bit) == 1 << bit:
@@ -284,8 +282,11 @@ def search(window: Window, start: Frontier, model: WordCosts, costs: Costs, widt
                 if at[n, v] < ends[v] and (running[n, v] or said[v] <= earliest + _LOOK_AHEAD):
                     if said[v] <= max(earliest, nodes[n].time) + running[n, v] * _LOOK_AHEAD:
                         throw_away(n, v)
-                    if not led[v]:
-                        write_word(n, v)
+                    own = words[at[n, v]]
+                    for guess in range(0 if led[v] else -1, 0 if v == ear else guesses.shape[1]):
+                        word = own if guess < 0 else guesses[own, guess]
+                        if word != NO_WORD:
+                            write_word(n, v, word)
     return _best_path(nodes, at, running, len(words) * width, sizes[-1])
 
 

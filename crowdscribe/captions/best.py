@@ -6,11 +6,11 @@ and the next search starts from there.
 
 import math
 from dataclasses import asdict, dataclass, field
-from itertools import accumulate, compress
+from itertools import accumulate, chain, compress
 from typing import Any
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import OSA
 from rapidfuzz.process import cdist
 
 from crowdscribe.captions.beam_search import (
@@ -25,8 +25,9 @@ from crowdscribe.captions.beam_search import (
 from crowdscribe.captions.captioner import Update
 from crowdscribe.captions.costs import WITH_SOUND, WITHOUT_SOUND, Costs
 from crowdscribe.captions.lattice import FAINTEST
+from crowdscribe.captions.spelling import MOST_GUESSES, guesses
 from crowdscribe.captions.voices import Voice, Waiting, centre_lags, trust_in
-from crowdscribe.captions.word_costs import Reals, model_ids, word_costs
+from crowdscribe.captions.word_costs import Integers, Reals, model_ids, word_costs
 from crowdscribe.captions.words import CaptionWord, HeardWord, Hearing, TypedWord, time_to_say
 from crowdscribe.speech.arrays import Seconds
 from crowdscribe.text.normalise import spoken_words
@@ -152,8 +153,9 @@ class BestCaptioner:
             for word, first_key, waited in voice.waiting
         ] + [(word, end, end - start, True) for start, end, word, _ in heard]
         words, times, durations, waited = zip(*rows, strict=True)
-        index = {word: number for number, word in enumerate(dict.fromkeys(words))}
-        vocabulary = list(index)
+        meant = {word.word: guesses(self._model, word.word) for v in typists for word in v.waiting}
+        vocabulary = list(dict.fromkeys(chain(words, *meant.values())))
+        index = {word: number for number, word in enumerate(vocabulary)}
         costs = self._costs[bool(heard)]
         window = Window(
             np.array([0, *accumulate(len(voice.waiting) for voice in typists), len(rows)]),
@@ -167,7 +169,8 @@ class BestCaptioner:
             np.array([_belief(word) for word in heard], np.float64),
             _support(heard, index),
             model_ids(self._model, vocabulary),
-            cdist(vocabulary, vocabulary, scorer=Levenshtein.normalized_distance),
+            _guess_table(meant, index),
+            cdist(vocabulary, vocabulary, scorer=OSA.normalized_distance),
         )
         first, second = model_ids(self._model, self._fixed.words).tolist()
         running = np.array([*(voice.running for voice in typists), False])
@@ -195,7 +198,8 @@ class BestCaptioner:
     def _with_enough_votes(self, found: _Search) -> list[bool]:
         steps = found.steps
         votes = steps.running & (found.window.words[steps.at - 1] == steps.words[:, None])
-        return list((votes.sum(axis=1) >= self._min_votes)[steps.words != NO_WORD])
+        counts = votes.sum(axis=1).clip(1)  # A corrected slip has its typist's vote.
+        return list((counts >= self._min_votes)[steps.words != NO_WORD])
 
     def _fix(
         self, found: _Search, count: int, heard: list[HeardWord], words: list[CaptionWord]
@@ -249,3 +253,10 @@ def _support(heard: list[HeardWord], index: dict[str, int]) -> Reals:
             if rival in index:
                 row[index[rival]] = 1 - 0.6 * math.log(probability, FAINTEST)
     return support
+
+
+def _guess_table(meant: dict[str, tuple[str, ...]], index: dict[str, int]) -> Integers:
+    table = np.full((len(index), MOST_GUESSES), NO_WORD)
+    for typed, words in meant.items():
+        table[index[typed], : len(words)] = [index[word] for word in words]
+    return table

@@ -18,9 +18,10 @@ class Costs(NamedTuple):
     differ: float  # typing another word in its place,
     differ_letters: float  # by the share of letters that differ,
     differ_rarity: float  # and by that word's unigram cost
+    slip: float  # or instead, if it is one key from a much commoner word
     spurious: float  # typing a word that was not said,
     spurious_rarity: float  # and by its unigram cost
-    trust: float  # on both, times the typist's log odds of agreeing less everyone's
+    trust: float  # on these, times the typist's log odds of agreeing less everyone's
     # The recogniser's part
     unheard: float
     misheard: float
@@ -54,6 +55,7 @@ WITHOUT_SOUND = Costs(
     differ=0.27,
     differ_letters=6.6,
     differ_rarity=0.24,
+    slip=3.8,
     spurious=10.0,
     spurious_rarity=0.15,
     trust=0.44,
@@ -85,6 +87,7 @@ WITH_SOUND = Costs(
     differ=0.27,
     differ_letters=6.6,
     differ_rarity=0.24,
+    slip=3.8,
     spurious=10.0,
     spurious_rarity=0.15,
     trust=0.44,

@@ -12,10 +12,11 @@ from crowdscribe.captions.settings import CaptionSettings, Method
 from crowdscribe.captions.words import HeardWord, Hearing, TypedWord, time_to_say
 from crowdscribe.fusion.english import english_trigrams
 
-TEXT = """the committee met on tuesday to discuss the new library which will open next spring
+SPEECH = """the committee met on tuesday to discuss the new library which will open next spring
 after a long debate the members agreed that children should be able to borrow books for free
 and that the reading room would stay open until nine in the evening on every day of the week
-several people asked about parking but the chair said that there was no money left for it""".split()
+several people asked about parking but the chair said that there was no money left for it"""
+TEXT = SPEECH.split()
 BEST = CaptionSettings()
 
 
@@ -73,6 +74,12 @@ def test_a_vote_threshold_drops_what_one_person_typed():
 def test_a_real_word_beats_a_slip_of_the_keys():
     slips = [{"library": "libary", "spring": "sprnig"}.get(word, word) for word in TEXT]
     assert captions(typing("a", range(20), words=slips) + typing("b", range(20))) == TEXT[:20]
+
+
+def test_a_lone_typists_slips_are_mended_but_a_name_is_left_alone():
+    slips = {"library": "libary", "spring": "sprnig", "discuss": "discsus", "tuesday": "zorblat"}
+    typed = typing("a", range(20), words=[slips.get(word, word) for word in TEXT])
+    assert captions(typed) == [*TEXT[:4], "zorblat", *TEXT[5:20]]
 
 
 def test_someone_who_types_at_random_is_soon_ignored():
@@ -168,7 +175,7 @@ ANY_TYPING = st.lists(
         TypedWord,
         st.sampled_from("abcd"),
         st.floats(0, 40),
-        st.sampled_from(["the", "cat", "cta", "sat", "21st", "?!", "猫が", "x" * 60]),
+        st.sampled_from(["the", "man", "sat", "21st", "?!", "猫が", "x" * 60]),
     ),
     max_size=40,
 )
@@ -182,6 +189,6 @@ def test_any_typing_gives_typed_words_in_order_of_time(method, typed):
     times = [time for word in words for time in (word.start, word.end)]
     assert times == sorted(times)
     assert {word.word for word in words} <= {
-        *("the", "cat", "cta", "sat", "twenty", "first", "猫", "が", "x" * 60)
+        *("the", "man", "sat", "twenty", "first", "猫", "が", "x" * 60)
     }
     assert captioner.idle

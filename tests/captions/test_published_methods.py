@@ -105,7 +105,9 @@ def test_with_w_of_1_no_caption_has_a_lower_objective():
     every = [c for size in range(6) for c in itertools.product(vocabulary, repeat=size)]
     for _ in range(15):
         rows = [tuple(generator.sample(vocabulary, size)) for size in (2, 2, 1)]
-        columns = fuse_with_trigram(rows, [[0] * len(own) for own in rows], settings, model, weights)
+        columns = fuse_with_trigram(
+            rows, [[0] * len(own) for own in rows], settings, model, weights
+        )
         found = tuple(column.winner for column in columns if column.winner)
         least = min(objective(caption, rows) for caption in every)
         assert objective(found, rows) == pytest.approx(least, abs=1e-3)

@@ -141,7 +141,9 @@ def test_each_link_opens_its_own_pages_until_it_is_revoked(event, requester):
     def statuses():
         names = ("live-type", "live-watch", "live-overlay")
         tokens = (event.typist_token, event.viewer_token)
-        return [Client().get(reverse(n, args=[token])).status_code for token in tokens for n in names]
+        return [
+            Client().get(reverse(n, args=[token])).status_code for token in tokens for n in names
+        ]
 
     assert statuses() == [200, 404, 404, 404, 200, 200]
     act(requester, event, "revoke-typists")
@@ -151,7 +153,9 @@ def test_each_link_opens_its_own_pages_until_it_is_revoked(event, requester):
 
 
 def test_a_researcher_is_shown_no_link_and_no_ticket(event, as_user):
-    page = as_user(member(event.project, "rhea", Role.RESEARCHER)).get(event.get_absolute_url()).text
+    page = (
+        as_user(member(event.project, "rhea", Role.RESEARCHER)).get(event.get_absolute_url()).text
+    )
     assert event.name in page
     assert not any(secret in page for secret in (event.typist_token, event.viewer_token, "ticket"))
 
@@ -168,7 +172,9 @@ def test_a_replay_ended_early_shows_and_pays_for_nothing_more(event, requester):
         events.replay_again(event)
     Event.objects.update(simulated=True)
     event.refresh_from_db()
-    events.add_simulated_typing(event, [TypedWord("sim-1", 5, "early"), TypedWord("sim-1", 99, "late")])
+    events.add_simulated_typing(
+        event, [TypedWord("sim-1", 5, "early"), TypedWord("sim-1", 99, "late")]
+    )
     finish(event)
     assert downloaded(requester, event, "txt") == "early\n"
     assert not event.project.ledger.exists()

@@ -56,7 +56,9 @@ class LiveRole:
 
     def open(self, ticket):
         address = f"ws://{self.address}{SOCKET_PATH}"
-        page = self.pages.enter_context(connect(address, proxy=None, max_queue=None, open_timeout=60))
+        page = self.pages.enter_context(
+            connect(address, proxy=None, max_queue=None, open_timeout=60)
+        )
         page.send(ticket if isinstance(ticket, str) else ticket.signed())
         return page
 
@@ -136,7 +138,9 @@ def test_a_kill_in_mid_event_loses_no_word_and_doubles_none(live, event):
     closing = timed("to the meeting", 4)
     live.start()
     send(page := live.typist(event, ann), middle + closing)
-    assert " ".join(read(live.viewer(event), "meeting")) == "good morning and welcome to the meeting"
+    assert (
+        " ".join(read(live.viewer(event), "meeting")) == "good morning and welcome to the meeting"
+    )
     until(page, "saved", lambda receipt: receipt["through"] == 6)
     assert Typed.objects.count() == 7
     assert event.typists.get().seconds > 0
@@ -184,7 +188,9 @@ def test_a_socket_does_only_what_its_ticket_allows(live, event):
 def test_a_recording_plays_as_if_live_and_the_event_ends_with_it(live, project):
     with RECORDING.open("rb") as file:
         recording = project.recordings.create(name="talk", file=File(file, "talk.opus"))
-    event = project.events.create(name="Replay", sound="recording", recording=recording, simulated=True)
+    event = project.events.create(
+        name="Replay", sound="recording", recording=recording, simulated=True
+    )
     events.add_simulated_typing(event, [TypedWord("sim-1", 13.5, "goodbye")])
     host, viewer = live.host(event), live.viewer(event)
     until(host, "report", lambda report: report["recogniser"] == "listening")

@@ -47,7 +47,7 @@ class LiveSockets:
 
     async def _serve(self, socket: WebSocket) -> int:
         ticket = read_ticket(await asyncio.wait_for(socket.receive_text(), _SECONDS_FOR_TICKET))
-        if not (ticket and await store.in_thread(store.admits, ticket)):
+        if ticket is None or not await store.in_thread(store.admits, ticket):
             return REFUSED
         room, peer = await self._room(ticket.event), Peer(ticket)
         if _is_full(room, ticket):

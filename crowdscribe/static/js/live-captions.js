@@ -11,8 +11,12 @@ export class Captions {
 
   constructor(element) {
     this.#element = element;
+    let top = 0;
     element.addEventListener("scroll", () => {
-      this.following = element.scrollHeight - element.scrollTop - element.clientHeight < 40;
+      // Only scrolling up stops it following: larger text also leaves the end out of sight.
+      const atEnd = element.scrollHeight - element.scrollTop - element.clientHeight < 40;
+      this.following = atEnd || (this.following && element.scrollTop >= top);
+      top = element.scrollTop;
     });
     new ResizeObserver(() => this.keepUp()).observe(element);
   }
