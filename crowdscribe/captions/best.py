@@ -35,6 +35,9 @@ from crowdscribe.text.trigrams import START, Trigrams
 
 _FULL_BEAM_VOICES = 10  # with more, the beam narrows, so that an update takes no longer
 _NARROWEST_BEAM = 4
+_PAUSE: Seconds = 0.3  # more than this before a word is not slow speech, but a pause
+_LONGEST_ECHO: Seconds = 7
+_DISTINCTIVE = 4  # letters: a shorter word may match the recogniser's by chance
 _USUAL_BELIEF = 0.55  # in a word that the recogniser has not yet settled
 _TOO_LATE: Seconds = 1.0  # a word first keyed this long before the last fixed one has missed out
 
@@ -47,6 +50,7 @@ class _Fixed:
     time: Seconds = 0
     variance: float = 1
     heard_until: Seconds = 0
+    slowness: float = 1  # of the speaker, against `time_to_say`
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,7 +88,13 @@ class BestCaptioner:
 
     def add(self, typed: TypedWord) -> None:
         voice = self.voices.setdefault(typed.worker, Voice())
-        voice.add(typed.time, typed.word, spoken_words(typed.word, self._language))
+        words = spoken_words(typed.word, self._language)
+        voice.add(typed.time, typed.word, words)
+        if words and len(words[-1]) >= _DISTINCTIVE:
+            same = (each for each in self._settled + self._tentative if each.word == words[-1])
+            lags = [voice.waiting[-1].first_key - each.end for each in same]
+            if plausible := [lag for lag in lags if 0 < lag < _LONGEST_ECHO]:
+                voice.echo(min(plausible))
 
     def hear(self, hearing: Hearing) -> None:
         self._settled += self._spoken(hearing.settled)
@@ -148,7 +158,7 @@ class BestCaptioner:
 
     def _search(self, typists: list[Voice], heard: list[HeardWord]) -> _Search:
         rows = [
-            (word, first_key, time_to_say(word), waited)
+            (word, first_key, self._fixed.slowness * time_to_say(word), waited)
             for voice in typists
             for word, first_key, waited in voice.waiting
         ] + [(word, end, end - start, True) for start, end, word, _ in heard]
@@ -219,6 +229,7 @@ class BestCaptioner:
             float(steps.times[last]),
             float(steps.variances[last]),
             heard[used_heard - 1].end if used_heard else self._fixed.heard_until,
+            _slowness(self._fixed, words),
         )
 
     def _learn(self, found: _Search, count: int) -> None:
@@ -239,6 +250,15 @@ class BestCaptioner:
                     mode = RUNNING if running[number] and not window.waited[place] else FRESH
                     voice.time(mode, float(window.times[place] - steps.times[step]))
             before, running = after, steps.running[step].tolist()
+
+
+def _slowness(before: _Fixed, words: list[CaptionWord]) -> float:
+    slowness, previous = before.slowness, before.time
+    for word in words:
+        excess = word.end - previous - slowness * time_to_say(word.word)
+        slowness += 0.02 * min(excess, _PAUSE)
+        previous = word.end
+    return min(max(slowness, 0.7), 2)
 
 
 def _belief(word: HeardWord) -> float:

@@ -37,6 +37,8 @@ class Voice:
     lags: list[Seconds] = field(default_factory=lambda: [_USUAL_LAG, 2 * _USUAL_LAG])
     variances: list[float] = field(default_factory=lambda: [0.4, 1.5])
     timed: list[float] = field(default_factory=lambda: [0, 0])
+    echo_lag: Seconds = 1.5 * _USUAL_LAG  # behind the recogniser's words, by spelling alone
+    echoes: int = 0
     judged: float = 0
     agreed: float = 0
 
@@ -62,6 +64,13 @@ class Voice:
     def judge(self, agreed: bool) -> None:
         self.judged = self.judged * (1 - 1 / _MEMORY) + 1
         self.agreed = self.agreed * (1 - 1 / _MEMORY) + agreed
+
+    def echo(self, lag: Seconds) -> None:
+        """The search learns a lag only from words that it aligns, so it must start near."""
+        self.echoes += 1
+        self.echo_lag += (lag - self.echo_lag) * max(1 / (self.echoes + 0.5), 0.08)
+        shift = max(self.echo_lag - self.lags[1], 0) + min(self.echo_lag - self.lags[0], 0)
+        self.lags = [each + shift for each in self.lags]
 
     def time(self, mode: int, lag: Seconds) -> None:
         error = min(max(lag - self.lags[mode], -_FARTHEST_ERROR), _FARTHEST_ERROR)

@@ -112,6 +112,10 @@ def test_typists_correct_the_recogniser_which_gives_their_words_its_times():
     assert [word.end for word in words] == pytest.approx([w.end for w in speech()], abs=0.3)
 
 
+def test_typists_far_behind_the_sound_are_not_taken_for_a_second_speaker():
+    assert captions(relay((5, 5.5, 4.5)), speech())[-50:] == TEXT[-50:]
+
+
 def test_a_word_that_the_recogniser_revises_is_not_fixed_twice():
     captioner = live_captioner(BEST, english_trigrams())
     captioner.hear(Hearing([], [HeardWord(0, 0.5, "hello"), HeardWord(9, 9.4, "there")], 0, 9.5))
