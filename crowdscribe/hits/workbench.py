@@ -1,7 +1,7 @@
 """A transcriber's pages: the one-time questions, then clip after clip."""
 
 from django.contrib import messages
-from django.http import HttpResponse, JsonResponse
+from django.http import HttpResponse, HttpResponseRedirect, JsonResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
@@ -144,4 +144,7 @@ def assignment_waveform(request: WorkerRequest, pk: int) -> HttpResponse:
 def _next_clip(request: WorkerRequest, transcriber: Transcriber) -> HttpResponse:
     if assignment := assignments.claim(transcriber, request.visit):
         return redirect("answer", request.project.slug, assignment.pk)
+    visit = request.visit
+    if visit and not visit.link.completion_code and lobby(transcriber, visit).finished:
+        return HttpResponseRedirect(visit.link.completion_url)
     return redirect("work", request.project.slug)

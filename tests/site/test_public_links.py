@@ -96,3 +96,11 @@ def test_a_closed_link_lets_in_nobody_new_and_puts_nobody_out(link, requester, c
     requester.post(reverse("switch-link", args=["talks", link.pk]))
     assert client.get(link.get_absolute_url()).status_code == 404
     assert next_clip(working) != WORK
+
+
+def test_with_no_code_the_last_answer_leads_back_to_the_marketplace(link):
+    link.completion_code, link.completion_url = "", "https://example.org/done"
+    link.save()
+    client = arrive(link)
+    second = client.post(next_clip(client), {"text": "mots"}).url
+    assert client.post(second, {"text": "mots"}).url == "https://example.org/done"

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from django import template
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.translation import gettext, gettext_noop
 
 from crowdscribe.accounts.access import READERS, REQUESTERS, TYPISTS, ProjectRequest
@@ -52,17 +52,11 @@ class Tab(NamedTuple):
 
 @register.inclusion_tag("parts/navigation.html")
 def navigation(request: ProjectRequest) -> dict[str, Any]:
-    def known(name: str) -> bool:
-        try:
-            return bool(reverse(name, args=[request.project.slug]))
-        except NoReverseMatch:
-            return False
-
     sections = {
         section: {
             reverse(name, args=[request.project.slug]): title
             for name, title, roles in pages
-            if request.role in roles and known(name)
+            if request.role in roles
         }
         for section, pages in SECTIONS.items()
     }
