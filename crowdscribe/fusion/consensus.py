@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Any, NamedTuple, Self
 
+_VERSION = 1  # of what is stored, so that a later release knows what it is reading
+
 
 class Features(NamedTuple):
     """The reliability paper's features, each from 0 (worst) to 1, or None where it is missing."""
@@ -65,7 +67,8 @@ class Consensus:
         return 1 - self.confidence
 
     def to_json(self) -> dict[str, Any]:
-        return {field.name: _plain(getattr(self, field.name)) for field in fields(self)}
+        stored = {field.name: _plain(getattr(self, field.name)) for field in fields(self)}
+        return {"version": _VERSION, **stored}
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
@@ -85,7 +88,7 @@ class Consensus:
                 for slot in data["slots"]
             ),
         }
-        return cls(**{**data, **nested})
+        return cls(**{field.name: data[field.name] for field in fields(cls)} | nested)
 
 
 def _plain(value: object) -> object:

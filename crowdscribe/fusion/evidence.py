@@ -1,7 +1,7 @@
 """What a clip's audio says about its answers. It is costly to measure, so it can be stored."""
 
 import hashlib
-from collections.abc import Iterable, Sequence, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 

@@ -23,6 +23,7 @@ class WorkerRecord(NamedTuple):
     habits: tuple[float, ...]  # each of `HABITS`, summed over the answers that could be compared
 
 
+_VERSION = 1  # of what is stored: raise it whenever `HABITS` or the counts change
 _NEWCOMER = WorkerRecord(0, Features(), (0.0,) * len(HABITS))
 
 
@@ -54,6 +55,7 @@ class History:
 
     def to_json(self) -> dict[str, Any]:
         return {
+            "version": _VERSION,
             "workers": {
                 name: [record.answers, list(record.means), list(record.habits)]
                 for name, record in self.workers.items()
@@ -65,13 +67,15 @@ class History:
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
-        """An empty mapping is the empty history."""
+        """What another version stored is the empty history, until it is learned again."""
+        if data.get("version") != _VERSION:
+            return cls()
         workers = {
             name: WorkerRecord(answers, Features(*means), tuple(habits))
-            for name, (answers, means, habits) in data.get("workers", {}).items()
+            for name, (answers, means, habits) in data["workers"].items()
         }
-        words = WordCounts(data.get("typed", {}), data.get("chosen", {}))
-        return cls(workers, words, frozenset(data.get("clips", ())))
+        words = WordCounts(data["typed"], data["chosen"])
+        return cls(workers, words, frozenset(data["clips"]))
 
 
 def learn_history(

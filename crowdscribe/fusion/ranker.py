@@ -8,14 +8,14 @@ of them", which makes the chances fit to be shown as confidences.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from crowdscribe.fusion.ballots import Ballots, Columns, Floats, Indices, starts
 
-Matrix = NDArray[np.float32]
+Matrix = NDArray[np.floating]  # single precision, which is twice as fast
 
 MOST_ANSWERS = 7  # in the training data; more are scaled to count as this many
 
@@ -125,8 +125,9 @@ def group_sums(rows: Matrix, counts: Indices) -> Matrix:
     return totals
 
 
-def relu(values: NDArray[Any]) -> Matrix:
-    return np.maximum(values, 0, out=values)
+def relu(values: Matrix) -> Matrix:
+    np.maximum(values, 0, out=values)
+    return values
 
 
 def forward(weights: dict[str, Matrix], batch: Batch) -> Pass:
@@ -142,6 +143,6 @@ def forward(weights: dict[str, Matrix], batch: Batch) -> Pass:
     second = first @ weights["second"]
     second += np.repeat(context @ weights["context"] + weights["second_bias"], counts, axis=0)
     scores = relu(second) @ weights["score"] + pooled @ weights["vote_score"] + batch.priors
-    odds: Matrix = np.exp(np.clip(scores, -30, 30))
-    chances: Matrix = odds / np.repeat(1 + group_sums(odds, counts), counts)
+    odds = np.exp(np.clip(scores, -30, 30))
+    chances = odds / np.repeat(1 + group_sums(odds, counts), counts)
     return Pass(answers, votes, pooled, first, context, second, chances)

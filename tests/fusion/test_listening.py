@@ -20,7 +20,7 @@ with RECORDING.with_suffix(".tsv").open(encoding="utf-8") as table:
 SAID = spoken_form(SENTENCE["text"])
 ANSWERS = [
     Answer("clip", "a", SAID),
-    Answer("clip", "b", SAID.replace("river", "store")),
+    Answer("clip", "b", SAID.replace("river", "station")),
 ]
 
 

@@ -54,3 +54,9 @@ def test_renaming_the_workers_changes_no_text():
         [(it.text, it.confidence) for it in fuse(rows).values()] for rows in (answers, renamed)
     )
     assert before == after
+
+
+def test_a_history_that_another_version_stored_is_set_aside():
+    stored = learn_history(simulated_crowd(RATES, clips=3)[1]).to_json()
+    assert History.from_json(stored).skill("fair") is not None
+    assert History.from_json(stored | {"version": 0}) == History()
