@@ -1,4 +1,4 @@
-"""Adding and removing recordings."""
+"""Adding a recording."""
 
 from itertools import count
 from pathlib import PurePath
@@ -6,15 +6,12 @@ from pathlib import PurePath
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import RestrictedError
 
 from crowdscribe.accounts.models import Project
 from crowdscribe.corpus import tasks
-from crowdscribe.corpus.clip_audio import delete_sounds
 from crowdscribe.corpus.models import Cutting, Recording
 from crowdscribe.corpus.uploads import store_upload
 from crowdscribe.errors import InputError
-from crowdscribe.jobs import lifecycle
 
 # Leaves room for the channel and number that its clips' names add.
 MAX_STEM = 200
@@ -52,19 +49,3 @@ def _free_name(project: Project, stem: str) -> str:
         if not project.recordings.filter(name=name).exists()
         and not project.clips.filter(name=name).exclude(audio="").exists()
     )
-
-
-def remove_recording(recording: Recording) -> None:
-    project = recording.project
-    sounds = set(recording.clips.values_list("audio", flat=True))
-    try:
-        with transaction.atomic():
-            for job in filter(None, [recording.job, recording.machine_job]):
-                lifecycle.cancel(job)
-            recording.delete()
-    except RestrictedError:
-        raise InputError(f"{recording} has been launched in a batch, so it stays.") from None
-    # Files are shared between equal uploads.
-    if not project.recordings.filter(file=recording.file.name).exists():
-        recording.file.delete(save=False)
-    delete_sounds(project, sounds - set(project.clips.values_list("audio", flat=True)))

@@ -172,6 +172,7 @@ if env.str("REDIS_URL", ""):
         "socket_keepalive": True,
     }
 else:
+    CELERY_BROKER_URL = "localhost"
     CELERY_BROKER_TRANSPORT = "crowdscribe.platform.folder_broker:Transport"
     CELERY_WORKER_PREFETCH_MULTIPLIER = 3
 

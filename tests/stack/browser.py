@@ -104,7 +104,7 @@ class Browser:
         defaults = Defaults(self.get(path).text).values
         kept = [(name, value) for name, value in defaults if name not in values]
         page = self.post(path, kept + list(values.items()))
-        assert page.location, f"{path} refused: {re.findall(r'errorlist.*|notice.*', page.text)}"
+        assert not (errors := re.findall(r"errorlist.*|notice error.*", page.text)), errors
         return self.follow(page)
 
     def upload(self, path, field, file, **values):

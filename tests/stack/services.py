@@ -135,7 +135,7 @@ class S3(Service):
     def start(self):
         from moto.server import ThreadedMotoServer
 
-        logging.getLogger("werkzeug").setLevel(logging.ERROR)
+        logging.getLogger("werkzeug").setLevel(logging.CRITICAL)
         self.server = ThreadedMotoServer(HOST, self.port, verbose=False)
         self.server.start()
         self.endpoint = f"http://{HOST}:{self.port}"

@@ -74,7 +74,8 @@ def _load_tables(archive: ZipFile, migrations: list[tuple[str, str]]) -> None:
     executor = MigrationExecutor(connection)
     graph = executor.loader.graph
     nodes = [node for node in migrations if node in graph.nodes]
-    executor.migrate(nodes)
+    earlier = {parent.key for node in nodes for parent in graph.node_map[node].parents}
+    executor.migrate([node for node in nodes if node not in earlier])
     tables = layout.tables_at(executor.loader, nodes)
     # References are checked at the commit, so the tables may come in any order.
     with transaction.atomic(), connection.cursor() as cursor:

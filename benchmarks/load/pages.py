@@ -1,0 +1,85 @@
+"""Every page of a project, as its requester. This runs inside the site."""
+
+import time
+from itertools import islice
+from statistics import median
+
+from django.db.models import Count, F
+from django.test import Client
+from django.urls import reverse
+
+from benchmarks.load.inside import fresh_batch
+from benchmarks.load.timing import analyse, queries_of
+from crowdscribe.accounts.membership import give_to
+from crowdscribe.accounts.models import AuditEntry, Project, User
+from crowdscribe.hits.models import Assignment
+from crowdscribe.hits.transcribers import enrol, set_profile
+from crowdscribe.jobs.cache import in_groups
+from crowdscribe.platform.urls import project_patterns
+from crowdscribe.review.models import Entry
+
+CLIPS_A_RECORDING = 200
+VARIANTS = {"clips": ["?page=200", "?q=little", "?order=doubtful"], "audit": ["?page=500"]}
+
+
+def as_if_bought_here(project: Project) -> None:
+    """Recordings, and a ledger and an audit trail for two thirds of the answers."""
+    give_to(project, User.objects.create_user("requester"))
+    set_profile(enrol(project, project.owner), "en", experienced=True)
+    clips = list(project.clips.order_by("pk").values_list("pk", flat=True))
+    for number, group in enumerate(in_groups(clips, CLIPS_A_RECORDING)):
+        recording = project.recordings.create(name=f"talk-{number}", seconds=5 * len(group))
+        start = 5 * (F("pk") - group[0])
+        project.clips.filter(pk__in=group).update(recording=recording, start=start, end=start + 4)
+    project.batches.update(imported=False, reward="0.05")
+    decided = Assignment.objects.filter(clip__lte=clips[2 * len(clips) // 3])
+    decided.update(status=Assignment.Status.APPROVED, work_seconds=20)
+    rows = iter(list(decided.values_list("pk", "transcriber")))
+    while group := list(islice(rows, 5000)):
+        Entry.objects.bulk_create(
+            Entry(project=project, transcriber_id=who, kind="reward", key=f"answer:{pk}", mills=50)
+            for pk, who in group
+        )
+        AuditEntry.objects.bulk_create(
+            AuditEntry(project=project, action="approved an answer", detail=f"Answer {pk}")
+            for pk, _ in group
+        )
+    fresh_batch(1)
+    analyse()
+
+
+def addresses(project: Project) -> list[str]:
+    busiest = project.transcribers.annotate(n=Count("assignments")).latest("n")
+    clip, recording = project.clips.earliest("pk"), project.recordings.earliest("pk")
+    rows = {"batch": project.batches.earliest("pk"), "clip": clip, "correct-clip": clip}
+    rows |= {"transcriber": busiest, "anonymise": busiest}
+    rows |= {"read-recording": recording, "remove-recording": recording}
+    found = []
+    for route in project_patterns:
+        if not route.pattern.converters or route.name in rows:
+            row = [rows[route.name].pk] if route.name in rows else []
+            path = reverse(route.name, args=[project.slug, *row])
+            found += [path + query for query in ["", *VARIANTS.get(route.name, [])]]
+    return found
+
+
+def measure() -> list[tuple[str, float, int]]:
+    """Each page's median of three loads, and its queries."""
+    project = Project.objects.get()
+    if project.owner is None:
+        as_if_bought_here(project)
+    client = Client(SERVER_NAME="localhost")
+    client.force_login(project.owner)
+    results = []
+    for path in addresses(project):
+        status = client.get(path).status_code
+        if status == 405:  # It is a button, not a page.
+            continue
+        assert status in (200, 302), path
+        times = []
+        for _ in range(3):
+            began = time.perf_counter()
+            queries = queries_of(lambda path=path: client.get(path))
+            times.append(1000 * (time.perf_counter() - began))
+        results.append((path, median(times), queries))
+    return results

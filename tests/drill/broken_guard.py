@@ -1,0 +1,13 @@
+"""The `crowdscribe` command, without the check that an assignment is still unanswered."""
+
+import django
+
+from crowdscribe.platform import celery_app  # noqa: F401  It names the settings.
+
+django.setup()
+
+from crowdscribe.cli.main import main  # noqa: E402
+from crowdscribe.hits.models import Assignment  # noqa: E402
+
+Assignment.open_to_answer = True
+main()

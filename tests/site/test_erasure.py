@@ -1,0 +1,173 @@
+import gzip
+import json
+from decimal import Decimal
+
+import pytest
+from django.apps import apps
+from django.core.files.storage import default_storage
+from django.test import Client
+
+from crowdscribe.accounts.membership import create_project
+from crowdscribe.accounts.models import AuditEntry, Project, User
+from crowdscribe.adaptation.dataset import thaw
+from crowdscribe.corpus import recognition
+from crowdscribe.corpus.clip_audio import load_samples, store_samples
+from crowdscribe.corpus.models import Cutting
+from crowdscribe.corpus.recordings import add_recording
+from crowdscribe.erasure.recordings import delete_recording
+from crowdscribe.erasure.transcribers import anonymise
+from crowdscribe.errors import InputError
+from crowdscribe.hits import assignments
+from crowdscribe.hits.budget import committed
+from crowdscribe.hits.models import Visit
+from crowdscribe.jobs.cache import files_under, read_file
+from crowdscribe.jobs.lifecycle import execute
+from crowdscribe.review import decisions
+from crowdscribe.review.balances import balances
+from crowdscribe.review.payouts import make_payout
+from crowdscribe.speech.audio import read_samples
+from tests.site.furnished import MARKETPLACE_ID, TEXTS, furnish
+from tests.site.helpers import RECORDING, answer, launched, queued, run_jobs, transcriber, upload
+
+
+@pytest.fixture
+def furnished(project, monkeypatch):
+    monkeypatch.setattr(recognition, "_decode", lambda parts, sound: "the")
+    furnish(project)
+
+
+def places_that_hold(text):
+    """Every table and every file is searched, whatever a later version adds."""
+    found = set()
+    for model in apps.get_models():
+        if text.lower() in json.dumps(list(model._base_manager.values()), default=str).lower():
+            found.add(model._meta.label)
+    for name in files_under(""):
+        content = gzip.decompress(read_file(name)) if name.endswith(".gz") else read_file(name)
+        if text.lower().encode() in content.lower():
+            found.add(name)
+    return found
+
+
+def cut(project, name="talk.opus"):
+    recording = add_recording(project, upload(name), Cutting.PAUSES)
+    run_jobs()
+    recording.refresh_from_db()
+    return recording
+
+
+def test_a_launched_recording_goes_with_every_copy_and_people_keep_their_pay(
+    project, furnished, requester
+):
+    longest = max(TEXTS[2].split(), key=len).strip(".,")
+    assert len(places_that_hold(longest)) >= 4
+    before = balances(project)
+    page = f"/projects/talks/recordings/{project.recordings.get().pk}/remove/"
+    assert "$0.25" in requester.get(page).text  # Two of Ana's answers await review.
+    requester.post(page, {"experiments": "on"})
+    run_jobs()
+    assert list(files_under("")) == []
+    assert places_that_hold(longest) == set()
+    after = balances(project)
+    for pk, balance in before.items():
+        assert (after[pk].earned, after[pk].paid) == (
+            balance.earned + balance.pending,
+            balance.paid,
+        )
+        assert after[pk].seconds == pytest.approx(balance.seconds)
+    assert committed(project) == sum(balance.earned for balance in after.values())
+    lines = make_payout(project, "csv", None).lines.values_list("transcriber__name", "cents")
+    assert dict(lines) == {"ana": 25, "guest": 25}
+    for name in ("", "batches/", "pay/", "transcribers/", "statistics/", "clips/", "review/"):
+        assert requester.get(f"/projects/talks/{name}").status_code == 200
+
+
+def test_whoever_is_typing_is_paid_and_an_appeal_must_be_answered_first(project):
+    recording = cut(project)
+    launched(project, recording.clips.all(), reward=Decimal("0.1"))
+    typing, refused = transcriber(project, "typing"), answer(transcriber(project, "refused"))
+    assignments.hold_next(assignments.claim(typing))
+    decisions.reject(refused.pk, "No.", None)
+    refused.refresh_from_db()
+    decisions.appeal(refused, "Why?")
+    with pytest.raises(InputError, match="appealed"):
+        delete_recording(recording, None)
+    decisions.uphold_rejection(refused.pk, "It was another clip.", None)
+    delete_recording(recording, None)
+    assert list(project.ledger.values_list("transcriber", "mills")) == [(typing.pk, 100)]
+
+
+def test_files_that_another_recording_shares_stay(project):
+    first, second = cut(project), cut(project, "same sound.opus")
+    delete_recording(first, None)
+    run_jobs()
+    assert default_storage.exists(second.file.name)
+    assert [len(load_samples(clip.audio.name)) > 0 for clip in second.clips.all()] == [True] * 3
+
+
+def test_deleting_waits_for_a_cutting_that_may_be_storing_the_same_sounds(project):
+    delete_recording(cut(project), None)
+    files = set(files_under(""))
+    add_recording(project, upload("talk.opus"), Cutting.PAUSES)
+    execute(queued().get(kind="erasure.delete_audio").pk)
+    run_jobs()
+    assert set(files_under("")) == files
+
+
+def test_a_recording_deleted_in_the_middle_of_its_cutting_leaves_no_sound(project):
+    recording = add_recording(project, upload("talk.opus"), Cutting.PAUSES)
+    store_samples(project, read_samples(RECORDING)[:16000])
+    delete_recording(recording, None)
+    run_jobs()
+    assert list(files_under("")) == []
+
+
+def test_a_project_goes_with_all_its_rows_and_files_and_takes_nothing_of_another(
+    project, furnished, requester
+):
+    other = create_project(Project(name="Other"), project.owner)
+    cut(other, "other.opus")
+    kept = set(files_under(other.file_name()))
+    visit, page = Visit.objects.get().get_absolute_url(), "/projects/talks/settings/delete/"
+    assert "not the project" in requester.post(page, {"name": "talk", "settled": "on"}).text
+    assert "still owed" in requester.post(page, {"name": "Talks"}).text
+    requester.post(page, {"name": "Talks", "settled": "on"})
+    assert requester.get("/projects/talks/").status_code == Client().get(visit).status_code == 404
+    assert list(project.owner.projects()) == [other]
+    run_jobs()
+    assert set(files_under("")) == kept
+    assert not Project.everything.filter(pk=project.pk).exists()
+    assert places_that_hold(MARKETPLACE_ID) == set()
+    assert other.clips.count() == 3
+    assert AuditEntry.objects.get(action="deleted a project").actor == "owner"
+
+
+def test_an_anonymised_worker_is_named_nowhere_and_their_answers_stay(
+    project, furnished, requester
+):
+    recruit = project.transcribers.get(external_id=MARKETPLACE_ID)
+    visit, before = Visit.objects.get().get_absolute_url(), balances(project)[recruit.pk]
+    assert len(places_that_hold(MARKETPLACE_ID)) >= 7
+    requester.post(f"/projects/talks/transcribers/{recruit.pk}/anonymise/")
+    run_jobs()
+    recruit.refresh_from_db()
+    assert places_that_hold(MARKETPLACE_ID) == set()
+    assert list(recruit.assignments.order_by("pk").values_list("text", flat=True)) == TEXTS
+    assert balances(project)[recruit.pk] == before
+    assert {a.worker for a in thaw(project.experiments.get().data).answers} == {"ana", recruit.name}
+    assert Client().get(visit).status_code == 404
+
+
+def test_a_worker_is_anonymised_only_once_they_are_paid(project):
+    launched(project, cut(project).clips.all())
+    ana = transcriber(project, "ana")
+    given, held = answer(ana), assignments.claim(ana)
+    with pytest.raises(InputError, match="await review"):
+        anonymise(ana, None)
+    decisions.approve(given.pk)
+    with pytest.raises(InputError, match=r"owed \$0.05"):
+        anonymise(ana, None)
+    make_payout(project, "csv", None)
+    anonymise(ana, None)
+    assert User.objects.get(username="ana").role_in(project) is None
+    assert project.batches.get().hits.get(pk=held.hit_id).places == 3

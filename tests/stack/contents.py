@@ -1,0 +1,65 @@
+"""Everything that a site holds, read back in the ways that people read it. This runs inside it."""
+
+import hashlib
+
+from django.apps import apps
+from django.test import Client
+
+from crowdscribe.accounts.models import Project, User
+from crowdscribe.adaptation import experiments
+from crowdscribe.adaptation.dataset import thaw
+from crowdscribe.corpus.model_parts import Parts, load
+from crowdscribe.jobs.cache import files_under, read_file
+from crowdscribe.jobs.kinds import HANDLERS
+from crowdscribe.platform.urls import project_patterns
+from crowdscribe.reliability.store import stored_history
+from crowdscribe.review.balances import balances
+from tests.site.helpers import body, rows_of
+from tests.site.routes import PROJECT_RULES, address, named_rows
+
+
+def raw():
+    """Every row and every file, exactly."""
+    tables = {
+        model._meta.label: [
+            repr(_ordered(row)) for row in model._base_manager.order_by("pk").values()
+        ]
+        for model in apps.get_models(include_auto_created=True)
+    }
+    return tables | {name: hashlib.sha256(read_file(name)).hexdigest() for name in files_under("")}
+
+
+def _ordered(value):
+    """PostgreSQL keeps a JSON object's keys in an order of its own."""
+    if isinstance(value, dict):
+        return sorted((key, _ordered(inner)) for key, inner in value.items())
+    return [_ordered(inner) for inner in value] if isinstance(value, list) else value
+
+
+def meaning():
+    """What a later version must still find, whatever has become of the tables."""
+    project = Project.objects.get(slug="talks")
+    requester, ana = Client(SERVER_NAME="localhost"), Client(SERVER_NAME="localhost")
+    requester.force_login(project.owner)
+    ana.force_login(User.objects.get(username="ana"))
+    found = {
+        content: rows_of(body(requester.get(f"/projects/talks/export/{content}.tsv")))
+        for content in ("answers", "consensus")
+    }
+    found["pay"] = [
+        {"earned": str(one.earned), "pending": str(one.pending), "paid": str(one.paid)}
+        for _, one in sorted(balances(project).items())
+    ]
+    experiment = project.experiments.get()
+    found["experiment"] = experiments.table(experiment)
+    found["frozen"] = [{"text": answer.text} for answer in thaw(experiment.data).answers]
+    found["captions"] = list(project.events.get().lines.values("start", "end", "text"))
+    assert load(Parts(*project.speech_models.get().parts)).fingerprint
+    assert stored_history(project).to_json()
+    assert set(project.jobs.values_list("kind", flat=True)) <= set(HANDLERS)
+    rows = named_rows(project)
+    for pattern in project_patterns:
+        client = ana if PROJECT_RULES[pattern.name][1] == "assignment" else requester
+        status = client.get(address(pattern, project.slug, rows)).status_code
+        assert status in (200, 302, 405), pattern.name
+    return found

@@ -1,0 +1,70 @@
+"""Data that earlier versions stored: opened in place, backed up, restored and moved."""
+
+import json
+import sqlite3
+import tarfile
+import zipfile
+from contextlib import closing
+
+import pytest
+
+from tests.stack.deployment import ROOT, Site
+
+VERSIONS = sorted(path.parent for path in ROOT.glob("tests/stored/*/data.tar.xz"))
+
+
+def unpacked(version, folder):
+    site = Site(folder)
+    with tarfile.open(version / "data.tar.xz") as archive:
+        archive.extractall(site.data_dir, filter="data")
+    return site
+
+
+def assert_whole(site, version):
+    found = site.call("tests.stack.contents:meaning")
+    for part, rows in json.loads((version / "contents.json").read_text()).items():
+        # A later version may add columns.
+        assert rows and [{key: row[key] for key in rows[0]} for row in found[part]] == rows, part
+
+
+@pytest.mark.parametrize("version", VERSIONS, ids=lambda path: path.name)
+def test_a_data_folder_of_any_version_opens_whole(version, tmp_path):
+    assert_whole(unpacked(version, tmp_path), version)
+
+
+def test_a_site_moves_to_postgresql_and_s3_and_back_unchanged(postgresql, s3, tmp_path):
+    first = unpacked(VERSIONS[0], tmp_path / "first")
+    first.run("backup", tmp_path / "first.zip")  # Of the old tables, since it does not migrate.
+    original = first.call("tests.stack.contents:raw")
+    moved = Site(tmp_path / "moved", postgresql.for_new_site() | s3.for_new_site())
+    moved.run("reset-password", "nobody", check=False)  # It has been started, but never used.
+    moved.run("restore", tmp_path / "first.zip")
+    moved.run("backup", tmp_path / "moved.zip")
+    assert_whole(moved, VERSIONS[0])  # It adds rows too, so the sequences must be right.
+    back = Site(tmp_path / "back")
+    back.run("restore", tmp_path / "moved.zip")
+    assert back.call("tests.stack.contents:raw") == original
+    assert (back.data_dir / "secret-key").read_text() == (first.data_dir / "secret-key").read_text()
+    assert back.run("reset-password", "ana").stdout.startswith(f"http://127.0.0.1:{back.port}/pass")
+    assert (tmp_path / "moved.zip").stat().st_mode & 0o077 == 0
+
+
+def test_a_restore_that_would_lose_or_garble_data_is_refused_in_one_line(tmp_path):
+    used, new = unpacked(VERSIONS[-1], tmp_path / "used"), Site(tmp_path / "new")
+    backup = tmp_path / "backup.zip"
+    used.run("backup", backup)
+    content = bytearray(backup.read_bytes())
+    with zipfile.ZipFile(backup) as archive:
+        content[archive.getinfo("tables/hits_assignment.jsonl").header_offset + 150] ^= 0xFF
+    (tmp_path / "damaged.zip").write_bytes(content)
+    with closing(sqlite3.connect(used.data_dir / "database.sqlite3")) as database, database:
+        refusals = {"already has data": used.run("restore", backup, check=False)}
+        database.execute(
+            "INSERT INTO django_migrations VALUES (NULL, 'hits', '9999_x', '2099-01-01')"
+        )
+    refusals["newer version"] = used.run("export", "talks", "--format=tsv", "-ox", check=False)
+    refusals["is damaged"] = new.run("restore", tmp_path / "damaged.zip", check=False)
+    for cause, result in refusals.items():
+        assert (result.returncode, result.stderr.count("\n")) == (1, 1), result.stderr
+        assert cause in result.stderr
+    new.run("restore", backup)
