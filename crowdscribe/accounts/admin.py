@@ -25,7 +25,7 @@ class ProjectAdmin(admin.ModelAdmin[Project]):
 @admin.register(AuditEntry)
 class AuditEntryAdmin(admin.ModelAdmin[AuditEntry]):
     list_display = ["at", "project", "actor", "action", "detail"]
-    readonly_fields = list_display
+    readonly_fields = ["at", "project", "actor", "action", "detail"]
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

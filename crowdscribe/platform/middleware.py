@@ -97,7 +97,7 @@ class AskToWait(MiddlewareMixin):
 class RequireSignIn(LoginRequiredMiddleware):
     """Most requests first meet the database here, where `AskToWait` cannot see it fail."""
 
-    def process_view(self, *arguments: Any) -> HttpResponseBase | None:  # type: ignore[override]
+    def process_view(self, *arguments: Any) -> HttpResponseBase | None:
         try:
             return super().process_view(*arguments)
         except Error as error:
