@@ -1,7 +1,7 @@
 """Tunes the `best` method's costs on the first two talks, from the present ones, and prints them.
 
 Each round tries a random change and its opposite on one crew of typists, and moves towards the
-better. The crews vary in size, and in which of two simulations typed.
+better. The crews vary in size, in having sound, and in which of two simulations typed.
 """
 
 import argparse
@@ -13,7 +13,7 @@ import numpy as np
 
 from benchmarks.caption_data import TUNING, Talk, talks
 from crowdscribe.captions.best import BestCaptioner
-from crowdscribe.captions.costs import WITH_SOUND, WITHOUT_SOUND, Costs
+from crowdscribe.captions.costs import TUNED, Costs
 from crowdscribe.captions.methods import LIVE_HOLD
 from crowdscribe.captions.replay import fixed_words, replay
 from crowdscribe.captions.simulation import simulate_typists
@@ -32,18 +32,18 @@ def crew(talk: Talk, generator: random.Random) -> list[TypedWord]:
 
 
 def wer(costs: Costs, talk: Talk, typed: list[TypedWord], hearings: list[Hearing]) -> float:
-    captioner = BestCaptioner("en", english_trigrams(), LIVE_HOLD, QUICK_BEAM, costs=(costs, costs))
+    captioner = BestCaptioner("en", english_trigrams(), LIVE_HOLD, QUICK_BEAM, costs=costs)
     words = fixed_words(replay(captioner, typed, hearings, QUICK_TICK))
     return compare([word.word for word in talk.gold], [word.word for word in words]).wer
 
 
-def tune(material: list[Talk], sound: bool, rounds: int, seed: int) -> Iterator[Costs]:
+def tune(material: list[Talk], rounds: int, seed: int) -> Iterator[Costs]:
     """Every 50 rounds, the mean of the later half of the way so far."""
     generator, noise = random.Random(seed), np.random.default_rng(seed)
-    logs, path = np.log(WITH_SOUND if sound else WITHOUT_SOUND), []
+    logs, path = np.log(TUNED), []
     for _ in range(rounds):
         talk, change = generator.choice(material), noise.normal(size=len(logs))
-        typed, hearings = crew(talk, generator), talk.hearings if sound else []
+        typed, hearings = crew(talk, generator), generator.choice([talk.hearings, []])
         ahead, behind = (
             wer(Costs(*np.exp(logs + sign * SPREAD * change).tolist()), talk, typed, hearings)
             for sign in (1, -1)
@@ -59,10 +59,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
     parser.add_argument("cache", type=Path, help="a folder for the recogniser's output")
-    parser.add_argument("--sound", action="store_true", help="tune the costs for events with sound")
     parser.add_argument("--rounds", type=int, default=500)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     material = talks(options.corpora, options.cache, TUNING)
-    for costs in tune(material, options.sound, options.rounds, options.seed):
+    for costs in tune(material, options.rounds, options.seed):
         print(costs, flush=True)

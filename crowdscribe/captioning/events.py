@@ -85,7 +85,7 @@ def join(event: Event, transcriber: Transcriber) -> Typist:
         raise InputError(_("You cannot take work in this project."))
     if typist := event.typists.filter(transcriber=transcriber).first():
         return typist
-    if event.typists.count() >= MAX_TYPISTS:
+    if event.typists.filter(removed=False).count() >= MAX_TYPISTS:
         raise InputError(_("This event has all the typists that it can take."))
     return event.typists.create(transcriber=transcriber, name=transcriber.name)
 

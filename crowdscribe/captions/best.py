@@ -23,7 +23,7 @@ from crowdscribe.captions.beam_search import (
     search,
 )
 from crowdscribe.captions.captioner import Update
-from crowdscribe.captions.costs import WITH_SOUND, WITHOUT_SOUND, Costs
+from crowdscribe.captions.costs import TUNED, Costs
 from crowdscribe.captions.lattice import FAINTEST
 from crowdscribe.captions.spelling import MOST_GUESSES, guesses
 from crowdscribe.captions.voices import Voice, Waiting, centre_lags, trust_in
@@ -71,7 +71,7 @@ class BestCaptioner:
         hold: Seconds,
         beam: int,
         min_votes: int = 1,
-        costs: tuple[Costs, Costs] = (WITHOUT_SOUND, WITH_SOUND),
+        costs: Costs = TUNED,
     ) -> None:
         self._language, self._model = language, model
         self._hold, self._beam, self._min_votes, self._costs = hold, beam, min_votes, costs
@@ -166,12 +166,11 @@ class BestCaptioner:
         meant = {word.word: guesses(self._model, word.word) for v in typists for word in v.waiting}
         vocabulary = list(dict.fromkeys(chain(words, *meant.values())))
         index = {word: number for number, word in enumerate(vocabulary)}
-        costs = self._costs[bool(heard)]
         window = Window(
             np.array([0, *accumulate(len(voice.waiting) for voice in typists), len(rows)]),
             np.array([*(trust_in(voice, self.voices.values()) for voice in typists), 0.0]),
             np.array([*(voice.lags for voice in typists), [0.0, 0.0]]),
-            np.array([*(voice.variances for voice in typists), [costs.heard_variance] * 2]),
+            np.array([*(voice.variances for voice in typists), [self._costs.heard_variance] * 2]),
             np.array([index[word] for word in words]),
             np.array(times, np.float64),
             np.array(durations, np.float64),
@@ -189,7 +188,7 @@ class BestCaptioner:
         )
         narrowing = min(1, _FULL_BEAM_VOICES / len(running)) ** 2
         beam = max(round(self._beam * narrowing), _NARROWEST_BEAM)
-        steps = search(window, start, word_costs(self._model), costs, beam)
+        steps = search(window, start, word_costs(self._model), self._costs, beam)
         return _Search(typists, vocabulary, window, steps)
 
     def _captions(self, found: _Search, heard: list[HeardWord]) -> list[CaptionWord]:

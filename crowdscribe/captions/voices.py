@@ -46,7 +46,7 @@ class Voice:
         """`words` is how `typed` is said: "21st" is two."""
         time = max(time, self.last_key)
         keys, gap = len(typed) + 1, time - self.last_key
-        typing = min(gap, keys * self.pace)
+        typing = min(gap, time, keys * self.pace)
         for place, word in enumerate(words):
             self.waiting.append(Waiting(word, time - typing, not place and gap > typing + _WAIT))
         # Steps towards the median, which the waits between words hardly move.

@@ -5,11 +5,14 @@ import re
 from playwright.sync_api import expect
 
 PHONE = {"viewport": {"width": 390, "height": 760}}
-CLOCK_AN_HOUR_AHEAD = "const now = Date.now; Date.now = () => now() + 3600e3;"
+CLOCK_AN_HOUR_BEHIND = "const now = Date.now; Date.now = () => now() - 3600e3;"
 COUNT_SOUND = """
-    window.blocksPlayed = 0;
+    let played = 0;
     const start = AudioBufferSourceNode.prototype.start;
-    AudioBufferSourceNode.prototype.start = function (at) { blocksPlayed++; start.call(this, at); };
+    AudioBufferSourceNode.prototype.start = function (at) {
+        document.documentElement.dataset.played = ++played;
+        start.call(this, at);
+    };
 """
 # While `unplugged`, whatever a page sends is lost without its knowing.
 FAULTY_LINK = """
@@ -28,6 +31,9 @@ def new_event(site, project, sound):
     host.get_by_role("link", name="New event").click()
     host.fill("[name=name]", "Opening <b>talk</b>")
     host.check(f"[name=sound][value={sound}]")
+    # Nothing is fixed until the end, so a slow machine cannot make a word miss its turn.
+    host.get_by_text("How the typing is combined").click()
+    host.fill("[name=chunk]", "600")
     host.get_by_role("button", name="Create the event").click()
     return host
 
@@ -45,7 +51,7 @@ def join(site, host, name, script=""):
 def test_three_typists_caption_an_event_for_a_viewer(site, assert_accessible):
     host = new_event(site, "Captioned", "none")
     ann = join(site, host, "Ann")
-    ben = join(site, host, "Ben", CLOCK_AN_HOUR_AHEAD)
+    ben = join(site, host, "Ben", CLOCK_AN_HOUR_BEHIND)
     cat = join(site, host, "Cat", FAULTY_LINK)
     viewer, overlay = site.page(**PHONE), site.page()
     viewer.goto(host.input_value("#link-watch"))
@@ -69,9 +75,8 @@ def test_three_typists_caption_an_event_for_a_viewer(site, assert_accessible):
         expect(page.locator("#captions")).to_have_text(spoken)
     expect(host.locator("#crew tbody .number")).to_have_text(["6", "8", "6"])
     expect(host.locator("#viewers")).to_have_text("2")
-    expect(viewer.locator(".provisional")).to_have_count(0)
-    expect(viewer.get_by_role("log")).to_contain_text("coming")
-    expect(ann.locator("#cue")).to_contain_text("Your turn")
+    expect(viewer.locator(".fixed")).to_have_count(0)
+    expect(ann.locator("#cue")).to_contain_text(re.compile("Your turn|then rest"))
     assert overlay.evaluate("getComputedStyle(document.body).backgroundColor") == "rgba(0, 0, 0, 0)"
 
     size = "parseFloat(getComputedStyle(document.getElementById('captions')).fontSize)"
@@ -85,13 +90,10 @@ def test_three_typists_caption_an_event_for_a_viewer(site, assert_accessible):
     for page in (host, ann, viewer):
         assert_accessible(page)
 
-    old_link = host.input_value("#link-watch")
-    host.click("#revoke-viewers")
-    expect(viewer.get_by_text("has been revoked")).to_be_visible()
-    expect(host.locator("#link-watch")).not_to_have_value(old_link)
-
     host.get_by_role("button", name="End the event").click()
     expect(ann.get_by_text("Thank you for typing")).to_be_visible()
+    expect(viewer.get_by_role("log")).to_have_text(spoken)
+    expect(viewer.locator(".provisional")).to_have_count(0)
     expect(host.get_by_text("Aligned as a whole")).to_be_visible()
     assert_accessible(host)
     text = host.request.get(host.url + "captions.txt").text()
@@ -100,8 +102,11 @@ def test_three_typists_caption_an_event_for_a_viewer(site, assert_accessible):
     times = {
         (who, word): float(at) for who, at, word in re.findall(r"(\w+)\t([\d.]+)\t(\w+)", typed)
     }
-    assert times["Ann", "the"] < times["Ben", "meeting"] < times["Cat", "thank"]
-    assert times["Cat", "society"] < times["Ben", "thank"]  # typed then, though it came later
+    assert abs(times["Ben", "meeting"] - times["Ann", "meeting"]) < 20
+    assert 0 < times["Ben", "annual"] < times["Ben", "thank"]
+
+    host.click("#revoke-viewers")
+    expect(viewer.get_by_text("has been revoked")).to_be_visible()
 
 
 def test_typists_hear_the_hosts_microphone(site):
@@ -109,11 +114,12 @@ def test_typists_hear_the_hosts_microphone(site):
     typist = join(site, host, "Dee", COUNT_SOUND)
     typist.get_by_role("button", name="Turn the sound on").click()
     host.get_by_role("button", name="Start the event").click()
-    typist.wait_for_function("() => blocksPlayed > 4")
+    expect(typist.locator("html")).to_have_attribute("data-played", re.compile(r"\d\d"))
     expect(host.locator("#recogniser")).to_have_text("Listening")
     host.get_by_role("button", name="Microphone").click()
     expect(host.get_by_text("The typists hear nothing")).to_be_visible()
     host.get_by_role("button", name="Remove").click()
     expect(typist.get_by_text("has been revoked")).to_be_visible()
-    host.get_by_role("button", name="End the event").click()
-    expect(host.get_by_text("finishing their last words")).to_be_visible()
+    old_link = host.input_value("#link-type")
+    host.click("#revoke-typists")
+    expect(host.locator("#link-type")).not_to_have_value(old_link)

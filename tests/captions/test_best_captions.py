@@ -66,6 +66,10 @@ def test_a_lone_typist_is_shown_in_full():
     assert captions(typing("only", range(99))) == TEXT
 
 
+def test_a_long_word_typed_in_the_first_moment_is_kept():
+    assert captions([TypedWord("a", 0.1, "congratulations")]) == ["congratulations"]
+
+
 def test_a_vote_threshold_drops_what_one_person_typed():
     typed = typing("a", range(8)) + typing("b", range(4, 12))
     assert captions(typed, settings=CaptionSettings(min_votes=2)) == TEXT[4:8]

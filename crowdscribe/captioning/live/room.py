@@ -79,8 +79,10 @@ class Room:
             if number <= member.received.get(stream, -1) or not self.event.started_at:
                 continue
             member.received[stream] = number
-            at = round(max(min(at - self.event.started_at.timestamp(), now), member.last_time), 3)
-            in_time = 0 <= at <= self._closing_time() and now <= self._closing_time() + LATE_WORDS
+            at = round(
+                max(min(at - self.event.started_at.timestamp(), now), member.last_time, 0), 3
+            )
+            in_time = at <= self._closing_time() and now <= self._closing_time() + LATE_WORDS
             if in_time and member.burst.allows(at):
                 member.note(at, word)
                 row = Typed(typist_id=typist, stream=stream, number=number, time=at, word=word)

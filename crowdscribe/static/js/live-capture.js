@@ -15,7 +15,7 @@ class Capture extends AudioWorkletProcessor {
         const value = this.#previous + this.#due * (sample - this.#previous);
         this.#block[this.#filled++] = 32767 * Math.min(Math.max(value, -1), 1);
         if (this.#filled === BLOCK) {
-          this.port.postMessage(this.#block.slice());
+          this.port.postMessage({ samples: this.#block.slice(), end: Date.now() / 1000 });
           this.#filled = 0;
         }
       }

@@ -25,9 +25,9 @@ export class Microphone {
     const capture = new AudioWorkletNode(context, "capture", options);
     const lowPass = () => new BiquadFilterNode(context, { type: "lowpass", frequency: 7400 });
     context.createMediaStreamSource(this.#stream).connect(lowPass()).connect(lowPass()).connect(capture);
-    capture.port.onmessage = ({ data }) => {
-      showLevel(Math.sqrt(data.reduce((peak, sample) => Math.max(peak, sample), 0) / 32768));
-      if (this.#socket.began) this.#send(data);
+    capture.port.onmessage = ({ data: { samples, end } }) => {
+      showLevel(Math.sqrt(samples.reduce((peak, sample) => Math.max(peak, sample), 0) / 32768));
+      if (this.#socket.began) this.#send(samples, end);
     };
   }
 
@@ -41,9 +41,9 @@ export class Microphone {
     for (const { end, frame } of this.#kept) if (end > after) this.#socket.send(frame);
   }
 
-  #send(samples) {
+  #send(samples, end) {
     const length = samples.length / RATE;
-    const byClock = this.#socket.serverTime() - length;
+    const byClock = this.#socket.serverTime(end) - length;
     const start = Math.abs(byClock - this.#next) > MOST_DRIFT ? byClock : this.#next;
     const frame = new ArrayBuffer(8 + samples.byteLength);
     new DataView(frame).setFloat64(0, start, true);

@@ -85,6 +85,7 @@ input.addEventListener("compositionend", typed);
 input.addEventListener("keydown", ({ key, isComposing }) => key === "Enter" && !isComposing && take(true));
 addEventListener("pagehide", () => take(true));
 
+byId("muted")?.firstElementChild.removeAttribute("disabled");
 byId("muted")?.addEventListener("click", () => {
   player.start();
   byId("muted").hidden = true;
