@@ -9,7 +9,7 @@ from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.utils import translation
 
-from crowdscribe.accounts.models import Project, Role, User
+from crowdscribe.accounts.models import Membership, Project, Role, User
 
 View = Callable[..., HttpResponseBase]
 
@@ -30,18 +30,28 @@ class ProjectRequest(UserRequest):
     role: Role
 
 
+def _project_and_role(user: User, slug: str) -> tuple[Project, Role]:
+    if not user.is_superuser:  # Their membership alone decides, so one query finds both.
+        own = Membership.objects.select_related("project")
+        membership = get_object_or_404(own, user=user, project__slug=slug)
+        return membership.project, Role(membership.role)
+    project = get_object_or_404(Project, slug=slug)
+    if role := user.role_in(project):
+        return project, role
+    raise Http404
+
+
 def project_view(roles: frozenset[Role]) -> Callable[[View], View]:
-    """Find the project in the address, and admit only these of its roles."""
+    """Find the project in the address, and admit only these of its roles.
+
+    An outsider gets a 404, and so does not learn that the project exists.
+    """
 
     def decorate(view: View) -> View:
         @wraps(view)
         def checked(request: ProjectRequest, slug: str, **arguments: Any) -> HttpResponseBase:
-            project = get_object_or_404(Project, slug=slug)
-            role = request.user.role_in(project)
-            if role is None:
-                raise Http404  # An outsider does not learn that the project exists.
-            request.project, request.role = project, role
-            if role not in roles:
+            request.project, request.role = _project_and_role(request.user, slug)
+            if request.role not in roles:
                 raise PermissionDenied
             if Role.TRANSCRIBER in roles:
                 return view(request, **arguments)

@@ -59,8 +59,9 @@ def own_transcriber(request: WorkerRequest) -> Transcriber | None:
 def own_assignments(request: WorkerRequest) -> QuerySet[Assignment]:
     if request.visit:
         return request.visit.assignments.all()
-    own = request.project.transcribers.filter(user=request.user)
-    return Assignment.objects.filter(transcriber__in=own)
+    return Assignment.objects.filter(
+        transcriber__project=request.project, transcriber__user=request.user
+    )
 
 
 def own_assignment(request: WorkerRequest, pk: int) -> Assignment:

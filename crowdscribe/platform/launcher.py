@@ -23,7 +23,7 @@ def run_everything(listener: socket.socket) -> None:
     stop = threading.Event()
     threads = [
         threading.Thread(target=run_scheduler, args=[stop]),
-        threading.Thread(target=_keep_worker, args=[stop, [Queue.SHORT], 1, 0]),
+        threading.Thread(target=_keep_worker, args=[stop, [Queue.SHORT], 1, 5]),
         threading.Thread(
             target=_keep_worker, args=[stop, [Queue.LONG, Queue.BULK], os.cpu_count() or 1, 10]
         ),

@@ -1,5 +1,6 @@
 """The processes of a running site: web, worker and scheduler."""
 
+import gc
 import logging
 import math
 import socket
@@ -13,6 +14,7 @@ from celery.signals import worker_ready
 from django.conf import settings
 from django.contrib.sessions.backends.db import SessionStore
 from django.db import Error, connection, connections
+from django.urls import reverse
 
 from crowdscribe.accounts import throttle
 from crowdscribe.errors import InputError
@@ -53,6 +55,9 @@ def run_web(listener: socket.socket) -> None:
         ws_max_size=65536,
         ws_per_message_deflate=False,
     )
+    config.load()
+    reverse("health")  # This imports every view, which the first visitor would else wait for.
+    gc.freeze()  # A full collection of all that would hold up every request for a moment.
     uvicorn.Server(config).run([listener])
 
 

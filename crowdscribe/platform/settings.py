@@ -160,6 +160,7 @@ CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_DB_REUSE_MAX = 1000  # Connecting anew would cost more than most jobs do.
 CELERY_WORKER_MAX_MEMORY_PER_CHILD = 1024**2  # kB. Past it, a process is replaced between jobs.
 if env.str("REDIS_URL", ""):
     CELERY_BROKER_URL = env.str("REDIS_URL")
