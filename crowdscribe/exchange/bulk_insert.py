@@ -1,7 +1,7 @@
 """Inserts rows without making a model of each.
 
-An import is one transaction, and on SQLite nobody can submit an answer while it lasts. This is
-about ten times as fast as `bulk_create`.
+An import is one transaction, and on SQLite nobody can submit an answer while it lasts. Most of
+`bulk_create`'s time would go on models that are thrown away.
 """
 
 from collections.abc import Iterable, Sequence
@@ -11,7 +11,8 @@ from typing import Any
 from django.db import connection
 from django.db.models import Model
 
-_VALUES_PER_QUERY = 10_000
+_ROWS_PER_QUERY = 500
+_SQLITE_CACHE_KB = 64_000  # Its own 2 MB cannot hold the ends of each transcriber's indexes.
 
 
 def insert_rows(template: Model, names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
@@ -26,11 +27,13 @@ def insert_rows(template: Model, names: Sequence[str], rows: Iterable[Sequence[A
     quote = connection.ops.quote_name
     columns = ", ".join(quote(str(field.column)) for field in [*own, *fields.values()])
     one_row = f"({', '.join(['%s'] * (len(own) + len(shared)))})"
-    remaining = iter(rows)
+    insert = f"INSERT INTO {quote(table.db_table)} ({columns}) VALUES "
+    whole = ((*row, *shared) for row in rows)
     with connection.cursor() as cursor:
-        while group := list(islice(remaining, _VALUES_PER_QUERY // (len(own) + len(shared)))):
-            values = ", ".join([one_row] * len(group))
-            cursor.execute(
-                f"INSERT INTO {quote(table.db_table)} ({columns}) VALUES {values}",
-                list(chain.from_iterable((*row, *shared) for row in group)),
-            )
+        if connection.vendor == "sqlite":
+            # For a statement of many rows, SQLite first copies every page that it will change.
+            cursor.execute(f"PRAGMA cache_size = -{_SQLITE_CACHE_KB}")
+            cursor.executemany(insert + one_row, whole)
+            return
+        while group := list(islice(whole, _ROWS_PER_QUERY)):
+            cursor.execute(insert + ", ".join([one_row] * len(group)), list(chain(*group)))

@@ -9,18 +9,12 @@ from django.utils.crypto import salted_hmac
 
 from crowdscribe.accounts.models import Project
 from crowdscribe.corpus.models import Clip
+from crowdscribe.exchange.final_texts import FinalText, final_texts
 from crowdscribe.formats.tsv import json_line, spreadsheet_lines
 from crowdscribe.hits.models import COUNTED, Assignment
 
 Rows = tuple[list[str], Iterable[Sequence[object]]]
 
-# What to export, and the columns that it takes from a clip.
-TRANSCRIPT_COLUMNS = {
-    "consensus": {
-        name: f"consensus__{name}" for name in ("text", "readable", "confidence", "used")
-    },
-    "machine": {"text": "machine_text"},
-}
 PLACE_COLUMNS = {
     "recording": "recording__name",
     "start": "start",
@@ -40,9 +34,10 @@ _FINISHED = [*COUNTED, Assignment.Status.REJECTED, Assignment.Status.SURPLUS]
 
 
 def transcript_rows(clips: QuerySet[Clip], content: str) -> Rows:
-    columns = {"clip": "name"} | TRANSCRIPT_COLUMNS[content] | PLACE_COLUMNS
-    rows = clips.order_by("name").values_list(*columns.values())
-    return list(columns), map(_rounded, rows.iterator())
+    texts = FinalText._fields if content == "consensus" else ["text"]
+    found = final_texts(clips.order_by("name"), content, "name", *PLACE_COLUMNS.values())
+    rows = (_rounded([name, *final[: len(texts)], *place]) for final, (name, *place) in found)
+    return ["clip", *texts, *PLACE_COLUMNS], rows
 
 
 def answer_rows(project: Project, recording: str, *, pseudonymise: bool) -> Rows:

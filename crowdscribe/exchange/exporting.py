@@ -8,7 +8,7 @@ from functools import partial
 from itertools import groupby
 from typing import IO
 
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Coalesce
 
 from crowdscribe.accounts import audit
@@ -18,6 +18,7 @@ from crowdscribe.corpus.models import Clip
 from crowdscribe.errors import InputError
 from crowdscribe.exchange import export_tables, word_times
 from crowdscribe.exchange.export_request import TABLES, TIMED, TRAINING, ExportRequest
+from crowdscribe.exchange.final_texts import final_texts, having_text
 from crowdscribe.formats import training_sets, transcript_files
 from crowdscribe.formats.cues import cues_of
 from crowdscribe.formats.passage import ExportFile, Passage, UniqueNames, file_stem, text_file
@@ -36,7 +37,6 @@ class Exporter:
 
     def __init__(self, project: Project, request: ExportRequest) -> None:
         self.project, self.request = project, request
-        self._text = export_tables.TRANSCRIPT_COLUMNS.get(request.content, {}).get("text")
         self._notes: list[str] = []
         self._evenly_timed = 0
         self._report: Callable[[float], None] = lambda share: None
@@ -49,18 +49,15 @@ class Exporter:
             if not project.recordings.filter(name=request.recording).exists():
                 raise InputError(f"{project} has no recording called {request.recording!r}")
             clips = clips.filter(recording__name=request.recording)
-        if self._text:
-            clips = clips.filter(**{f"{self._text}__isnull": False})
-        if request.min_confidence:
-            # Tables show three decimals, and a clip shown as 0.9 should pass a filter of 0.9.
-            clips = clips.filter(consensus__confidence__gte=request.min_confidence - 0.0005)
+        clips = having_text(clips, request.content, request.min_confidence)
         if request.streams:
             return clips.order_by(F("recording__name").asc(nulls_last=True), "start", "pk")
         if silent := clips.filter(audio="").count():
             self._notes.append(f"{_clips(silent)} without audio left out.")
         clips = clips.exclude(audio="")
-        if request.group == TRAINING:
-            clips = clips.exclude(**{str(self._text): ""})
+        if request.group == TRAINING:  # Nothing can be learned from an empty transcript.
+            empty = Q(consensus__text="") | Q(consensus=None, gold="")
+            clips = clips.exclude(Q(machine_text="") if request.content == "machine" else empty)
         if not clips.exists():
             sure = " that confident" if request.min_confidence else ""
             raise InputError(f"nothing to export: no clip has both audio and a transcript{sure}")
@@ -141,16 +138,13 @@ class Exporter:
 
     def _passages(self) -> Iterator[tuple[Passage, str]]:
         """Each with the name of its sound."""
-        columns = export_tables.TRANSCRIPT_COLUMNS[self.request.content]
-        texts = [columns["text"], columns.get("readable", columns["text"])]
-        fields = ["audio", "name", *export_tables.PLACE_COLUMNS.values(), *texts]
-        confidence = [columns["confidence"]] if "confidence" in columns else []
-        for sound, *row in self.clips.values_list(*fields, *confidence).iterator():
-            yield Passage(*row), sound
+        fields = ["audio", "name", *export_tables.PLACE_COLUMNS.values()]
+        for final, (sound, *place) in final_texts(self.clips, self.request.content, *fields):
+            yield Passage(*[*place, final.text, final.readable, final.confidence]), sound
 
     def _examples(self, load: Callable[[Passage, str], Sound]) -> Iterator[Example]:
         # A list, since progress is written while it is read, which an open query would hold up.
-        passages = list(self._passages())
+        passages = [pair for pair in self._passages() if pair[0].text]
         for done, (passage, sound) in enumerate(passages):
             self._report(done / len(passages))
             yield passage, partial(load, passage, sound)

@@ -62,10 +62,11 @@ def spoken_in_groups(
 
 
 def _spoken(clip: Clip, content: str, model: Parts | None) -> Spoken:
-    if content == "machine":
-        heard = clip.machine_text or ""
-        return Spoken(clip, [(w, None) for w in spoken_words(heard, clip.language)], heard, model)
-    return Spoken(clip, clip.consensus.words(), clip.consensus.readable, model)
+    if content == "consensus" and hasattr(clip, "consensus"):
+        return Spoken(clip, clip.consensus.words(), clip.consensus.readable, model)
+    text, confidence = (clip.machine_text, None) if content == "machine" else (clip.gold, 1.0)
+    words = [(word, confidence) for word in spoken_words(text or "", clip.language)]
+    return Spoken(clip, words, text or "", model)
 
 
 def unaligned(project: Project, group: Sequence[Spoken]) -> list[Spoken]:

@@ -113,6 +113,20 @@ def test_a_correction_is_what_every_format_holds(project, typed, export):
     ]
 
 
+def test_gold_stands_for_a_clip_that_has_no_consensus(project, spoken, export, tmp_path):
+    Consensus.objects.filter(text=SAID[1]).delete()
+    project.clips.update(gold="Buy 2 apples.")
+    rows = rows_of(export("tsv"))
+    assert [(row["text"], row["used"]) for row in rows] == [
+        (SAID[0], "1"),
+        ("buy two apples", "0"),
+        (SAID[2], "1"),
+    ]
+    assert export("txt").count(b"Buy 2 apples.") == export("srt").count(b"Buy 2 apples.") == 1
+    manifest = unpacked(export("nemo", min_confidence=1), tmp_path / "set") / "manifest.json"
+    assert json.loads(manifest.read_text())["text"] == "buy two apples"
+
+
 @pytest.mark.parametrize("file_format", ["srt", "vtt"])
 def test_without_a_model_subtitles_take_their_clips_times(project, typed, export, file_format):
     cues = pysubs2.SSAFile.from_string(export(file_format).decode())
