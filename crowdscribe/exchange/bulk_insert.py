@@ -33,7 +33,7 @@ def insert_rows(template: Model, names: Sequence[str], rows: Iterable[Sequence[A
         if connection.vendor == "sqlite":
             # For a statement of many rows, SQLite first copies every page that it will change.
             cursor.execute(f"PRAGMA cache_size = -{_SQLITE_CACHE_KB}")
-            cursor.executemany(insert + one_row, whole)
+            cursor.executemany(insert + one_row, whole)  # type: ignore[arg-type]
             return
         while group := list(islice(whole, _ROWS_PER_QUERY)):
             cursor.execute(insert + ", ".join([one_row] * len(group)), list(chain(*group)))

@@ -121,7 +121,7 @@ def _data_rows(grid: Grid) -> Iterator[NumberedRow]:
 
 
 def _unpacked(grid: Grid, position: int, name: str) -> Grid:
-    records = []
+    records: list[tuple[int, dict[str, str], list[str]]] = []
     fields: dict[str, None] = {}
     for number, cells in _data_rows(grid):
         try:
