@@ -1,5 +1,6 @@
 """The benchmark's steps that run inside the site, each in a process of its own."""
 
+import os
 import resource
 import time
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Any
 from unittest.mock import patch
 
 from django.conf import settings
+from django.db import connection
 from django.test import Client
 
 from benchmarks.load.corpus import CLIPS, EACH
@@ -43,12 +45,22 @@ def exporting(table: str) -> None:
     crowdscribe(command, standalone_mode=False)
 
 
+def cpu_seconds() -> float:
+    """Of this process, and of the PostgreSQL process that serves it."""
+    if connection.vendor != "postgresql":
+        return time.process_time()
+    connection.ensure_connection()
+    status = Path(f"/proc/{connection.connection.info.backend_pid}/stat").read_text()
+    ticks = status.rpartition(")")[2].split()[11:13]
+    return time.process_time() + sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
+
+
 def measured(step: str, table: str) -> dict[str, float]:
-    began, cpu = time.perf_counter(), time.process_time()
+    began, cpu = time.perf_counter(), cpu_seconds()
     {"importing": importing, "scoring": scoring, "exporting": exporting}[step](table)
     return {
         "seconds": time.perf_counter() - began,
-        "cpu": time.process_time() - cpu,
+        "cpu": cpu_seconds() - cpu,
         "peak": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024,
     }
 
