@@ -5,7 +5,9 @@ import math
 import time
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
+from random import Random
 from statistics import fmean
 
 from pocketsphinx import Decoder
@@ -16,7 +18,7 @@ from crowdscribe.formats.answers import read_answers
 from crowdscribe.speech.alignment import ClipAligner
 from crowdscribe.speech.arrays import Samples
 from crowdscribe.speech.audio import read_samples
-from crowdscribe.speech.model import load_model
+from crowdscribe.speech.model import SpeechModel, load_model
 from crowdscribe.text.error_rates import compare
 from crowdscribe.text.normalise import spoken_words
 
@@ -27,14 +29,17 @@ NO_BEAMS = dict.fromkeys(("beam", "wbeam", "pbeam"), 0.0)
 Answers = Sequence[Sequence[str]]
 
 
-def ours(samples: Samples, answers: Answers) -> list[float]:
-    alignments = ClipAligner(load_model(), samples).align_all(answers)
+def scores_by(model: SpeechModel, samples: Samples, answers: Answers) -> list[float]:
+    alignments = ClipAligner(model, samples).align_all(answers)
     return [one.log_likelihood if one else -math.inf for one in alignments]
 
 
 def theirs(decoder: Decoder, samples: Samples, answers: Answers) -> list[float]:
     scores = []
     for words in answers:
+        if not all(map(decoder.lookup_word, words)):  # in another script, which we refuse too
+            scores.append(-math.inf)
+            continue
         decoder.set_align_text(" ".join(words) or "<sil>")
         decoder.reinit_feat()
         decoder.start_utt()
@@ -54,8 +59,9 @@ def report(corpora: Path, every: int) -> None:
     said = (word for clip in clips for words in typed[clip.name] for word in words)
     for word, (phones, *_) in load_model().lexicon.new_entries(said).items():
         decoder.add_word(word, " ".join(phones), update=False)
+    ours = partial(scores_by, load_model())
     ours(read_samples(clips[0].audio), typed[clips[0].name])  # Loads the compiled code.
-    systems = {"crowdscribe": ours, "pocketsphinx": lambda *given: theirs(decoder, *given)}
+    systems = {"crowdscribe": ours, "pocketsphinx": partial(theirs, decoder)}
     correlations, seconds = defaultdict(list), dict.fromkeys(systems, 0.0)
     for clip in clips:
         samples, answers = read_samples(clip.audio), typed[clip.name]
@@ -76,9 +82,24 @@ def report(corpora: Path, every: int) -> None:
     print(f"{seconds['pocketsphinx'] / seconds['crowdscribe']:.1f} times faster")
 
 
+def report_spanish(corpora: Path, every: int) -> None:
+    """The prompts have no crowd answers, so a simulated one has another prompt's word for one."""
+    model = load_model(corpora / "models" / "es-ptm", "es")
+    clips, random = read_clips(corpora / "spanish", "es"), Random(0)
+    vocabulary = sorted({word for clip in clips for word in clip.gold})
+    wins = []
+    for clip in (clip for clip in clips[::every] if clip.gold):
+        wrong, place = list(clip.gold), random.randrange(len(clip.gold))
+        wrong[place] = random.choice([word for word in vocabulary if word != wrong[place]])
+        right, rival = scores_by(model, read_samples(clip.audio), [clip.gold, wrong])
+        wins.append(right > rival)
+    print(f"Spanish: the script outscores one wrong word in {sum(wins)} of {len(wins)} prompts")
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
-    parser.add_argument("--every", type=int, default=25, help="Take every nth clip.")
+    parser.add_argument("--every", type=int, default=31, help="Take every nth clip.")
     given = parser.parse_args()
     report(given.corpora, given.every)
+    report_spanish(given.corpora, every=3)

@@ -10,7 +10,7 @@ from crowdscribe.speech.adaptation.recipes import RECIPES
 
 # CPU seconds for a second of audio. Noisy audio decodes more slowly, and clean audio faster.
 LISTENING = 0.02
-ONE_PASS = 0.008
+ONE_PASS = 0.003
 DECODING = 0.15
 SECONDS_PER_STEP = 2
 
