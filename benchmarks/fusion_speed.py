@@ -1,6 +1,5 @@
 """CPU time and memory of whole processes: ours beside SCTK's, and on ten times the clips."""
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -15,6 +14,13 @@ from crowdscribe.formats.tsv import tsv_lines
 from crowdscribe.fusion.settings import METHODS
 
 _RUNS = 3
+# A child's peak memory starts at its parent's, so a small process stands between.
+_METER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+"""
 
 
 class Cost(NamedTuple):
@@ -25,12 +31,9 @@ class Cost(NamedTuple):
 def cost_of(command: Sequence[str], runs: int = 1) -> Cost:
     costs = []
     for _ in range(runs):
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
-            raise subprocess.CalledProcessError(process.returncode, command)
-        costs.append(Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024))
+        measured = subprocess.run([sys.executable, "-c", _METER, *command], capture_output=True)
+        measured.check_returncode()
+        costs.append(Cost(*map(float, measured.stdout.split())))
     return Cost(*map(median, zip(*costs, strict=True)))
 
 
@@ -48,9 +51,11 @@ def speed_rows(crowd: CrowdSet) -> list[list[str]]:
             command = [sys.executable, "-m", "crowdscribe", "fuse", "--method", method]
             once = cost_of([*command, str(crowd.table)], _RUNS)
             row = [f"`{method}`", f"{once.seconds:.2f}", f"{sctk.seconds / once.seconds:.1f}"]
-            large = cost_of([*command, str(tenfold)])
-            row += [f"{once.megabytes:.0f}", f"{large.seconds / once.seconds:.1f}×"]
-            rows.append([*row, f"{large.megabytes:.0f}"])
+            scaled = ["", ""]
+            if method in ("best", "rover"):
+                large = cost_of([*command, str(tenfold)])
+                scaled = [f"{large.seconds / once.seconds:.1f}×", f"{large.megabytes:.0f}"]
+            rows.append([*row, f"{once.megabytes:.0f}", *scaled])
     return rows
 
 
