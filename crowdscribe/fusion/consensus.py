@@ -67,31 +67,20 @@ class Consensus:
         return 1 - self.confidence
 
     def to_json(self) -> dict[str, Any]:
-        stored = {field.name: _plain(getattr(self, field.name)) for field in fields(self)}
-        return {"version": _VERSION, **stored}
+        """Scores and slots are stored by position, which halves their size."""
+        return {"version": _VERSION} | {one.name: getattr(self, one.name) for one in fields(self)}
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
         nested = {
             "workers": tuple(data["workers"]),
             "scores": tuple(
-                Scores(**one | {name: Features(**one[name]) for name in ("own", "worker_mean")})
-                for one in data["scores"]
+                Scores(Features(*own), Features(*mean), *rest)
+                for own, mean, *rest in data["scores"]
             ),
             "slots": tuple(
-                Slot(
-                    tuple(slot["words"]),
-                    slot["winner"],
-                    slot["confidence"],
-                    tuple(map(tuple, slot["rivals"])),
-                )
-                for slot in data["slots"]
+                Slot(tuple(words), winner, confidence, tuple(map(tuple, rivals)))
+                for words, winner, confidence, rivals in data["slots"]
             ),
         }
-        return cls(**{field.name: data[field.name] for field in fields(cls)} | nested)
-
-
-def _plain(value: object) -> object:
-    if isinstance(value, Features | Scores | Slot):
-        return {name: _plain(item) for name, item in value._asdict().items()}
-    return [_plain(item) for item in value] if isinstance(value, tuple) else value
+        return cls(**{one.name: data[one.name] for one in fields(cls)} | nested)
