@@ -1,9 +1,9 @@
 """Every page of a project, as its requester. This runs inside the site."""
 
 import time
-from itertools import islice
 from statistics import median
 
+from django.db import connection
 from django.db.models import Count, F
 from django.test import Client
 from django.urls import reverse
@@ -11,14 +11,20 @@ from django.urls import reverse
 from benchmarks.load.inside import fresh_batch
 from benchmarks.load.timing import analyse, queries_of
 from crowdscribe.accounts.membership import give_to
-from crowdscribe.accounts.models import AuditEntry, Project, User
+from crowdscribe.accounts.models import Project, User
 from crowdscribe.hits.models import Assignment
 from crowdscribe.hits.transcribers import enrol, set_profile
 from crowdscribe.jobs.cache import in_groups
 from crowdscribe.platform.urls import project_patterns
-from crowdscribe.review.models import Entry
 
 CLIPS_A_RECORDING = 200
+ENTRIES = """
+    INSERT INTO review_entry
+        (project_id, transcriber_id, kind, key, mills, seconds, note, created_at)
+    SELECT %s, transcriber_id, 'reward', 'answer:' || id, 50, 0, '', CURRENT_TIMESTAMP"""
+AUDIT_ENTRIES = """
+    INSERT INTO accounts_auditentry (project_id, actor, action, detail, at)
+    SELECT %s, '', 'approved an answer', 'Answer ' || id, CURRENT_TIMESTAMP"""
 VARIANTS = {"clips": ["?page=200", "?q=little", "?order=doubtful"], "audit": ["?page=500"]}
 
 
@@ -34,16 +40,11 @@ def as_if_bought_here(project: Project) -> None:
     project.batches.update(imported=False, reward="0.05")
     decided = Assignment.objects.filter(clip__lte=clips[2 * len(clips) // 3])
     decided.update(status=Assignment.Status.APPROVED, work_seconds=20)
-    rows = iter(list(decided.values_list("pk", "transcriber")))
-    while group := list(islice(rows, 5000)):
-        Entry.objects.bulk_create(
-            Entry(project=project, transcriber_id=who, kind="reward", key=f"answer:{pk}", mills=50)
-            for pk, who in group
-        )
-        AuditEntry.objects.bulk_create(
-            AuditEntry(project=project, action="approved an answer", detail=f"Answer {pk}")
-            for pk, _ in group
-        )
+    with connection.cursor() as cursor:
+        for statement in (ENTRIES, AUDIT_ENTRIES):
+            cursor.execute(
+                f"{statement} FROM hits_assignment WHERE status = 'approved'", [project.pk]
+            )
     fresh_batch(1)
     analyse()
 

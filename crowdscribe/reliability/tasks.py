@@ -1,6 +1,7 @@
 """Scoring and fusion: one HIT at once, and the whole project from time to time."""
 
 import time
+from collections import deque
 from datetime import timedelta
 from typing import Any
 
@@ -115,10 +116,12 @@ def refresh(run: Run) -> None:
     gold = {name: clip.gold for name, clip in reading.clips.items() if clip.gold is not None}
     aligned = align_clips(reading.answers, project.language)
     history = learn_history(aligned, project.language, heard, gold)
-    # A block at a time, since every consensus of a large project would not fit in memory.
-    for done, block in enumerate(aligned.blocks):
-        run.report(0.9 + 0.1 * done / len(aligned.blocks), "Scoring and fusing")
-        fused = fuse_clips(AlignedClips((block,)), settings, history, heard)
+    # A block at a time, and each let go with what it has cached: all would not fit in memory.
+    blocks, total = deque(aligned.blocks), len(aligned.blocks)
+    del aligned
+    while blocks:
+        run.report(1 - 0.1 * len(blocks) / total, "Scoring and fusing")
+        fused = fuse_clips(AlignedClips((blocks.popleft(),)), settings, history, heard)
         save_consensus(run, reading, settings.method, fused)
     with run.writing():
         if not ProjectHistory.objects.filter(project=project, as_of__gt=reading.as_of).exists():
