@@ -25,7 +25,10 @@ ENTRIES = """
 AUDIT_ENTRIES = """
     INSERT INTO accounts_auditentry (project_id, actor, action, detail, at)
     SELECT %s, '', 'approved an answer', 'Answer ' || id, CURRENT_TIMESTAMP"""
-VARIANTS = {"clips": ["?page=200", "?q=little", "?order=doubtful"], "audit": ["?page=500"]}
+VARIANTS = {
+    "clips": ["?page=200", "?q=little", "?q=clip-000777", "?order=doubtful"],
+    "audit": ["?page=500"],
+}
 
 
 def as_if_bought_here(project: Project) -> None:

@@ -54,7 +54,10 @@ def delete_recording(recording: Recording, by: User | None, *, experiments: bool
     for job in filter(None, [recording.job, recording.machine_job]):
         lifecycle.cancel(job)
     answers, hits = answers_to(recording), Hit.objects.filter(clip__in=recording.clips.all())
-    # From here on, no answer to it can be claimed, sent or decided.
+    # From here on, no answer to it can be claimed, sent or decided. People are locked
+    # before their answers, which is the order that claims and decisions take.
+    people = project.transcribers.filter(pk__in=answers.values("transcriber")).order_by("pk")
+    list(people.select_for_update(no_key=True).values("pk"))
     list(answers.select_for_update().values("pk"))
     list(hits.select_for_update().values("pk"))
     if Appeal.objects.filter(assignment__in=answers, settled_at=None).exists():

@@ -98,6 +98,12 @@ class Consensus(models.Model):
 
     class Meta:
         verbose_name_plural = "consensus"
+        # Totals over a project read this, and leave the wide rows alone.
+        indexes = [
+            models.Index(
+                fields=["clip", "corrected", "confidence", "expected_wer"], name="consensus_figures"
+            )
+        ]
 
     def __str__(self) -> str:
         return self.readable

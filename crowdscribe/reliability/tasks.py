@@ -90,7 +90,8 @@ def buy_answers(run: Run, batch_id: int) -> None:
         chosen = clips_to_extend(
             {clip: Prospect(used, gain) for clip, _, used, gain in rows},
             maximum=batch.max_assignments_per_hit or batch.assignments_per_hit,
-            answers_left=batch.answer_budget - batch.hits.aggregate(all=Sum("wanted"))["all"],
+            answers_left=batch.answer_budget
+            - batch.hits.aggregate(all=Sum("wanted", default=0))["all"],
             waiting=hits.count() - len(hit_of_clip),
         )
         for group in in_groups([hit_of_clip[clip] for clip in chosen]):

@@ -1,12 +1,13 @@
 from django.contrib import messages
-from django.db.models import Avg, Count, Q
+from django.core.paginator import Paginator
+from django.db.models import Avg, Count, Func, IntegerField, OuterRef, Subquery
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from crowdscribe.accounts.access import READERS, REQUESTERS, ProjectRequest, project_view
 from crowdscribe.accounts.forms import ProjectForm
-from crowdscribe.accounts.pages import bound, paged
+from crowdscribe.accounts.pages import PAGE_SIZE, bound, paged
 from crowdscribe.corpus.gold import set_gold
 from crowdscribe.hits.models import COUNTED, UNANSWERED, Assignment
 from crowdscribe.hits.progress import progress_of
@@ -27,7 +28,11 @@ def clips(request: ProjectRequest) -> HttpResponse:
     if asked.get("recording"):
         recording = get_object_or_404(project.recordings, name=asked["recording"])
         rows = rows.filter(recording=recording)
-    page = paged(request, rows)
+    ids = rows.values_list("pk", flat=True)  # Sorting whole rows is slow.
+    # A search reads every transcript, so it runs once, and not again for the count.
+    found = Paginator(list(ids) if asked.get("q") else ids, PAGE_SIZE)
+    page = found.get_page(asked.get("page"))
+    whole = project.clips.select_related("consensus", "speaker").in_bulk(list(page))
     context = {
         "page": page,
         "rows": [
@@ -35,7 +40,8 @@ def clips(request: ProjectRequest) -> HttpResponse:
                 clip,
                 display.marked_words(clip.consensus) if hasattr(clip, "consensus") else [],
             )
-            for clip in page
+            for pk in page
+            if (clip := whole.get(pk))
         ],
         "recording": recording,
         "has_clips": project.clips.exists(),
@@ -109,8 +115,10 @@ def batch(request: ProjectRequest, pk: int) -> HttpResponse:
 
 @project_view(READERS)
 def transcribers(request: ProjectRequest) -> HttpResponse:
-    submitted = Q(assignments__status__in=COUNTED)
-    rows = request.project.transcribers.annotate(answers=Count("assignments", filter=submitted))
+    # A subquery is served by an index alone; a join would read every answer, twice.
+    own = Assignment.objects.filter(transcriber=OuterRef("pk"), status__in=COUNTED)
+    count = own.values(count=Func("transcriber", function="COUNT", output_field=IntegerField()))
+    rows = request.project.transcribers.annotate(answers=Subquery(count))
     page = paged(request, rows.order_by("-answers", "name"))
     history = stored_history(request.project)
     context = {

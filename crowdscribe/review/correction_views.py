@@ -33,7 +33,9 @@ def correct(request: ProjectRequest, pk: int) -> HttpResponse:
     left = corrections.uncorrected(request.project)
     fused = stored.whole()
     surer = Q(confidence__gt=fused.confidence) | Q(confidence=fused.confidence, pk__gt=pk)
-    following = left.filter(surer).values_list("pk", flat=True).first()
+    following = (
+        left.filter(surer, confidence__gte=fused.confidence).values_list("pk", flat=True).first()
+    )
     if "undo" in request.POST:
         corrections.undo_correction(stored.clip, request.user)
         messages.success(request, "The clip has its fused text again.")
