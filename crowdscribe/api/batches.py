@@ -102,6 +102,7 @@ class LinkOut(Schema):
     consent: str
     completion_code: str
     completion_url: str
+    screen_out_code: str
 
     @staticmethod
     def resolve_url(link: PublicLink, context: dict[str, ProjectRequest]) -> str:

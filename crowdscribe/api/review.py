@@ -12,6 +12,7 @@ from crowdscribe.accounts.access import ProjectRequest
 from crowdscribe.api.access import READERS, REQUESTERS
 from crowdscribe.api.form_bodies import Body
 from crowdscribe.api.shapes import MAX_PAGE, Id, JobOut, Page, Paging, page
+from crowdscribe.hits.answers import clips_in_hand
 from crowdscribe.hits.batches import settle_reports
 from crowdscribe.hits.models import UNANSWERED, Assignment, Report
 from crowdscribe.review import decisions, flags, queue
@@ -23,12 +24,7 @@ router = Router(tags=["Review"])
 AnswerStatus: Any = Literal[tuple(Assignment.Status.values)]
 ClipProblem: Any = Literal[tuple(Report.Problem.values)]
 ListName: Any = Literal[tuple(queue.LISTS)]
-DECISIONS: dict[str, decisions.Decision] = {
-    "approve": decisions.approve,
-    "reject": decisions.reject,
-    "uphold": decisions.uphold_rejection,
-}
-DecisionName: Any = Literal[tuple(DECISIONS)]
+DecisionName: Any = Literal[tuple(decisions.DECISIONS)]
 
 
 class AppealOut(Schema):
@@ -78,7 +74,9 @@ class QueueFilter(Paging, WhoseAnswers):
 
 
 class DecisionIn(Body):
-    decision: DecisionName = Field(description="`uphold` turns down an appeal.")
+    decision: DecisionName = Field(
+        description="`reverse` approves a rejected answer, and `uphold` turns down an appeal."
+    )
     answer_ids: list[Id] = Field(min_length=1, max_length=MAX_PAGE)
     reason: str = Field(
         "", max_length=decisions.MAX_REASON, description="Shown to them. Needed unless approving."
@@ -101,10 +99,8 @@ class SettlementIn(Body):
 
 
 def _answers(request: ProjectRequest) -> QuerySet[Assignment]:
-    # A requester who also transcribes must not read the answers to a clip in their own hands.
-    in_hand = Assignment.objects.filter(status="claimed", transcriber__user=request.user)
     rows = queue.answers_of(request.project).exclude(status__in=UNANSWERED)
-    rows = rows.exclude(clip__in=list(in_hand.values_list("clip", flat=True)))
+    rows = rows.exclude(clip__in=clips_in_hand(request.user))
     return rows.select_related("clip", "transcriber", "appeal")
 
 
@@ -122,11 +118,11 @@ def list_review_queue(request: ProjectRequest, query: Query[QueueFilter]) -> Any
 
 @router.post("/review", auth=REQUESTERS, response=Decided)
 def approve_or_reject(request: ProjectRequest, body: DecisionIn) -> Any:
-    """Approving is for good, and also reverses a rejection. A rejected answer's HIT reopens."""
+    """Approving is for good. A rejected answer's HIT reopens."""
     ids = set(body.answer_ids)
     if _answers(request).filter(pk__in=ids).count() < len(ids):
         raise Http404
-    decision = DECISIONS[body.decision]
+    decision = decisions.DECISIONS[body.decision]
     return {"changed": decisions.decide_each(decision, sorted(ids), body.reason, request.user)}
 
 

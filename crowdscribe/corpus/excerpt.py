@@ -32,7 +32,8 @@ class Excerpt:
             return cls(clip, clip.start, clip.end, [])
         start = max(clip.start - CONTEXT_SECONDS, 0)
         end = max(min(clip.end + CONTEXT_SECONDS, recording.seconds or 0), clip.end)
-        near = recording.clips.filter(start__lt=end, end__gt=start).exclude(pk=clip.pk)
+        near = recording.clips.filter(start__lt=end, end__gt=start, withdrawn=False)
+        near = near.exclude(pk=clip.pk)
         if recording.cutting == Cutting.CHANNELS:
             near = near.filter(speaker=clip.speaker)
         return cls(clip, start, end, list(near.order_by("start").values_list("audio", "start")))

@@ -64,6 +64,7 @@ class Clip(models.Model):
     # An empty transcript says that nothing is spoken, which differs from having none.
     gold = models.TextField(null=True, blank=True)  # noqa: DJ001
     machine_text = models.TextField(null=True, blank=True)  # noqa: DJ001
+    withdrawn = models.BooleanField(default=False, help_text="No transcriber is to hear it.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_clip_a_name")]

@@ -69,6 +69,12 @@ def not_yet_stored(project: Project, answers: Sequence[Answer], file_name: str) 
                 f"{file_name}: worker {shown(worker)} already has another answer to clip "
                 f"{shown(clip)} in this project; nothing was imported"
             )
+    at_work = project.transcribers.exclude(user=None, external_id="").values_list("name", flat=True)
+    if namesakes := set(at_work) & {worker for _, worker in new}:
+        raise InputError(
+            f"{file_name}: worker {shown(min(namesakes))} has the name of someone who works in "
+            "this project; rename them in the file, or import it into another project"
+        )
     return list(new.values())
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from django.db.models import QuerySet
 
-from crowdscribe.accounts.models import Project
+from crowdscribe.accounts.models import Project, User
 from crowdscribe.formats.answer import Answer
 from crowdscribe.hits.models import COUNTED, Assignment
 
@@ -14,6 +14,12 @@ RESPONSE_FIELDS = ["noise", "difficulty", "confidence", "work_seconds", "approva
 def counted(project: Project) -> QuerySet[Assignment]:
     """The answers that go into a consensus."""
     return Assignment.objects.filter(clip__project=project, status__in=COUNTED, hit__isnull=False)
+
+
+def clips_in_hand(user: User) -> list[int]:
+    """A requester who also transcribes must not read the answers to these."""
+    claims = Assignment.objects.filter(status=Assignment.Status.CLAIMED, transcriber__user=user)
+    return list(claims.values_list("clip", flat=True))
 
 
 def as_answers(assignments: QuerySet[Assignment]) -> Iterator[Answer]:

@@ -75,11 +75,8 @@ def _lock_and_list_claims(transcriber: Transcriber, visit: Visit | None) -> list
         from_queryset=Transcriber.objects.select_for_update(no_key=True),
     )
     claims = transcriber.assignments.filter(status=Status.CLAIMED, visit=visit)
-    held = list(claims.select_for_update())
-    overdue = [one for one in held if not one.seconds_left]
-    if overdue:
-        _release(claims.filter(pk__in=[one.pk for one in overdue]))
-    return [one for one in held if one not in overdue]
+    # Overdue ones are released elsewhere: a transaction that held two HITs could deadlock.
+    return [one for one in claims.select_for_update() if one.seconds_left]
 
 
 def _take_offer(transcriber: Transcriber, visit: Visit | None, start: bool) -> Assignment | None:
@@ -104,7 +101,11 @@ def _take_offer(transcriber: Transcriber, visit: Visit | None, start: bool) -> A
 
 def _start_clock(assignment: Assignment) -> None:
     assignment.claimed_at = now = timezone.now()
-    assignment.expires_at = now + timedelta(minutes=assignment.batch.time_limit_minutes)
+    assignment.expires_at = now + _time_limit(assignment)
+
+
+def _time_limit(assignment: Assignment) -> timedelta:
+    return timedelta(minutes=assignment.batch.time_limit_minutes)
 
 
 def expire_claims() -> int:
@@ -143,12 +144,15 @@ def submit(assignment: Assignment, response: Response) -> Assignment:
     _lock(assignment)
     if not assignment.open_to_answer:
         return assignment
-    counts = assignment.status == Status.CLAIMED or places.take(assignment)
+    late = assignment.status == Status.EXPIRED
+    counts = not late or (not assignment.transcriber.blocked and places.take(assignment))
     now = timezone.now()
+    # A tab left open overnight was not worked in all night.
+    taken = min(now - (assignment.claimed_at or now), _time_limit(assignment))
     outcome: dict[str, object] = {
         "status": Status.SUBMITTED if counts else Status.SURPLUS,
         "submitted_at": now,
-        "work_seconds": (now - (assignment.claimed_at or now)).total_seconds(),
+        "work_seconds": taken.total_seconds(),
         "approval_rate": assignment.transcriber.approval_rate,
         "draft": None,
     }

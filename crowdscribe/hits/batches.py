@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from crowdscribe.accounts import audit
 from crowdscribe.accounts.models import Project, User
@@ -18,9 +18,14 @@ State = Batch.State
 
 
 def unlaunched(project: Project) -> QuerySet[Clip]:
-    """The clips with audio that are in no batch, or got no answer before theirs was closed."""
+    """The clips with audio that are in no batch, or got no answer before theirs was closed.
+
+    Gold clips are kept back while a batch tests people with them.
+    """
     hits = Hit.objects.filter(clip=OuterRef("pk")).exclude(wanted=0, batch__state=State.CLOSED)
-    return project.clips.filter(~Exists(hits)).exclude(audio="").order_by("pk")
+    clips = project.clips.filter(~Exists(hits), withdrawn=False).exclude(audio="").order_by("pk")
+    testing = project.batches.filter(Q(entry_test=True) | Q(gold_rate__gt=0))
+    return clips.exclude(gold__gt="") if testing.exclude(state=State.CLOSED).exists() else clips
 
 
 def launch(batch: Batch, clip_ids: Sequence[int], by: User | None = None) -> Batch:
@@ -103,7 +108,9 @@ def settle_reports(clip: Clip, *, withdraw: bool, by: User | None = None) -> Non
     """Answer the reports of a bad clip, by taking it out of its batch or by leaving it in."""
     Report.objects.filter(assignment__clip=clip).update(settled=True)
     if withdraw:
+        Clip.objects.filter(pk=clip.pk).update(withdrawn=True)
         _close(clip.hits.all())
+        transaction.on_commit(lambda: release_unstarted(clip.assignments.all()))
         for batch in Batch.objects.filter(hits__clip=clip):
             batch_changed.send(Batch, batch=batch)
     audit.record(clip.project, by, "withdrew a clip" if withdraw else "kept a clip", clip.name)

@@ -18,7 +18,10 @@ def committed(project: Project) -> Decimal:
     bought = dict(closed.values_list("batch").annotate(Sum("wanted")))
     total = Decimal(WorkSettings.of(project).extra_pay)
     for batch in project.batches.filter(imported=False):
-        total += batch.reward * (bought.get(batch.pk, batch.answer_budget) + batch.check_budget)
+        answers = bought.get(
+            batch.pk, 0 if batch.state == Batch.State.CLOSED else batch.answer_budget
+        )
+        total += batch.reward * (answers + batch.check_budget)
     return total
 
 

@@ -17,6 +17,7 @@ class Lobby:
     obstacle: str | None
     answers: int
     finished: bool  # Only a visit finishes, and only once it has given an answer.
+    screened_out: bool  # The visit took the entry test, and got no work after it.
 
 
 def lobby(transcriber: Transcriber, visit: Visit | None) -> Lobby:
@@ -28,7 +29,8 @@ def lobby(transcriber: Transcriber, visit: Visit | None) -> Lobby:
     if visit:
         available = min(available, clips_left(visit))
     held = own.filter(status=Status.CLAIMED).exists()
-    answers = own.filter(submitted_at__isnull=False).count()
+    answers = own.filter(submitted_at__isnull=False).exclude(status=Status.TESTED).count()
+    over = bool(visit and not held and not available)
     tested_first = batch and batch.entry_test and transcriber.passed_entry_test is None
     return Lobby(
         held=held,
@@ -37,5 +39,6 @@ def lobby(transcriber: Transcriber, visit: Visit | None) -> Lobby:
         entry_clips=WorkSettings.of(transcriber.project).entry_clips if tested_first else 0,
         obstacle=None if available else next(filter(None, obstacles.values()), None),
         answers=answers,
-        finished=bool(visit and answers and not held and not available),
+        finished=over and answers > 0,
+        screened_out=over and not answers and own.filter(status=Status.TESTED).exists(),
     )

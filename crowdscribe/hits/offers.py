@@ -6,7 +6,13 @@ from collections.abc import Iterator
 from django.db.models import Exists, OuterRef, QuerySet
 
 from crowdscribe.hits.models import Assignment, Batch, Hit, Transcriber
-from crowdscribe.hits.qualifications import entry_clip_ids, gold_clips, mark_entry_test, obstacle
+from crowdscribe.hits.qualifications import (
+    entry_clip_ids,
+    gold_clips,
+    mark_entry_test,
+    next_entry_clip,
+    obstacle,
+)
 
 Purpose, Status = Assignment.Purpose, Assignment.Status
 
@@ -28,7 +34,7 @@ def offers(transcriber: Transcriber) -> Iterator[Assignment]:
         while not obstacle(transcriber, batch) and (hit := _first_hit(transcriber, batch)):
             turn = Assignment(batch=batch, transcriber=transcriber)
             if batch.entry_test and transcriber.passed_entry_test is None:
-                if not (clip_id := _entry_clip(transcriber)):
+                if not (clip_id := next_entry_clip(transcriber)):
                     mark_entry_test(transcriber)
                     continue
                 turn.purpose, turn.clip_id = Purpose.ENTRY, clip_id
@@ -45,13 +51,6 @@ def _first_hit(transcriber: Transcriber, batch: Batch) -> tuple[int, int] | None
     fresh = batch.hits.filter(unseen, places__gt=0).order_by("pk").values_list("pk", "clip")
     # A clip that they let expire comes back last: a small team could otherwise never finish.
     return fresh.first() or hits_for(transcriber, batch).values_list("pk", "clip").first()
-
-
-def _entry_clip(transcriber: Transcriber) -> int | None:
-    wanted = entry_clip_ids(transcriber.project)
-    done = transcriber.assignments.filter(clip__in=wanted).exclude(status=Status.EXPIRED)
-    done_ids = set(done.values_list("clip", flat=True))
-    return next((clip_id for clip_id in wanted if clip_id not in done_ids), None)
 
 
 def _hidden_gold_clip(transcriber: Transcriber, batch: Batch) -> int | None:

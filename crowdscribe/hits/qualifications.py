@@ -31,6 +31,9 @@ def obstacle(transcriber: Transcriber, batch: Batch) -> str | None:
         return _("This work is for native speakers of %(language)s.") % {"language": language}
     if batch.entry_test and transcriber.passed_entry_test is False:
         return _("Your entry test had too many errors for this work.")
+    needs_test = batch.entry_test and transcriber.passed_entry_test is None
+    if needs_test and not entry_answers(transcriber).exists() and not next_entry_clip(transcriber):
+        return _("This work has an entry test, which is not ready.")
     if round(100 * standing(transcriber), 9) < batch.min_approval_rate:
         return _("Too many of your answers were rejected for this work.")
     return None
@@ -39,7 +42,9 @@ def obstacle(transcriber: Transcriber, batch: Batch) -> str | None:
 def gold_clips(project: Project) -> QuerySet[Clip]:
     """Those fit for testing people. One that a HIT still wants would cost it a transcriber."""
     wanted = Exists(Hit.objects.filter(clip=OuterRef("pk"), places__gt=0))
-    return project.clips.filter(~wanted, gold__gt="").exclude(audio="").order_by("pk")
+    return (
+        project.clips.filter(~wanted, gold__gt="", withdrawn=False).exclude(audio="").order_by("pk")
+    )
 
 
 def entry_clip_ids(project: Project) -> list[int]:
@@ -48,16 +53,31 @@ def entry_clip_ids(project: Project) -> list[int]:
     )
 
 
+def entry_answers(transcriber: Transcriber) -> QuerySet[Assignment]:
+    return transcriber.assignments.filter(status=Assignment.Status.TESTED)
+
+
+def next_entry_clip(transcriber: Transcriber) -> int | None:
+    """None once they have answered as many as the test has, or all that they can be given."""
+    wanted = entry_clip_ids(transcriber.project)
+    if entry_answers(transcriber).count() >= len(wanted):
+        return None
+    done = transcriber.assignments.filter(clip__in=wanted).exclude(status=Assignment.Status.EXPIRED)
+    done_ids = set(done.values_list("clip", flat=True))
+    return next((clip_id for clip_id in wanted if clip_id not in done_ids), None)
+
+
+def compare_with(reference: str, assignment: Assignment) -> Comparison:
+    language = assignment.clip.language
+    return compare(spoken_words(reference, language), spoken_words(assignment.text, language))
+
+
 def compare_with_gold(assignment: Assignment) -> Comparison:
-    clip = assignment.clip
-    return compare(
-        spoken_words(clip.gold or "", clip.language), spoken_words(assignment.text, clip.language)
-    )
+    return compare_with(assignment.clip.gold or "", assignment)
 
 
 def mark_entry_test(transcriber: Transcriber) -> None:
-    """With no gold left to test on, nobody is turned away."""
-    taken = transcriber.assignments.filter(status=Assignment.Status.TESTED).select_related("clip")
+    taken = entry_answers(transcriber).select_related("clip")
     results = [compare_with_gold(assignment) for assignment in taken]
     wer = error_rate(sum(one.errors for one in results), sum(one.words for one in results))
     transcriber.passed_entry_test = 100 * wer <= WorkSettings.of(transcriber.project).entry_max_wer

@@ -58,6 +58,7 @@ class PublicLinkForm(forms.ModelForm[PublicLink]):
             "consent",
             "completion_code",
             "completion_url",
+            "screen_out_code",
         ]
         field_classes = {"completion_url": partial(forms.URLField, assume_scheme="https")}
         help_texts = {"completion_url": "People go here at the end. Prolific needs only a code."}

@@ -1,7 +1,7 @@
 """A transcriber's pages: the one-time questions, then clip after clip."""
 
 from django.contrib import messages
-from django.http import HttpResponse, HttpResponseRedirect, JsonResponse
+from django.http import Http404, HttpResponse, HttpResponseRedirect, JsonResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
@@ -52,6 +52,9 @@ def answer(request: WorkerRequest, pk: int) -> HttpResponse:
     assignment = own_assignment(request, pk)
     if assignment.claimed_at is None and assignment.status == Status.CLAIMED:
         return _next_clip(request, assignment.transcriber)
+    if assignment.status == Status.SKIPPED:
+        messages.info(request, _("You skipped that clip."))
+        return redirect("work", request.project.slug)
     form = AnswerForm(assignment.batch, bound(request), values_so_far(assignment))
     if not form.is_valid():
         if assignment.open_to_answer or assignment.undecided:
@@ -62,6 +65,9 @@ def answer(request: WorkerRequest, pk: int) -> HttpResponse:
             assignments.amend(assignment, form.response())
             messages.success(request, _("Your change was saved."))
         return redirect("earnings", request.project.slug)
+    if assignment.undecided and assignment.text.split() != form.response().text.split():
+        form.add_error("text", _("You already sent a different answer. Save this one instead?"))
+        return _workbench(request, assignment, form)
     if assignments.submit(assignment, form.response()).status == Status.SURPLUS:
         late = _(
             "Your time ran out and others finished that clip. "
@@ -133,12 +139,19 @@ def skip(request: WorkerRequest, pk: int) -> HttpResponse:
 
 @worker_view
 def assignment_audio(request: WorkerRequest, pk: int) -> HttpResponse:
-    return sound_response(request, Excerpt.of(own_assignment(request, pk).clip).playback())
+    return sound_response(request, _excerpt(request, pk).playback())
 
 
 @worker_view
 def assignment_waveform(request: WorkerRequest, pk: int) -> HttpResponse:
-    return waveform_response(Excerpt.of(own_assignment(request, pk).clip).waveform())
+    return waveform_response(_excerpt(request, pk).waveform())
+
+
+def _excerpt(request: WorkerRequest, pk: int) -> Excerpt:
+    assignment = own_assignment(request, pk)
+    if assignment.status == Status.SKIPPED or not assignment.clip.audio:
+        raise Http404
+    return Excerpt.of(assignment.clip)
 
 
 def _next_clip(request: WorkerRequest, transcriber: Transcriber) -> HttpResponse:

@@ -65,9 +65,8 @@ def own_assignments(request: WorkerRequest) -> QuerySet[Assignment]:
 
 
 def own_assignment(request: WorkerRequest, pk: int) -> Assignment:
-    """One that the person may see and hear."""
-    rows = own_assignments(request).exclude(status=Assignment.Status.SKIPPED)
-    assignment = get_object_or_404(rows.select_related("batch", "clip", "transcriber"), pk=pk)
+    rows = own_assignments(request).select_related("batch", "clip", "transcriber")
+    assignment = get_object_or_404(rows, pk=pk)
     assignment.visit = request.visit
     assignment.batch.project = assignment.transcriber.project = request.project
     return assignment

@@ -9,7 +9,8 @@ from crowdscribe.accounts.access import READERS, REQUESTERS, ProjectRequest, pro
 from crowdscribe.accounts.forms import ProjectForm
 from crowdscribe.accounts.pages import PAGE_SIZE, bound, paged
 from crowdscribe.corpus.gold import set_gold
-from crowdscribe.hits.models import COUNTED, UNANSWERED, Assignment
+from crowdscribe.hits.answers import clips_in_hand
+from crowdscribe.hits.models import COUNTED, UNANSWERED
 from crowdscribe.hits.progress import progress_of
 from crowdscribe.reliability import display
 from crowdscribe.reliability.forms import FusionSettingsForm, GoldForm, save_settings
@@ -60,13 +61,9 @@ def clip(request: ProjectRequest, pk: int) -> HttpResponse:
     consensus = stored.whole() if stored else None
     scores = display.scores_by_worker(consensus) if consensus else {}
     answers = clip.assignments.exclude(status__in=UNANSWERED).select_related("transcriber")
-    # A requester who also transcribes must not read the answers to a clip in their own hands.
-    in_hand = clip.assignments.filter(
-        transcriber__user=request.user, status=Assignment.Status.CLAIMED
-    ).first()
     context = {
         "clip": clip,
-        "in_hand": in_hand,
+        "in_hand": pk in clips_in_hand(request.user),
         "consensus": stored,
         "words": display.marked_words(stored) if stored else [],
         "lines": display.alignment_lines(consensus) if consensus else [],

@@ -10,6 +10,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from crowdscribe.accounts.access import READERS, REQUESTERS, ProjectRequest, project_view
 from crowdscribe.accounts.pages import showing_refusal
+from crowdscribe.hits.answers import clips_in_hand
 from crowdscribe.reliability import display
 from crowdscribe.reliability.models import Consensus
 from crowdscribe.review import corrections
@@ -30,6 +31,8 @@ def correct(request: ProjectRequest, pk: int) -> HttpResponse:
     slug = request.project.slug
     rows = Consensus.objects.filter(clip__project=request.project).select_related("clip")
     stored = get_object_or_404(rows, pk=pk)
+    if pk in clips_in_hand(request.user):
+        return redirect("clip", slug, pk)
     left = corrections.uncorrected(request.project)
     fused = stored.whole()
     surer = Q(confidence__gt=fused.confidence) | Q(confidence=fused.confidence, pk__gt=pk)

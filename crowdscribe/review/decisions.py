@@ -35,13 +35,23 @@ def _locked(pk: int) -> Assignment:
 
 @transaction.atomic
 def approve(pk: int, reason: str = "", by: User | None = None) -> bool:
-    """Approve for good. This also takes a late answer, or reverses a rejection.
-
-    False if there was nothing to do.
-    """
+    """Approve for good, a late answer too. False if it has been decided already."""
     assignment = _locked(pk)
-    if not (assignment.undecided or assignment.refused):
-        return False
+    if assignment.undecided:
+        _accept(assignment, reason, by, "approved an answer")
+    return assignment.undecided
+
+
+@transaction.atomic
+def reverse(pk: int, reason: str = "", by: User | None = None) -> bool:
+    """Approve a rejected answer. It is apart from `approve`, which a stale page may send."""
+    assignment = _locked(pk)
+    if assignment.refused:
+        _accept(assignment, reason, by, "reversed a rejection")
+    return assignment.refused
+
+
+def _accept(assignment: Assignment, reason: str, by: User | None, action: str) -> None:
     was = assignment.status
     if was != Status.SUBMITTED:
         if not places.take(assignment):
@@ -55,9 +65,7 @@ def approve(pk: int, reason: str = "", by: User | None = None) -> bool:
         rejections=F("rejections") - int(was == Status.REJECTED),
     )
     credit_reward(assignment)
-    action = "reversed a rejection" if assignment.refused else "approved an answer"
     _decide(assignment, Status.APPROVED, reason, by, action)
-    return True
 
 
 @transaction.atomic
@@ -124,6 +132,14 @@ def uphold_rejection(pk: int, reply: str, by: User | None = None) -> bool:
         return False
     audit.record(assignment.batch.project, by, "turned down an appeal", f"Answer {pk}. {reply}")
     return True
+
+
+DECISIONS: dict[str, Decision] = {
+    "approve": approve,
+    "reject": reject,
+    "reverse": reverse,
+    "uphold": uphold_rejection,
+}
 
 
 def _close_appeal(assignment: Assignment, reply: str) -> int:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from crowdscribe.fusion.consensus import Consensus
 from crowdscribe.hits.models import UNDECIDED, Assignment
-from crowdscribe.hits.qualifications import compare_with_gold
+from crowdscribe.hits.qualifications import compare_with
+from crowdscribe.reliability import models
 from crowdscribe.text.error_rates import Comparison, compare
 from crowdscribe.text.normalise import spoken_words
 
@@ -55,14 +56,20 @@ def _conduct(assignment: Assignment, clip_seconds: float) -> set[str]:
     return {name for name, shown in signs.items() if shown}
 
 
-def flag_conduct(assignment: Assignment) -> None:
-    """What shows at once, before the HIT has a consensus."""
-    found, wer = _conduct(assignment, assignment.clip.seconds), 0.0
-    if assignment.purpose != Assignment.Purpose.WORK:
-        comparison = compare_with_gold(assignment)
+def flag_at_once(assignment: Assignment) -> None:
+    """What shows before fusion has seen the answer."""
+    clip = assignment.clip
+    found, wer = _conduct(assignment, clip.seconds), 0.0
+    if assignment.purpose == Assignment.Purpose.WORK:
+        earlier = models.Consensus.objects.filter(clip=clip).values_list("text", flat=True)
+        flag, reference = "far", earlier.first()
+    else:
+        flag, reference = "gold", clip.gold
+    if reference is not None:
+        comparison = compare_with(reference, assignment)
         wer = comparison.wer
         if _is_far(comparison):
-            found.add("gold")
+            found.add(flag)
     flags, suspicion = _columns(found, wer)
     if (flags, suspicion) != (assignment.flags, assignment.suspicion):
         Assignment.objects.filter(pk=assignment.pk).update(flags=flags, suspicion=suspicion)

@@ -3,6 +3,7 @@ from decimal import Decimal
 
 from django import forms
 
+from crowdscribe.review.decisions import DECISIONS
 from crowdscribe.review.ledger import MAX_BONUS
 from crowdscribe.review.models import Appeal, Payout
 
@@ -20,7 +21,7 @@ class IdsField(forms.TypedMultipleChoiceField):
 class DecisionForm(forms.Form):
     answers = IdsField()
     reason = forms.CharField(required=False)
-    decision = forms.ChoiceField(choices=[(name, name) for name in ("approve", "reject", "uphold")])
+    decision = forms.ChoiceField(choices=[(name, name) for name in DECISIONS])
 
 
 class BonusForm(forms.Form):

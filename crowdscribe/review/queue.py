@@ -3,17 +3,16 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from crowdscribe.accounts.models import Project, User
 from crowdscribe.hits.models import Assignment, Report
+from crowdscribe.hits.qualifications import compare_with
 from crowdscribe.jobs.models import Job
 from crowdscribe.reliability.models import Consensus
 from crowdscribe.review import flags
 from crowdscribe.review.models import Appeal
 from crowdscribe.review.tasks import approve_many
-from crowdscribe.text.error_rates import compare
-from crowdscribe.text.normalise import spoken_words
 
 Status = Assignment.Status
 
@@ -39,7 +38,11 @@ def listed(answers: QuerySet[Assignment], name: str) -> QuerySet[Assignment]:
 
 def unflagged(answers: QuerySet[Assignment]) -> QuerySet[Assignment]:
     """Those that were held against a consensus or gold, and showed nothing."""
-    compared = Q(hit=None) | Q(clip__consensus__isnull=False)
+    compared = (
+        Q(hit=None)
+        | Q(clip__consensus__as_of__gte=F("submitted_at"))
+        | Q(clip__consensus__isnull=False, submitted_at=None)
+    )
     return answers.filter(compared, status=Status.SUBMITTED, flags="")
 
 
@@ -74,7 +77,5 @@ def _case(answer: Assignment, consensus: str | None) -> Case:
     against, reference = ("consensus", consensus) if answer.hit_id else ("gold", clip.gold)
     if reference is None:
         return Case(answer, flags.labels(answer), "", [], None)
-    result = compare(
-        spoken_words(reference, clip.language), spoken_words(answer.text, clip.language)
-    )
+    result = compare_with(reference, answer)
     return Case(answer, flags.labels(answer), against, result.pairs, result.wer)

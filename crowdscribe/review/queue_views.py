@@ -10,16 +10,18 @@ from django.views.decorators.http import require_POST
 from crowdscribe.accounts.access import REQUESTERS, ProjectRequest, project_view
 from crowdscribe.accounts.pages import paged, showing_refusal
 from crowdscribe.errors import InputError
+from crowdscribe.hits.answers import clips_in_hand
 from crowdscribe.hits.batches import settle_reports
 from crowdscribe.hits.models import Assignment
 from crowdscribe.review import decisions, queue
 from crowdscribe.review.forms import DecisionForm
 from crowdscribe.review.tasks import approve_many
 
-DECISIONS: dict[str, tuple[decisions.Decision, str]] = {
-    "approve": (decisions.approve, "approved"),
-    "reject": (decisions.reject, "rejected"),
-    "uphold": (decisions.uphold_rejection, "left rejected"),
+DONE = {
+    "approve": "approved",
+    "reverse": "approved",
+    "reject": "rejected",
+    "uphold": "left rejected",
 }
 REASONS = [
     "The text does not match the audio.",
@@ -42,9 +44,7 @@ def review(request: ProjectRequest) -> HttpResponse:
         with showing_refusal(request):
             _act(request, answers)
         return HttpResponseRedirect(request.get_full_path())
-    # A requester who also transcribes must not read the answers to a clip in their own hands.
-    in_hand = Assignment.objects.filter(status="claimed", transcriber__user=request.user)
-    shown = answers.exclude(clip__in=list(in_hand.values_list("clip", flat=True)))
+    shown = answers.exclude(clip__in=clips_in_hand(request.user))
     page = paged(request, queue.listed(shown, name).only("pk"))
     whole = Assignment.objects.select_related("clip", "transcriber", "appeal")
     rows = whole.in_bulk([answer.pk for answer in page])
@@ -72,7 +72,7 @@ def _act(request: ProjectRequest, answers: QuerySet[Assignment]) -> None:
     if not form.is_valid() or not form.cleaned_data["answers"]:
         raise InputError("Tick the answers to decide on.")
     given = form.cleaned_data
-    decide, done = DECISIONS[given["decision"]]
+    decide, done = decisions.DECISIONS[given["decision"]], DONE[given["decision"]]
     pks = list(answers.filter(pk__in=given["answers"]).values_list("pk", flat=True))
     count = decisions.decide_each(decide, pks, given["reason"], request.user)
     messages.success(request, f"{count} answer{pluralize(count, ' was,s were')} {done}.")

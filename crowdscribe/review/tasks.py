@@ -16,7 +16,7 @@ from crowdscribe.review import decisions, flags
 
 @receiver(answer_stored)
 def flag_when_stored(assignment: Assignment, **_: Any) -> None:
-    flags.flag_conduct(assignment)
+    flags.flag_at_once(assignment)
 
 
 @receiver(consensus_saved)

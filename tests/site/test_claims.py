@@ -113,3 +113,10 @@ def test_a_skipped_clip_goes_to_others_and_never_comes_back(project):
     assert claim(worker) is None
     assert submit(held, response()).status == "skipped"
     assert counters() == [(1, 1, 0)]
+
+
+def test_a_tab_left_open_overnight_counts_as_the_time_limit(project):
+    launched(project, text_clips(project, 1), time_limit_minutes=10)
+    held = claim(transcriber(project, "a"))
+    Assignment.objects.update(claimed_at=timezone.now() - timedelta(hours=14))
+    assert submit(held, response()).work_seconds == 600

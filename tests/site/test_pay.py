@@ -12,6 +12,7 @@ from crowdscribe.hits.batches import State, extend, set_state, unlaunched
 from crowdscribe.hits.budget import committed
 from crowdscribe.hits.models import Assignment, WorkSettings
 from crowdscribe.reliability.models import Consensus
+from crowdscribe.review import decisions
 from crowdscribe.review.balances import balances
 from crowdscribe.review.decisions import approve, reject
 from crowdscribe.review.ledger import credit_time, give_bonus
@@ -127,6 +128,7 @@ def test_the_books_balance_after_any_run_of_events(project, seed):
         lambda turn: (run_out(turn), expire_claims()),
         lambda turn: approve(turn.pk),
         lambda turn: reject(turn.pk, "No."),
+        lambda turn: decisions.reverse(turn.pk),
         lambda _: make_payout(project, "csv", None),
     ]
     for step in range(150):

@@ -104,3 +104,12 @@ def test_with_no_code_the_last_answer_leads_back_to_the_marketplace(link):
     client = arrive(link)
     second = client.post(next_clip(client), {"text": "mots"}).url
     assert client.post(second, {"text": "mots"}).url == "https://example.org/done"
+
+
+def test_failing_the_entry_test_gives_the_screen_out_code_and_no_other(link):
+    link.project.clips.create(name="gold", language="fr", audio="gold.flac", gold="un deux trois")
+    link.project.batches.update(entry_test=True)
+    link.project.public_links.update(screen_out_code="S0RRY")
+    client = arrive(link)
+    page = client.post(next_clip(client), {"text": "asdf"}, follow=True).text
+    assert ("S0RRY" in page, "C0DE" in page) == (True, False)

@@ -5,11 +5,19 @@ import pytest
 from django.urls import reverse
 
 from crowdscribe.hits import offers
-from crowdscribe.hits.assignments import claim, submit
-from crowdscribe.hits.batches import checks_among
+from crowdscribe.hits.assignments import claim, expire_claims, submit
+from crowdscribe.hits.batches import State, checks_among, set_state, settle_reports, unlaunched
 from crowdscribe.hits.models import Assignment
 from crowdscribe.review.decisions import reject, set_blocked
-from tests.site.helpers import answer, counters, launched, response, text_clips, transcriber
+from tests.site.helpers import (
+    answer,
+    counters,
+    launched,
+    response,
+    run_out,
+    text_clips,
+    transcriber,
+)
 
 GOLD = "un deux trois quatre cinq"
 
@@ -80,3 +88,34 @@ def test_a_page_does_not_show_that_its_clip_is_gold(project, as_user, monkeypatc
         pages[held.purpose] = re.sub(r'\w{64}|/\d+/|data-seconds="\d+', "", page)
         submit(held, response())
     assert pages["check"] == pages["work"]
+
+
+def test_no_later_launch_takes_the_gold_that_a_batch_tests_with(project):
+    batch = with_gold(project, work=1, gold=3, entry_test=True)
+    assert not unlaunched(project).exists()
+    set_state(batch, State.CLOSED)
+    assert unlaunched(project).count() == 4
+
+
+def test_nobody_passes_an_entry_test_that_has_lost_its_gold(project):
+    with_gold(project, work=1, gold=3, entry_test=True)
+    project.clips.update(gold=None)
+    assert claim(transcriber(project, "a")) is None
+    assert project.transcribers.get().passed_entry_test is None
+
+
+def test_a_withdrawn_gold_clip_is_given_to_nobody(project):
+    with_gold(project, work=1, gold=4, entry_test=True)
+    withdrawn = claim(transcriber(project, "a")).clip
+    settle_reports(withdrawn, withdraw=True)
+    worker = transcriber(project, "b")
+    assert withdrawn not in [answer(worker, GOLD).clip for _ in range(4)]
+
+
+def test_a_blocked_persons_expired_claim_takes_no_place(project):
+    launched(project, text_clips(project, 1))
+    held = claim(transcriber(project, "a"))
+    run_out(held)
+    expire_claims()
+    set_blocked(held.transcriber, True, None)
+    assert submit(held, response()).status == "surplus"

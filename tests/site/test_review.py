@@ -6,8 +6,10 @@ from django.utils import timezone
 
 from crowdscribe.errors import InputError
 from crowdscribe.hits.assignments import Response, amend, claim, submit
+from crowdscribe.hits.batches import extend
 from crowdscribe.hits.models import Assignment
 from crowdscribe.reliability.models import Consensus
+from crowdscribe.review import decisions, queue
 from crowdscribe.review.decisions import appeal, approve, approve_overdue, reject, uphold_rejection
 from tests.site.helpers import (
     SENTENCES,
@@ -61,7 +63,8 @@ def test_a_reversal_pays_and_restores_the_answer_and_the_approval_rate(project, 
     reject(given.pk, "Wrong.")
     if refilled:
         answer(transcriber(project, "other"), "le chat")
-    assert approve(given.pk)
+    assert not approve(given.pk)  # from a page that was opened before the rejection
+    assert decisions.reverse(given.pk)
     assert counters() == [after]
     assert consensus() == ("le chat", after[2])
     assert project.transcribers.get(name="w0").approval_rate == 1
@@ -151,3 +154,13 @@ def test_a_bulk_decision_cannot_reach_another_projects_answers(project, requeste
     requester.post(QUEUE, {"answers": [ours.pk, theirs.pk], "decision": "reject", "reason": "No."})
     statuses = list(Assignment.objects.order_by("pk").values_list("status", flat=True))
     assert statuses == ["rejected", "submitted"]
+
+
+def test_an_answer_that_fusion_has_not_seen_is_never_taken_for_unflagged(project):
+    [first] = finished_hit(project, "le chat dort ici")
+    extend(first.batch, 3)
+    junk = answer(transcriber(project, "junk"), "buy cheap watches now")
+    answer(transcriber(project, "fine"), "le chat dort ici")
+    assert "far" in Assignment.objects.get(pk=junk.pk).flags.split()
+    Assignment.objects.update(flags="")
+    assert list(queue.unflagged(Assignment.objects.all())) == [first]

@@ -6,6 +6,9 @@ import pytest
 from django.urls import reverse
 
 from crowdscribe.corpus.excerpt import Excerpt
+from crowdscribe.errors import InputError
+from crowdscribe.exchange.importing import import_answers
+from crowdscribe.formats.answer import Answer
 from crowdscribe.hits.assignments import claim
 from crowdscribe.hits.models import Assignment
 from crowdscribe.review.decisions import approve
@@ -149,3 +152,23 @@ def test_a_clip_is_heard_with_its_neighbours_in_their_places(project):
     truth = read_samples(RECORDING)[round((middle.start - 1.5) * 16_000) :][: len(heard)]
     for part in (slice(24_000), slice(24_000, -24_000), slice(-24_000, None)):
         assert np.corrcoef(heard[part], truth[part])[0, 1] > 0.9
+
+
+def test_a_second_tabs_other_text_is_offered_as_a_change(held, as_user):
+    client = as_user(held.transcriber.user)
+    client.post(page_of(held), QUESTIONNAIRE | {"text": "first"})
+    page = client.post(page_of(held), QUESTIONNAIRE | {"text": "other words"}).text
+    assert "other words</textarea>" in page
+    assert 'name="amend"' in page
+
+
+def test_a_skipped_clips_page_leads_on_and_its_sound_is_closed(held, as_user):
+    client = as_user(held.transcriber.user)
+    assert client.post(page_of(held) + "skip/").url == client.post(page_of(held) + "skip/").url
+    assert client.get(page_of(held)).url == reverse("work", args=["talks"])
+    assert client.get(page_of(held) + "audio/").status_code == 404
+
+
+def test_an_import_never_adds_to_the_record_of_a_namesake_at_work(project, held):
+    with pytest.raises(InputError, match="someone who works"):
+        import_answers(project, [Answer("elsewhere", "first", "words")], {}, "old.csv")

@@ -77,6 +77,12 @@ class PublicLink(models.Model):
         blank=True,
         help_text="People are sent here when they finish.",
     )
+    screen_out_code = models.CharField(
+        "screen-out code",
+        max_length=100,
+        blank=True,
+        help_text="For those who fail the entry test. With none, they return the task.",
+    )
     token = models.CharField(max_length=64, unique=True, default=new_token)
     active = models.BooleanField(default=True)
 

@@ -22,6 +22,7 @@ export function keepDrafts(form, say) {
     const body = new URLSearchParams({ ...JSON.parse(unsent), csrfmiddlewaretoken: form.csrfmiddlewaretoken.value });
     const reply = await fetch(address, { method: "POST", body, redirect: "manual" }).catch(() => null);
     sending = false;
+    if (reply?.status === 404) return; // The clip has been deleted; submitting will say so.
     const saved = reply?.status === 204;
     if (saved && localStorage.getItem(address) === unsent) localStorage.removeItem(address);
     else timer = setTimeout(send, saved ? 0 : RETRY_MS);

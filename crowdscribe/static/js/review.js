@@ -8,7 +8,7 @@ document.addEventListener("click", (event) => {
   if (target.name !== "decision") return;
   if (target.dataset.only) for (const box of boxes()) box.checked = box.value === target.dataset.only;
   const reason = document.getElementById("reason");
-  reason.required = target.value !== "approve";
+  reason.required = ["reject", "uphold"].includes(target.value);
   sessionStorage.setItem("review", JSON.stringify({ top: scrollY, page: location.href }));
 });
 
