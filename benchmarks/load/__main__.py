@@ -49,6 +49,7 @@ def main() -> None:
     parser.add_argument("--only", action="append", help="of bulk: importing, scoring or exporting")
     parser.add_argument("--turkle", type=Path, help="a Python that has turkle and psycopg2")
     parser.add_argument("--seconds", type=int, default=60, help="how long the crowd works")
+    parser.add_argument("--second-web", action="store_true", help="half the crowd uses it")
     options = parser.parse_args()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit("Stopped."))  # The servers stop with us.
     folder = options.work.resolve() / f"{options.database}-{options.times}"
@@ -56,7 +57,7 @@ def main() -> None:
         if options.step == "turkle":
             peer.compare(site, server, options.turkle)
         elif options.step == "crowd":
-            crowd.run(site, options.seconds)
+            crowd.run(site, options.seconds, options.second_web)
         else:
             {"bulk": bulk, "pages": pages}[options.step](site, options)
 

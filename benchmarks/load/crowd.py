@@ -2,6 +2,8 @@
 
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
+from itertools import cycle
 from random import Random
 from statistics import median, quantiles
 
@@ -37,12 +39,15 @@ class Person:
                 self.errors += 1
 
 
-def run(site: Site, seconds: int) -> None:
+def run(site: Site, seconds: int, second_web: bool) -> None:
     rounds, random = seconds // SECONDS_A_CLIP, Random(0)
     scene = site.call("benchmarks.load.inside:fresh_batch", TRANSCRIBERS)
     site.settings["CROWDSCRIBE_LOG_LEVEL"] = "WARNING"
-    with site, ThreadPoolExecutor(TRANSCRIBERS) as pool:
-        people = [Person(site.browser(cookies), scene["text"]) for cookies in scene["sessions"]]
+    beside = Site(site.folder, site.settings)
+    beside.role = "web"
+    with site, beside if second_web else nullcontext(), ThreadPoolExecutor(TRANSCRIBERS) as pool:
+        doors = zip(cycle([site, beside] if second_web else [site]), scene["sessions"])
+        people = [Person(door.browser(cookies), scene["text"]) for door, cookies in doors]
         began = time.monotonic() + 1
         starts = [began + random.uniform(0, SECONDS_A_CLIP) for _ in people]
         moments = [[start + n * SECONDS_A_CLIP for n in range(rounds)] for start in starts]

@@ -31,6 +31,7 @@ class Site:
         self.settings = dict(settings)
         self.launch = [sys.executable, "-m", "crowdscribe"]
         self.port = free_port()
+        self.role = "serve"
         self.processes = {}
 
     def environment(self, role=None):
@@ -72,7 +73,7 @@ class Site:
             self.kill(role)
 
     def start(self):
-        self.start_role("serve")
+        self.start_role(self.role)
         self.wait_for_web()
 
     def arguments(self, role):
