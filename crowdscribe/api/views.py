@@ -1,7 +1,6 @@
 """The pages about the API: its reference, and a user's tokens."""
 
 from django import forms
-from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
@@ -11,7 +10,7 @@ from django.views.decorators.http import require_POST, require_safe
 from ninja.errors import AuthenticationError
 
 from crowdscribe.accounts.access import UserRequest
-from crowdscribe.accounts.pages import bound, showing_refusal
+from crowdscribe.accounts.pages import bound, showing_refusal, site_address
 from crowdscribe.api import root
 from crowdscribe.api.access import ANY_USER
 from crowdscribe.api.models import Token
@@ -56,7 +55,7 @@ def docs(request: HttpRequest) -> HttpResponse:
     context = {
         "sections": Reference(root.schema()).sections(),
         "statuses": STATUSES,
-        "address": settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/"),
+        "address": site_address(request),
     }
     return render(request, "api/docs.html", context)
 

@@ -3,10 +3,10 @@
 from decimal import Decimal
 
 from django import template
-from django.conf import settings
 from django.http import HttpRequest
 
 from crowdscribe.accounts.languages import language_name
+from crowdscribe.accounts.pages import site_address
 
 register = template.Library()
 
@@ -39,7 +39,7 @@ def clock(seconds: float) -> str:
 @register.filter
 def absolute(path: str, request: HttpRequest) -> str:
     """An address for a person to pass on."""
-    return (settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")) + path
+    return site_address(request) + path
 
 
 @register.filter

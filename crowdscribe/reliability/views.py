@@ -10,7 +10,7 @@ from crowdscribe.accounts.forms import ProjectForm
 from crowdscribe.accounts.pages import PAGE_SIZE, bound, paged
 from crowdscribe.corpus.gold import set_gold
 from crowdscribe.hits.answers import clips_in_hand
-from crowdscribe.hits.models import COUNTED, UNANSWERED
+from crowdscribe.hits.models import COUNTED, UNANSWERED, Assignment
 from crowdscribe.hits.progress import progress_of
 from crowdscribe.reliability import display
 from crowdscribe.reliability.forms import FusionSettingsForm, GoldForm, save_settings
