@@ -6,26 +6,41 @@ from urllib.parse import urlsplit
 import django_stubs_ext
 import environ
 
+from crowdscribe.errors import InputError
 from crowdscribe.platform import data_folder
 
 django_stubs_ext.monkeypatch()  # Lets classes such as ModelForm take type arguments.
 
 env = environ.Env()
+
+
+def _address(name: str, *schemes: str) -> str:
+    """The message leaves the value out, as it may hold a password."""
+    address: str = env.str(name, "").strip().rstrip("/")
+    starts = tuple(f"{scheme}://" for scheme in schemes)
+    if address and not address.startswith(starts):
+        raise InputError(f"{name} must start with {' or '.join(starts)}")
+    return address
+
+
 PACKAGE_DIR = Path(__file__).resolve().parent.parent
 DATA_DIR = data_folder.prepare(Path(env.str("CROWDSCRIBE_DATA_DIR", "") or "crowdscribe-data"))
 
 SECRET_KEY = env.str("CROWDSCRIBE_SECRET_KEY", "") or data_folder.secret_key(DATA_DIR)
-PUBLIC_URL: str = env.str("CROWDSCRIBE_URL", "").rstrip("/")
+PUBLIC_URL = _address("CROWDSCRIBE_URL", "https", "http")
+if urlsplit(PUBLIC_URL).path:
+    raise InputError("CROWDSCRIBE_URL may have no path: give the site a host name of its own")
 ALLOWED_HOSTS = ["127.0.0.1", "localhost"]
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 if PUBLIC_URL.startswith("https:"):
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
     SECURE_REDIRECT_EXEMPT = ["^healthz$", "^metrics$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
-LIVE_URL: str = env.str("CROWDSCRIBE_LIVE_URL", "").rstrip("/")
+LIVE_URL = _address("CROWDSCRIBE_LIVE_URL", "https", "http")
 TRUSTED_PROXIES: str = env.str("CROWDSCRIBE_PROXIES", "") or "127.0.0.1"
 METRICS_TOKEN: str = env.str("CROWDSCRIBE_METRICS_TOKEN", "")
 
@@ -92,7 +107,7 @@ TEMPLATES = [
 ]
 FORM_RENDERER = "crowdscribe.platform.form_renderer.FormRenderer"
 
-if env.str("DATABASE_URL", ""):
+if _address("DATABASE_URL", "postgres", "postgresql", "sqlite"):
     DATABASES = {"default": env.db_url("DATABASE_URL")}
 else:
     DATABASES = {
@@ -122,7 +137,7 @@ if bucket := env.str("CROWDSCRIBE_S3_BUCKET", ""):
         "BACKEND": "crowdscribe.platform.bucket.BucketStorage",
         "OPTIONS": {
             "bucket_name": bucket,
-            "endpoint_url": env.str("CROWDSCRIBE_S3_ENDPOINT", "") or None,
+            "endpoint_url": _address("CROWDSCRIBE_S3_ENDPOINT", "https", "http") or None,
             "location": env.str("CROWDSCRIBE_S3_PREFIX", "").strip("/"),
         },
     }
@@ -143,7 +158,7 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
 LOGIN_REDIRECT_URL = "projects"
 PASSWORD_RESET_TIMEOUT = 24 * 3600
-SENDS_MAIL = bool(env.str("EMAIL_URL", ""))
+SENDS_MAIL = bool(_address("EMAIL_URL", "smtp+tls", "smtp+ssl", "smtp"))
 if SENDS_MAIL:
     vars().update(env.email_url("EMAIL_URL"))
 EMAIL_TIMEOUT = 10
@@ -162,7 +177,7 @@ CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_DB_REUSE_MAX = 1000  # Connecting anew would cost more than most jobs do.
 CELERY_WORKER_MAX_MEMORY_PER_CHILD = 1024**2  # kB. Past it, a process is replaced between jobs.
-if env.str("REDIS_URL", ""):
+if _address("REDIS_URL", "redis", "rediss"):
     CELERY_BROKER_URL = env.str("REDIS_URL")
     CELERY_WORKER_PREFETCH_MULTIPLIER = 1
     # A request does not wait for a missing Redis: the scheduler sends its job later.
@@ -177,6 +192,9 @@ else:
     CELERY_BROKER_TRANSPORT = "crowdscribe.platform.folder_broker:Transport"
     CELERY_WORKER_PREFETCH_MULTIPLIER = 3
 
+LOG_LEVEL: str = env.str("CROWDSCRIBE_LOG_LEVEL", "").upper() or "WARNING"
+if LOG_LEVEL not in ("DEBUG", "INFO", "WARNING", "ERROR"):
+    raise InputError("CROWDSCRIBE_LOG_LEVEL must be DEBUG, INFO, WARNING or ERROR")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
@@ -185,6 +203,6 @@ LOGGING = {
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django.request": {"level": "ERROR"},
-        "crowdscribe": {"level": env.str("CROWDSCRIBE_LOG_LEVEL", "").upper() or "WARNING"},
+        "crowdscribe": {"level": LOG_LEVEL},
     },
 }

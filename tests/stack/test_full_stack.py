@@ -42,7 +42,7 @@ def test_compose_accepts_the_file_and_its_settings_pass_the_deployment_check(res
 
 def test_compose_passes_on_every_setting_and_the_docs_explain_it():
     source = (ROOT / "crowdscribe" / "platform" / "settings.py").read_text()
-    read = set(re.findall(r'env\.\w+\("(\w+)"', source))
+    read = set(re.findall(r'(?:env\.\w+|_address)\("(\w+)"', source))
     assert read - set(COMPOSED["web"]["environment"]) == {"CROWDSCRIBE_DATA_DIR"}  # The image's.
     docs = (ROOT / "docs" / "running.md").read_text()
     assert [name for name in read if f"`{name}`" not in docs] == []

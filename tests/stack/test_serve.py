@@ -95,3 +95,34 @@ def test_each_service_can_be_switched_on_alone(part, request, tmp_path):
         "s3": any((site.data_dir / "files").iterdir()),
     }
     assert on_disk == {name: name != part for name in on_disk}
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "cause"),
+    [
+        ("CROWDSCRIBE_URL", "scribe.example.org", "must start with https://"),
+        ("CROWDSCRIBE_URL", "https://example.org/scribe", "may have no path"),
+        ("DATABASE_URL", "mysql://me:secret@127.0.0.1/site", "must start with postgres://"),
+        ("DATABASE_URL", "postgres://me:secret@127.0.0.1:{port}/site", "cannot open the database"),
+    ],
+)
+def test_a_wrong_setting_is_named_in_one_line_without_its_password(name, value, cause, tmp_path):
+    site = Site(tmp_path)
+    site.settings[name] = value.format(port=site.port)
+    result = site.run("serve", check=False)
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1)
+    assert cause in result.stderr and "secret" not in result.stderr
+
+
+def test_behind_a_proxy_plain_http_is_redirected_and_cookies_are_secure(tmp_path):
+    site = Site(tmp_path, {"CROWDSCRIBE_URL": "https://scribe.example.org"})
+    site.role = "web"
+    with site:
+        browser = site.browser()
+        assert browser.request("GET", "/sign-in/").location == "https://scribe.example.org/sign-in/"
+        forwarded = {"Host": "scribe.example.org", "X-Forwarded-Proto": "https"}
+        browser.connection.request("GET", "/sign-in/", headers=forwarded)
+        page = browser.connection.getresponse()
+        assert page.status == 200
+        assert "Secure" in page.headers["Set-Cookie"]
+        assert page.headers["Strict-Transport-Security"].startswith("max-age=31536000")
