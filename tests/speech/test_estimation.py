@@ -7,7 +7,7 @@ import pytest
 
 from crowdscribe.errors import InputError
 from crowdscribe.speech.adaptation import posterior
-from crowdscribe.speech.adaptation.recipes import Pass, estimate
+from crowdscribe.speech.adaptation.recipes import Pass, Prior, estimate
 from crowdscribe.speech.adaptation.statistics import Statistics, _add_gaussians
 from crowdscribe.speech.sphinx.parameters import quantised_weights
 
@@ -94,13 +94,21 @@ def test_a_senone_that_was_never_heard_learns_from_its_phone(toy_model):
     assert weights[3] == pytest.approx(base.mixtures[3], abs=1e-4)  # of the phone B
 
 
-def test_a_noisy_dimension_widens_and_the_volume_stays(toy_model):
+@pytest.mark.parametrize(("others", "volume"), [(0.5, 1), (1, 4 ** (1 / 13))])
+def test_a_noisy_dimension_widens_and_the_volume_never_shrinks(toy_model, others, volume):
     base = toy_model().acoustic
-    noisy = replace(base, variances=base.variances * np.float32([4] + [1] * 12))
+    noisy = replace(base, variances=base.variances * np.float32([4] + [1] * 12) * others)
     statistics = statistics_of(noisy, *generated(noisy, 30_000))
     ratios = posterior.rebalanced_variances(base, statistics, base.means) / base.variances
     assert ratios[..., 0].mean() / ratios[..., 1:].mean() == pytest.approx(4, rel=0.05)
-    assert np.log(ratios).mean() == pytest.approx(0, abs=1e-4)
+    assert np.exp(np.log(ratios).mean()) == pytest.approx(volume, rel=0.02)
+
+
+def test_a_prior_may_keep_half_of_the_means_movement(toy_model):
+    base, truth = toy_model(seed=0), toy_model(seed=1).acoustic
+    statistics = statistics_of(truth, *generated(truth, 100_000))
+    found = estimate(base, statistics, Pass.STRUCTURED_MAP, Prior(share=0.5)).acoustic
+    assert distance(found.means, (base.acoustic.means + truth.means) / 2) < 0.05
 
 
 @pytest.mark.parametrize("step", list(Pass))

@@ -30,7 +30,7 @@ def deviations(statistics: Statistics, means: Floats) -> Floats:
 def rebalanced_variances(base: AcousticModel, statistics: Statistics, means: Floats) -> Floats:
     """The base variances, wider in each dimension that is noisier in this speech than the rest.
 
-    Their volume stays, for the decoder's beams and language weight were set to suit it.
+    Their volume may grow but not shrink: a fit to few voices is tighter than new speech bears.
     """
     spread = (
         base.is_proper * deviations(statistics, means) / np.maximum(base.variances, VARIANCE_FLOOR)
@@ -39,7 +39,7 @@ def rebalanced_variances(base: AcousticModel, statistics: Statistics, means: Flo
     factors = (spread.sum(axis=(0, 2), keepdims=True) + _SCALING_FRAMES) / (
         frames + _SCALING_FRAMES
     )
-    factors /= np.exp(np.log(factors).mean())
+    factors /= min(np.exp(np.log(factors).mean()), 1)
     return np.where(base.is_proper, base.variances * factors, base.variances).astype(np.float32)
 
 

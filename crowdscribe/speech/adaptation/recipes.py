@@ -26,6 +26,15 @@ class Pass(Enum):
         return self in (Pass.MAP, Pass.STRUCTURED_MAP)
 
 
+class Prior(NamedTuple):
+    strength: float = 1  # multiplies the frames that the base model is usually taken to be worth
+    # Of the means' movement. Any number of frames from a few voices is still only a few voices.
+    share: float = 1
+
+
+USUAL_PRIOR = Prior()
+
+
 class Recipe(NamedTuple):
     passes: tuple[Pass, ...]
     fits_band: bool = False  # before the passes: see `band`
@@ -38,35 +47,35 @@ RECIPES = {
     "map": Recipe((Pass.PHONE_MLLR, Pass.PHONE_MLLR, Pass.MAP)),
 }
 DEFAULT_RECIPE = "best"
-RECIPES_VERSION = 1  # in the key of each cached pass: raise it when an estimate changes
+RECIPES_VERSION = 2  # in the key of each cached pass: raise it when an estimate changes
 
 
 def estimate(
-    base: SpeechModel, statistics: Statistics, step: Pass, prior: float = 1.0
+    base: SpeechModel, statistics: Statistics, step: Pass, prior: Prior = USUAL_PRIOR
 ) -> SpeechModel:
-    """The model after a pass whose statistics were accumulated with the last pass's.
-
-    `prior` multiplies the frames that the base model is usually taken to be worth.
-    """
+    """The model after a pass whose statistics were accumulated with the last pass's."""
     if not statistics.occupancy.any():
         raise InputError("no clip could be aligned with its transcript: nothing to adapt on")
-    original = base.acoustic
+    original, times = base.acoustic, prior.strength
     if step is Pass.GLOBAL_MLLR:
         acoustic = replace(original, means=_global_means(original, statistics))
     elif step is Pass.PHONE_MLLR:
         acoustic = replace(original, means=_phone_means(original, statistics, 300))
     elif step is Pass.MAP:
         expected = replace(original, means=_phone_means(original, statistics, 300))
-        acoustic = _posterior(expected, statistics, 10 * prior, 20 * prior, 50 * prior)
+        acoustic = _posterior(expected, statistics, 10 * times, 20 * times, 50 * times)
     else:
-        means = _phone_means(original, statistics, 1000 * prior)
+        means = _phone_means(original, statistics, 1000 * times)
         expected = replace(
             original,
             means=means,
             variances=posterior.rebalanced_variances(original, statistics, means),
-            weights=posterior.shared_weights(original, statistics, 5 * prior),
+            weights=posterior.shared_weights(original, statistics, 5 * times),
         )
-        acoustic = _posterior(expected, statistics, 15 * prior, 70 * prior, 20 * prior)
+        acoustic = _posterior(expected, statistics, 15 * times, 70 * times, 20 * times)
+    if prior.share < 1:
+        moved = prior.share * (acoustic.means - original.means)
+        acoustic = replace(acoustic, means=original.means + moved)
     return replace(base, acoustic=acoustic)
 
 

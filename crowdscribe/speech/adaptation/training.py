@@ -8,13 +8,20 @@ import numpy as np
 
 from crowdscribe.speech.adaptation.band import fitted_to_band
 from crowdscribe.speech.adaptation.held_out import HeldOut
-from crowdscribe.speech.adaptation.recipes import DEFAULT_RECIPE, RECIPES, Pass, estimate
+from crowdscribe.speech.adaptation.recipes import (
+    DEFAULT_RECIPE,
+    RECIPES,
+    USUAL_PRIOR,
+    Pass,
+    Prior,
+    estimate,
+)
 from crowdscribe.speech.adaptation.spool import Spool
 from crowdscribe.speech.adaptation.statistics import Statistics, Utterance, accumulate
 from crowdscribe.speech.features import is_audible
 from crowdscribe.speech.model import SpeechModel
 
-PRIORS = (8.0, 4.0, 2.0, 1.0)  # multiples of a pass's usual prior
+PRIORS = (Prior(8, share=0.5), Prior(8), Prior(4), Prior(2), USUAL_PRIOR)
 _DEV_SECONDS = 180
 _FEWEST_CLIPS_TO_HOLD_OUT = 12
 
@@ -54,13 +61,13 @@ def adapt(
 
 def choose_prior(
     base: SpeechModel, statistics: Statistics, step: Pass, dev: Iterable[Utterance]
-) -> float:
+) -> Prior:
     """The one of PRIORS whose model best fits the first minutes of `dev`."""
     if not (step.has_prior and statistics.occupancy.any()):
-        return 1.0
+        return USUAL_PRIOR
     held_out = HeldOut(estimate(base, statistics, Pass.GLOBAL_MLLR), dev, _DEV_SECONDS)
     if not held_out:
-        return 1.0
+        return USUAL_PRIOR
     return max(PRIORS, key=lambda prior: held_out.fit(estimate(base, statistics, step, prior)))
 
 
