@@ -44,6 +44,6 @@ class Transport(virtual.Transport):
     polling_interval = POLLING_SECONDS
     driver_type = driver_name = "folder"
 
-    def drain_events(self, connection: Any, **_: Any) -> None:
+    def drain_events(self, connection: Any, timeout: float | None = None, **_: Any) -> None:
         # A worker acknowledges messages, and so makes room for more, only between these calls.
         super().drain_events(connection, timeout=POLLING_SECONDS)
