@@ -13,7 +13,6 @@ from crowdscribe.formats.transcripts import read_transcripts
 from crowdscribe.text.error_rates import compare
 
 DEV_SPLITS = ("dev-clean", "dev-other")
-FOLDS = 4
 
 
 @dataclass(frozen=True)
@@ -26,11 +25,11 @@ class CrowdSet:
 
     @cached_property
     def folds(self) -> dict[str, int]:
-        """Whole speakers; where they are not named, runs of the gold, which goes by speaker."""
+        """One for each speaker; with none named, quarters of the gold, which goes by chapter."""
         speakers = sorted(set(self.speakers.values()), key=str)
         if len(speakers) > 1:
-            return {clip: speakers.index(own) % FOLDS for clip, own in self.speakers.items()}
-        return {clip: FOLDS * place // len(self.gold) for place, clip in enumerate(self.gold)}
+            return {clip: speakers.index(own) for clip, own in self.speakers.items()}
+        return {clip: 4 * place // len(self.gold) for place, clip in enumerate(self.gold)}
 
     def first(self, count: int) -> list[Answer]:
         """Each clip's first answers, in the table's order."""

@@ -101,7 +101,7 @@ def audio(bench_of: Callable[[str], Bench]) -> None:
     bench = bench_of("librispeech")
     rows = [["Answers", "`weighted`", "with audio", "`best`", "with audio", "Fewer", *CALIBRATION]]
     measured = measure_draws(bench.crowd, bench.work)
-    for draw in (Draw(7, 0), Draw(3, 0), Draw(3, 4, telephone=True)):
+    for draw in (Draw(7, 0), Draw(3, 0), Draw(3, 1), Draw(2, 2), Draw(3, 4, telephone=True)):
         aligned = align_clips(sampled_answers(bench.crowd.answers, draw.count, draw.seed))
         found = [
             list(verdicts(aligned, Settings(method), history, evidence, bench.rankers))
@@ -110,7 +110,10 @@ def audio(bench_of: Callable[[str], Bench]) -> None:
             for history in [learn_history(aligned, evidence=evidence)]
         ]
         wers = list(map(bench.wer, found))
-        row = [f"{draw.count}{', telephone band' * draw.telephone}", *(f"{w:.2f}" for w in wers)]
+        row = [
+            f"{'Any' if draw.seed else 'First'} {draw.count}{', telephone band' * draw.telephone}",
+            *(f"{w:.2f}" for w in wers),
+        ]
         figures = (f"{one:.3f}" for one in calibration(found[-1], bench.crowd.gold))
         rows.append([*row, _fewer(wers[3], wers[2]), *figures])
     print_table(rows)

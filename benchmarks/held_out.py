@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.crowd_data import DEV_SPLITS, FOLDS, CrowdSet
+from benchmarks.crowd_data import DEV_SPLITS, CrowdSet
 from crowdscribe.fusion.ballots import Ballots, Floats
 from crowdscribe.fusion.chances import Rankers, shipped_rankers
 from crowdscribe.fusion.ranker import Inputs, Ranker
@@ -32,9 +32,10 @@ def held_out_rankers(crowd: CrowdSet, work: Path) -> Rankers:
     """The shipped ones, but for those that were trained on this set."""
     names = {field.name for field in fields(Rankers)}
     trained_on_it = names - {"sound"} if crowd.name in DEV_SPLITS else {"sound"}
+    folds = sorted(set(crowd.folds.values()))
     stand_ins = {
         name: HeldOut(
-            [Ranker.load(work / f"without-{fold}" / f"{name}.npz") for fold in range(FOLDS)],
+            [Ranker.load(work / f"without-{fold}" / f"{name}.npz") for fold in folds],
             crowd.folds,
         )
         for name in trained_on_it

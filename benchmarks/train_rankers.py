@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.crowd_data import DEV_SPLITS, FOLDS, CrowdSet, read_set, sampled_answers
+from benchmarks.crowd_data import DEV_SPLITS, CrowdSet, read_set, sampled_answers
 from benchmarks.ranker_evidence import measure_draws
 from benchmarks.ranker_fitting import Plan
 from benchmarks.ranker_lessons import Examples, examples_of, train
@@ -34,7 +34,7 @@ PLANS = {
     "head_count": Plan((8, 8, 24, 16), epochs=1, rate=8e-3),
     "any_language": Plan((24, 24, 64, 32), epochs=2, rate=8e-3),
     "english": Plan((24, 24, 64, 32), epochs=3, rate=8e-3),
-    "sound": Plan((4, 4, 32, 16), epochs=8, rate=6e-3, decay=0.3),
+    "sound": Plan((8, 8, 48, 24), epochs=8, rate=6e-3, decay=0.3),
 }
 
 
@@ -62,28 +62,28 @@ def text_examples(sets: list[CrowdSet]) -> Callable[[str], Iterator[Examples]]:
 def sound_examples(crowd: CrowdSet, work: Path) -> Iterator[Examples]:
     """The text rankers have not seen these clips, so their chances err as they will in use."""
     random = np.random.default_rng(0)
-    rankers = [Ranker.load(work / "all" / f"{name}.npz") for name in ("english", "any_language")]
+    english = Ranker.load(work / "all" / "english.npz")
     for draw, evidence in measure_draws(crowd, work).items():
         aligned = align_clips(sampled_answers(crowd.answers, draw.count, draw.seed))
         history = learn_history(aligned)
         for block in aligned.blocks:
             text = text_inputs(block, history, English(block))
-            chances = rankers[0].chances(block, text)
+            chances = english.chances(block, text)
             inputs = sound_inputs(block, heard_clips(block, evidence), text, chances)
             right = right_candidates(block, crowd.gold)
             yield examples_of(block, inputs, right, crowd.folds, random)
 
 
 def train_missing(corpora: Path, work: Path) -> None:
-    from_text = cache(lambda: text_examples([read_set(corpora, name) for name in DEV_SPLITS]))
+    written = [read_set(corpora, name) for name in DEV_SPLITS]
+    recorded = read_set(corpora, "librispeech")
+    from_text = cache(lambda: text_examples(written))
     for name, plan in PLANS.items():
-        paths = {fold: work / f"without-{fold}" / f"{name}.npz" for fold in range(FOLDS)}
+        folds = sorted(set((recorded if name == "sound" else written[0]).folds.values()))
+        paths = {fold: work / f"without-{fold}" / f"{name}.npz" for fold in folds}
         paths = {None: work / "all" / f"{name}.npz", **paths}
         if missing := {fold: path for fold, path in paths.items() if not path.exists()}:
-            if name == "sound":
-                examples = sound_examples(read_set(corpora, "librispeech"), work)
-            else:
-                examples = from_text()(name)
+            examples = sound_examples(recorded, work) if name == "sound" else from_text()(name)
             for fold, ranker in zip(missing, train(list(examples), plan, missing), strict=True):
                 missing[fold].parent.mkdir(parents=True, exist_ok=True)
                 ranker.save(missing[fold])

@@ -5,12 +5,23 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from crowdscribe.fusion.ballots import Ballots, Columns, Floats, Indices, sums
+from crowdscribe.fusion.ballots import Ballots, Columns, Flags, Floats, Indices, sums
 from crowdscribe.fusion.evidence import Evidence, Fit, current
 from crowdscribe.fusion.ranker import Inputs
 
 _UNPLACED = Fit(math.nan, 0)
-_FROM_THE_TEXT = ("empty", "letters", "per_answer", "share", "first_slot", "last_slot")
+_FROM_THE_TEXT = (
+    "empty",
+    "letters",
+    "per_answer",
+    "share",
+    "first_slot",
+    "last_slot",
+    "spelling_chance",
+    "chosen_elsewhere",
+    "leading-1",
+    "leading+1",
+)
 _FAR = 300.0  # nats; what could not be aligned is taken to be this far behind
 # Frames are far from independent, so this many nats of the model's count for one.
 _NATS = (8, 25, 80)
@@ -37,6 +48,8 @@ def sound_inputs(
         "log_none": np.log(none_of_them),
         # Such a word's pronunciation is a guess.
         "not_in_dictionary": text.candidates.get("not_in_dictionary", np.zeros(len(slot))),
+        # The model hardly hears these endings, as in "placed in" and "place in".
+        **{f"ends_in_{end}": _ends_in(ballots, end) for end in ("ed", "s")},
         **_phrase_columns(ballots, heard, chances),
         **_fit_columns(ballots, heard, chances),
     }
@@ -44,6 +57,11 @@ def sound_inputs(
     votes = {"empty": text.votes["empty"]}
     priors = np.log(np.maximum(chances, 1e-9) / none_of_them)
     return Inputs(answers, votes, candidates, np.zeros_like(slot), priors)
+
+
+def _ends_in(ballots: Ballots, end: str) -> Flags:
+    flags: Flags = np.array([word.endswith(end) for word in ballots.vocabulary])
+    return flags[ballots.candidate_word]
 
 
 def _phrase_columns(ballots: Ballots, heard: list[Evidence | None], chances: Floats) -> Columns:

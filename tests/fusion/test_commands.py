@@ -58,3 +58,10 @@ def test_a_bad_option_gets_one_line(cli, answers, options, cause):
     assert result.returncode != 0
     assert (result.stdout, result.stderr.count("\n")) == ("", 1)
     assert cause in result.stderr
+
+
+def test_gold_for_other_clips_is_refused(cli, answers, tmp_path):
+    (tmp_path / "gold.tsv").write_text("clip\ttext\nelsewhere\thello\n")
+    result = cli("fuse", answers, "--gold", tmp_path / "gold.tsv")
+    assert result.returncode != 0
+    assert "gold.tsv: none of its clips has an answer" in result.stderr
