@@ -28,7 +28,7 @@ FLAGS = {
 FROM_FUSION = {"far", "audio"}
 FAR_WER = 0.5
 FAR_ERRORS = 3  # In a clip of two words, one slip is already half.
-POOR_AUDIO_FIT = 0.02
+POOR_AUDIO_FIT = 0.15
 LEAST_HEARD = 0.7
 
 
