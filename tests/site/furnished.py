@@ -81,7 +81,8 @@ def _buy_answers(project, clips):
     decisions.reject(by_recruit[0].pk, "A word is missing.", owner)
     by_recruit[0].refresh_from_db()
     decisions.appeal(by_recruit[0], f"It is all there. Regards, {MARKETPLACE_ID}")
-    for answer in [*by_recruit, by_ana[0]]:
+    decisions.reverse(by_recruit[0].pk, "", owner)
+    for answer in [*by_recruit[1:], by_ana[0]]:
         decisions.approve(answer.pk, "", owner)
     give_bonus(visit.transcriber, Decimal("0.5"), f"Thanks, {MARKETPLACE_ID}", "thanks", owner)
     make_payout(project, "csv", owner)
