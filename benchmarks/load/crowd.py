@@ -40,7 +40,7 @@ class Person:
 
 
 def run(site: Site, seconds: int, second_web: bool) -> None:
-    rounds, random = seconds // SECONDS_A_CLIP, Random(0)
+    rounds, random = 1 + seconds // SECONDS_A_CLIP, Random(0)
     scene = site.call("benchmarks.load.inside:fresh_batch", TRANSCRIBERS)
     site.settings["CROWDSCRIBE_LOG_LEVEL"] = "WARNING"
     beside = Site(site.folder, site.settings)
@@ -54,8 +54,10 @@ def run(site: Site, seconds: int, second_web: bool) -> None:
         list(pool.map(Person.work, people, moments))
         waiting = site.jobs("queued", queues=["short"])
     for name, times in (
-        ("Submit and claim", [each for person in people for each in person.submits]),
-        ("Load the form", [each for person in people for each in person.forms]),
+        # In the first round the site opens its connections, and its worker loads the models.
+        ("Submit and claim, just started", [each for one in people for each in one.submits[:1]]),
+        ("Submit and claim, after that", [each for one in people for each in one.submits[1:]]),
+        ("Load the form, after that", [each for one in people for each in one.forms[1:]]),
     ):
         middle, high = 1000 * median(times), 1000 * quantiles(times, n=20)[-1]
         print(f"{name}: {len(times)} times, median {middle:.0f} ms, 95% under {high:.0f} ms")

@@ -8,7 +8,7 @@ from django.db.models import Count, F
 from django.test import Client
 from django.urls import reverse
 
-from benchmarks.load.inside import fresh_batch
+from benchmarks.load.inside import fresh_batch, remove_fresh_batch
 from benchmarks.load.timing import analyse, queries_of
 from crowdscribe.accounts.membership import give_to
 from crowdscribe.accounts.models import Project, User
@@ -33,6 +33,7 @@ VARIANTS = {
 
 def as_if_bought_here(project: Project) -> None:
     """Recordings, and a ledger and an audit trail for two thirds of the answers."""
+    remove_fresh_batch()
     give_to(project, User.objects.create_user("requester"))
     set_profile(enrol(project, project.owner), "en", experienced=True)
     clips = list(project.clips.order_by("pk").values_list("pk", flat=True))

@@ -31,26 +31,32 @@ def hits_for(transcriber: Transcriber, batch: Batch) -> QuerySet[Hit]:
 def offers(transcriber: Transcriber) -> Iterator[Assignment]:
     """Unsaved assignments, best first. Others may take a place first, so there may be many."""
     for batch in open_batches(transcriber):
-        while not obstacle(transcriber, batch) and (hit := _first_hit(transcriber, batch)):
+        while not obstacle(transcriber, batch):
+            testing = batch.entry_test and transcriber.passed_entry_test is None
+            gold_id = None if testing else _hidden_gold_clip(transcriber, batch)
+            hit = None if testing or gold_id else _lock_fresh_hit(transcriber, batch)
+            # A clip that they let expire comes back last: a small team could else never finish.
+            if not (hit := hit or hits_for(transcriber, batch).values_list("pk", "clip").first()):
+                break
             turn = Assignment(batch=batch, transcriber=transcriber)
-            if batch.entry_test and transcriber.passed_entry_test is None:
+            if testing:
                 if not (clip_id := next_entry_clip(transcriber)):
                     mark_entry_test(transcriber)
                     continue
                 turn.purpose, turn.clip_id = Purpose.ENTRY, clip_id
-            elif clip_id := _hidden_gold_clip(transcriber, batch):
-                turn.purpose, turn.clip_id = Purpose.CHECK, clip_id
+            elif gold_id:
+                turn.purpose, turn.clip_id = Purpose.CHECK, gold_id
                 batch.gold_rate = 0  # If this offer is lost, the next is ordinary work.
             else:
                 turn.hit_id, turn.clip_id = hit
             yield turn
 
 
-def _first_hit(transcriber: Transcriber, batch: Batch) -> tuple[int, int] | None:
+def _lock_fresh_hit(transcriber: Transcriber, batch: Batch) -> tuple[int, int] | None:
+    """One that nobody is taking right now. Else all would queue for the first, and most lose."""
     unseen = ~Exists(transcriber.assignments.filter(clip=OuterRef("clip")))
-    fresh = batch.hits.filter(unseen, places__gt=0).order_by("pk").values_list("pk", "clip")
-    # A clip that they let expire comes back last: a small team could otherwise never finish.
-    return fresh.first() or hits_for(transcriber, batch).values_list("pk", "clip").first()
+    fresh = batch.hits.select_for_update(no_key=True, skip_locked=True).filter(unseen, places__gt=0)
+    return fresh.order_by("pk").values_list("pk", "clip").first()
 
 
 def _hidden_gold_clip(transcriber: Transcriber, batch: Batch) -> int | None:
