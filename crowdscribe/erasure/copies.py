@@ -28,6 +28,9 @@ def delete_transfers(project: Project) -> None:
         if transfer.job:
             lifecycle.cancel(transfer.job)
         transfer.delete()
+    # An error may quote the table, and a job's row outlives its transfer.
+    failed = project.jobs.filter(kind__startswith="exchange.", status=Status.FAILED)
+    failed.exclude(pk__in=project.imports.exclude(job=None).values("job")).delete()
     if names:
         delete_files(names=names).enqueue(project)
 
