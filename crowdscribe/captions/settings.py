@@ -21,9 +21,8 @@ class CaptionSettings:
 
     method: Method = Method.BEST
     language: str = "en"
-    chunk: Seconds | None = (
-        None  # `best` has no chunks, and fixes a word this long after it is said
-    )
+    # `best` has no chunks, and fixes a word this long after it is said.
+    chunk: Seconds | None = None
     min_votes: int | None = None
     heuristic_weight: float = 2.5  # of the A* methods, as is the beam
     beam_seconds: Seconds = 20
