@@ -91,7 +91,7 @@ class ClipFilter(Paging):
 
 class GoldAdded(Schema):
     clips: int = Field(description="In the table.")
-    matched: int = Field(description="Of those, the ones that the project has.")
+    unknown: list[str] = Field(description="Of those, the ones that the project lacks.")
 
 
 class CorrectionIn(Body):
@@ -190,5 +190,5 @@ def upload_gold(request: ProjectRequest, table: File[UploadedFile]) -> Any:
     """A table with the columns `clip` and `text`, and perhaps `speaker`."""
     with as_local_file(table) as path:
         transcripts = read_transcripts(path, table.name)
-    matched = add_gold(request.project, transcripts, str(table.name))
-    return {"clips": len(transcripts), "matched": matched}
+    unknown = add_gold(request.project, transcripts, str(table.name))
+    return {"clips": len(transcripts), "unknown": unknown}

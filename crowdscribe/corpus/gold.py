@@ -13,8 +13,8 @@ from crowdscribe.formats.transcripts import Transcript
 
 
 @transaction.atomic
-def add_gold(project: Project, transcripts: Sequence[Transcript], file_name: str) -> int:
-    """Give these clips their gold, and speakers where named. Returns how many the project has."""
+def add_gold(project: Project, transcripts: Sequence[Transcript], file_name: str) -> list[str]:
+    """Give these clips their gold, and speakers where named. Returns those that it lacks."""
     clips = {clip.name: clip for clip in project.clips.all()}
     matched = [transcript for transcript in transcripts if transcript.clip in clips]
     if not matched:
@@ -26,7 +26,7 @@ def add_gold(project: Project, transcripts: Sequence[Transcript], file_name: str
             changes["speaker"] = speakers[transcript.speaker]
         Clip.objects.filter(pk=clips[transcript.clip].pk).update(**changes)
     corpus_changed.send(Project, project=project)
-    return len(matched)
+    return [transcript.clip for transcript in transcripts if transcript.clip not in clips]
 
 
 @transaction.atomic

@@ -6,6 +6,7 @@ from django.db.models import Count, Sum
 from django.db.models.expressions import F
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.text import Truncator
 from django.views.decorators.http import require_POST
 
 from crowdscribe.accounts.access import READERS, REQUESTERS, ProjectRequest, project_view
@@ -78,8 +79,12 @@ def upload_gold(request: ProjectRequest) -> HttpResponse:
         table = form.cleaned_data["table"]
         with as_local_file(table) as path:
             transcripts = read_transcripts(path, table.name)
-        matched = add_gold(request.project, transcripts, table.name)
+        unknown = add_gold(request.project, transcripts, table.name)
+        matched = len(transcripts) - len(unknown)
         messages.success(request, f"Gold was set for {matched} of its {len(transcripts)} clips.")
+        if unknown:
+            names = Truncator(", ".join(unknown)).chars(200)
+            messages.warning(request, f"The project has no clip called: {names}")
     return redirect("recordings", request.project.slug)
 
 

@@ -88,5 +88,6 @@ def test_gold_comes_from_a_table_with_its_speakers(project, send, requester):
     )
     page = requester.post(reverse("upload-gold", args=["talks"]), {"table": table}, follow=True)
     assert "1 of its 2 clips" in page.text
+    assert "no clip called" in page.text
     gold = project.clips.exclude(gold=None).values_list("name", "gold", "speaker__name")
     assert list(gold) == [("talk-0002", "Hello", "Zoë")]
