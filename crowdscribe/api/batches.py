@@ -88,7 +88,7 @@ class StateIn(Body):
 
 
 class ExtensionIn(Body):
-    more: int = Field(description="Further answers for each clip.")
+    most: int = Field(description="Answers a clip in all, so a repeated request buys nothing.")
 
 
 class LinkOut(Schema):
@@ -152,7 +152,7 @@ def pause_resume_or_close(request: ProjectRequest, batch_id: int, body: StateIn)
 @router.post("/batches/{int:batch_id}/extend", auth=REQUESTERS, response=BatchOut)
 def extend_batch(request: ProjectRequest, batch_id: int, body: ExtensionIn) -> Any:
     batch = get_object_or_404(request.project.batches, pk=batch_id)
-    batches.extend(batch, body.more, request.user)
+    batches.extend(batch, body.most, request.user)
     return _shown(batch)
 
 

@@ -17,6 +17,7 @@ from crowdscribe.api.models import Token
 from crowdscribe.api.problems import STATUSES, problem
 from crowdscribe.api.reference import Reference
 from crowdscribe.api.tokens import make_token
+from crowdscribe.errors import InputError
 
 
 class TokenForm(forms.ModelForm[Token]):
@@ -29,6 +30,8 @@ def tokens(request: UserRequest) -> HttpResponse:
     form, secret = TokenForm(bound(request)), None
     if form.is_valid():
         with showing_refusal(request):
+            if request.user.tokens.filter(name=form.cleaned_data["name"]).exists():
+                raise InputError("You already have a token of that name.")  # As after a reload.
             # Shown in this answer alone: a redirect would have to keep it somewhere.
             secret, form = make_token(request.user, form.cleaned_data["name"]), TokenForm()
     context = {"form": form, "secret": secret, "tokens": request.user.tokens.order_by("-pk")}

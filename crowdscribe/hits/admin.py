@@ -1,4 +1,5 @@
 from django.contrib import admin
+from django.db.models import URLField
 
 from crowdscribe.hits.models import (
     Assignment,
@@ -27,7 +28,12 @@ admin.site.register(
     list_filter=["status"],
     search_fields=["text", "clip__name", "transcriber__name"],
 )
-admin.site.register(PublicLink, ReadOnlyAdmin, list_display=["name", "project", "active"])
+admin.site.register(
+    PublicLink,
+    ReadOnlyAdmin,
+    list_display=["name", "project", "active"],
+    formfield_overrides={URLField: {"assume_scheme": "https"}},
+)
 admin.site.register(Visit, ReadOnlyAdmin, list_display=["transcriber", "link"], exclude=["token"])
 admin.site.register(Report, ReadOnlyAdmin, list_display=["assignment", "problem", "settled"])
 admin.site.register(WorkSettings, ReadOnlyAdmin, list_display=["project", "budget_cap"])

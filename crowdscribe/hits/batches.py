@@ -69,13 +69,17 @@ def set_state(batch: Batch, state: State, by: User | None = None) -> None:
     audit.record(batch.project, by, f"{done} a batch", batch.name)
 
 
-def extend(batch: Batch, more: int, by: User | None = None) -> None:
-    """Buy this many more answers a clip: for each, or on average where it buys as needed."""
+def extend(batch: Batch, most: int, by: User | None = None) -> None:
+    """Raise the answers that a HIT may have. It is a total, so a repeated request buys nothing.
+
+    The rise is bought for each clip, or on average where the batch buys as needed.
+    """
     with within_cap(batch.project):
         _lock_unless_closed(batch)
-        most = (batch.max_assignments_per_hit or batch.assignments_per_hit) + more
-        if more < 1 or most > MAX_ASSIGNMENTS:
-            raise InputError(f"Add at least 1. A HIT may have up to {MAX_ASSIGNMENTS} answers.")
+        if not batch.most_per_hit <= most <= MAX_ASSIGNMENTS:
+            raise InputError(f"Give from {batch.most_per_hit} to {MAX_ASSIGNMENTS} answers a clip.")
+        if not (more := most - batch.most_per_hit):
+            return
         hits = batch.hits.filter(closed=False)
         added = more * hits.count()
         if batch.max_assignments_per_hit:

@@ -49,7 +49,7 @@ class Progress:
     @property
     def answers_saved(self) -> int:
         """Against giving every HIT the batch's maximum."""
-        most = self.batch.max_assignments_per_hit or self.batch.assignments_per_hit
+        most = self.batch.most_per_hit
         return max(most * self.hits - self.wanted, 0)
 
     @property

@@ -52,7 +52,7 @@ def new_batch(request: ProjectRequest) -> HttpResponse:
 
 class ChangeForm(forms.Form):
     state = forms.ChoiceField(choices=Batch.State.choices, required=False)
-    more = forms.IntegerField(required=False)
+    most = forms.IntegerField(required=False)
 
 
 @project_view(REQUESTERS)
@@ -65,8 +65,8 @@ def change_batch(request: ProjectRequest, pk: int) -> HttpResponse:
         if state := form.cleaned_data.get("state"):
             set_state(batch, Batch.State(state), request.user)
         else:
-            extend(batch, form.cleaned_data.get("more") or 0, request.user)
-            messages.success(request, "The batch was extended.")
+            extend(batch, form.cleaned_data.get("most") or 0, request.user)
+            messages.success(request, f"A clip now gets up to {batch.most_per_hit} answers.")
     return redirect(batch)
 
 

@@ -89,7 +89,7 @@ def buy_answers(run: Run, batch_id: int) -> None:
         hit_of_clip = {clip: pk for clip, pk, _, _ in rows}
         chosen = clips_to_extend(
             {clip: Prospect(used, gain) for clip, _, used, gain in rows},
-            maximum=batch.max_assignments_per_hit or batch.assignments_per_hit,
+            maximum=batch.most_per_hit,
             answers_left=batch.answer_budget
             - batch.hits.aggregate(all=Sum("wanted", default=0))["all"],
             waiting=hits.count() - len(hit_of_clip),

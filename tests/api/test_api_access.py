@@ -49,7 +49,7 @@ BODIES = {
     "set_clip_gold": {"gold": "a"},
     "choose_columns": {"columns": {}},
     "pause_resume_or_close": {"state": "paused"},
-    "extend_batch": {"more": 1},
+    "extend_batch": {"most": 4},
     "settle_clip_reports": {"withdraw": True},
     "block_or_unblock": {"blocked": True},
     "give_bonus": {"amount": 1, "reason": "a", "key": "a"},
@@ -100,6 +100,7 @@ def test_only_the_schema_and_its_page_need_no_token(db, client):
 
 def test_a_token_is_shown_once_kept_as_a_hash_and_revoked_by_its_user(project, requester, as_user):
     secret = re.search(r"crowdscribe_[\w-]+", requester.post("/tokens/", {"name": "CI"}).text)[0]
+    assert "already have" in requester.post("/tokens/", {"name": "CI"}).text  # A reload.
     token = project.owner.tokens.get()
     assert secret[12:-4] not in str(vars(token)) + requester.get("/tokens/").text
     script = Client(headers={"Authorization": f"Bearer {secret}"})

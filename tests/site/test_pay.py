@@ -78,7 +78,7 @@ def test_the_cap_refuses_whatever_could_pass_it(project):
     batch = launched(project, clips[:2])
     for spend in (
         lambda: launched(project, clips[2:]),
-        lambda: extend(batch, 1),
+        lambda: extend(batch, 4),
         lambda: give_bonus(worker, Decimal("0.06"), "Thanks", "key", None),
     ):
         with pytest.raises(InputError, match=r"cap of \$0.35"):
@@ -108,7 +108,10 @@ def test_a_paused_batch_resumes_and_a_finished_one_extends(project):
     set_state(batch, State.PAUSED)
     set_state(batch, State.OPEN)
     answer(transcriber(project, "a"))
-    extend(batch, 2)
+    for _ in range(2):  # As from a double click.
+        extend(batch, 3)
+    with pytest.raises(InputError, match="from 3 to"):
+        extend(batch, 2)
     assert counters() == [(3, 2, 1)]
     assert committed(project) == Decimal("0.15")
     set_state(batch, State.CLOSED)

@@ -158,7 +158,7 @@ def test_a_bulk_decision_cannot_reach_another_projects_answers(project, requeste
 
 def test_an_answer_that_fusion_has_not_seen_is_never_taken_for_unflagged(project):
     [first] = finished_hit(project, "le chat dort ici")
-    extend(first.batch, 3)
+    extend(first.batch, 4)
     junk = answer(transcriber(project, "junk"), "buy cheap watches now")
     answer(transcriber(project, "fine"), "le chat dort ici")
     assert "far" in Assignment.objects.get(pk=junk.pk).flags.split()

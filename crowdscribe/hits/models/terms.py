@@ -96,6 +96,10 @@ class Batch(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("batch", args=[self.project.slug, self.pk])
 
+    @property
+    def most_per_hit(self) -> int:
+        return self.max_assignments_per_hit or self.assignments_per_hit
+
 
 class WorkSettings(models.Model):
     project = models.OneToOneField(Project, models.CASCADE, related_name="+")
