@@ -59,6 +59,8 @@ def test_a_restore_that_would_lose_or_garble_data_is_refused_in_one_line(tmp_pat
     (tmp_path / "damaged.zip").write_bytes(content)
     with closing(sqlite3.connect(used.data_dir / "database.sqlite3")) as database, database:
         refusals = {"already has data": used.run("restore", backup, check=False)}
+        (table := tmp_path / "answers.tsv").write_text("clip\tworker\ttext\n")
+        refusals["another kind of file"] = used.run("backup", table, check=False)
         database.execute(
             "INSERT INTO django_migrations VALUES (NULL, 'hits', '9999_x', '2099-01-01')"
         )

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 
 from django.conf import settings
 from django.core.files.storage import default_storage
@@ -32,6 +32,8 @@ def save(path: Path) -> dict[str, Any]:
     if not migrations:
         raise InputError(f"there is no site to back up in {settings.DATA_DIR} or DATABASE_URL")
     refuse_newer(loader, migrations, "the site's data")
+    if path.exists() and not _is_backup(path):
+        raise InputError(f"{path}: is another kind of file, and only a backup is ever replaced")
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
         draft = Path(scratch) / "draft"
@@ -44,6 +46,12 @@ def save(path: Path) -> dict[str, Any]:
             os.fsync(file.fileno())
         draft.replace(path)
     return manifest
+
+
+def _is_backup(path: Path) -> bool:
+    with suppress(BadZipFile), ZipFile(path) as archive:
+        return layout.MANIFEST in archive.namelist()
+    return False
 
 
 def _fill(archive: ZipFile, tables: list[type[Model]]) -> dict[str, Any]:
