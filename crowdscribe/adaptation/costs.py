@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from crowdscribe.adaptation.dataset import Sample, capped_dev, total_seconds
-from crowdscribe.adaptation.plan import Plan
+from crowdscribe.adaptation.plan import CURVE_SHARES, GRID, Plan
 from crowdscribe.adaptation.splits import TEST, TRAIN
 from crowdscribe.speech.adaptation.recipes import RECIPES
 
@@ -13,9 +13,6 @@ LISTENING = 0.02
 ONE_PASS = 0.003
 DECODING = 0.15
 SECONDS_PER_STEP = 2
-
-GRID = [step / 10 for step in range(11)]
-CURVE_SHARES = [0.125, 0.25, 0.5]
 
 
 def stage_seconds(plan: Plan, samples: Sequence[Sample]) -> dict[str, float]:

@@ -18,6 +18,8 @@ METHODS = {
 }
 PAPER_METHOD = "per-phone"
 PAPER_LANGUAGE_WEIGHT = 0.8
+GRID = [step / 10 for step in range(11)]  # the values of alpha and beta that tuning tries
+CURVE_SHARES = [0.125, 0.25, 0.5]  # of the training clips, for WER against minutes
 
 BASELINE = "baseline"
 LANGUAGE_MODEL_ONLY = "language-model"

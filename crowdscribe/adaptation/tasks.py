@@ -4,15 +4,19 @@ from dataclasses import dataclass
 from typing import Any
 
 from crowdscribe.adaptation import figures
-from crowdscribe.adaptation.costs import CURVE_SHARES
 from crowdscribe.adaptation.dataset import freeze, total_seconds
 from crowdscribe.adaptation.models import Experiment
-from crowdscribe.adaptation.plan import BASELINE, LANGUAGE_MODEL_ONLY, PAPER_METHOD, System
+from crowdscribe.adaptation.plan import (
+    BASELINE,
+    CURVE_SHARES,
+    LANGUAGE_MODEL_ONLY,
+    PAPER_METHOD,
+    System,
+)
 from crowdscribe.adaptation.splits import DEV, TEST, TRAIN
 from crowdscribe.adaptation.transcripts import Source
 from crowdscribe.adaptation.trials import Candidate, Trials
 from crowdscribe.adaptation.tuning import tune
-from crowdscribe.corpus import model_archives  # noqa: F401  # It declares a job.
 from crowdscribe.corpus.models import MAX_NAME, StoredModel
 from crowdscribe.jobs.kinds import job_kind
 from crowdscribe.jobs.models import Queue

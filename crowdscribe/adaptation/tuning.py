@@ -3,9 +3,8 @@
 from typing import Any
 
 from crowdscribe.adaptation import text_jobs
-from crowdscribe.adaptation.costs import GRID
 from crowdscribe.adaptation.figures import corpus_wer
-from crowdscribe.adaptation.plan import PAPER_METHOD
+from crowdscribe.adaptation.plan import GRID, PAPER_METHOD
 from crowdscribe.adaptation.transcripts import Source
 from crowdscribe.adaptation.trials import Trials
 

@@ -1,6 +1,5 @@
 """Speech models in and out as ZIPs: the rules that the page and the API share."""
 
-import tempfile
 from io import BytesIO
 from pathlib import Path
 from uuid import uuid4
@@ -13,14 +12,11 @@ from django.template.loader import render_to_string
 from django.utils.text import slugify
 
 from crowdscribe.accounts.models import Project
-from crowdscribe.corpus import model_upload, speech_models
+from crowdscribe.corpus import speech_models
 from crowdscribe.corpus.model_parts import load, zip_of
 from crowdscribe.corpus.models import MAX_NAME, StoredModel
-from crowdscribe.errors import InputError
+from crowdscribe.corpus.tasks import check_model
 from crowdscribe.jobs import lifecycle
-from crowdscribe.jobs.kinds import job_kind
-from crowdscribe.jobs.models import Queue
-from crowdscribe.jobs.run import Run
 from crowdscribe.speech.model import LANGUAGE_MODEL, save_model
 
 
@@ -34,24 +30,6 @@ def add_model(project: Project, archive: UploadedFile, language: str) -> StoredM
         stored.job = check_model(model_id=stored.pk, upload=upload).enqueue(project)
         stored.save()
     return stored
-
-
-@job_kind("corpus.check_model_archive", Queue.LONG)
-def check_model(run: Run, model_id: int, upload: str) -> None:
-    stored = StoredModel.objects.get(pk=model_id)
-    if stored.parts is None:
-        if not default_storage.exists(upload):
-            raise InputError(f"{stored.name}: it was refused and deleted; upload it again")
-        try:
-            with tempfile.TemporaryDirectory() as scratch, default_storage.open(upload) as file:
-                model_upload.unpack(file, stored.name, Path(scratch))
-                checked = model_upload.checked_model(Path(scratch), stored.name, stored.language)
-                run.update()
-                speech_models.register(stored, checked)
-        except InputError:
-            default_storage.delete(upload)
-            raise
-    default_storage.delete(upload)
 
 
 def model_download(stored: StoredModel) -> FileResponse:

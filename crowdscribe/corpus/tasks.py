@@ -98,8 +98,15 @@ def transcribe_clips(run: Run, parts: list[str], clip_ids: list[int]) -> None:
 def check_model(run: Run, model_id: int, upload: str) -> None:
     stored = StoredModel.objects.get(pk=model_id)
     if stored.parts is None:
-        with tempfile.TemporaryDirectory() as scratch, default_storage.open(upload) as file:
-            model_upload.unpack(file, stored.name, Path(scratch))
-            checked = model_upload.checked_model(Path(scratch), stored.name, stored.language)
-            run.update()
-            speech_models.register(stored, checked)
+        if not default_storage.exists(upload):
+            raise InputError(f"{stored.name}: it was refused and deleted; upload it again")
+        try:
+            with tempfile.TemporaryDirectory() as scratch, default_storage.open(upload) as file:
+                model_upload.unpack(file, stored.name, Path(scratch))
+                checked = model_upload.checked_model(Path(scratch), stored.name, stored.language)
+                run.update()
+                speech_models.register(stored, checked)
+        except InputError:
+            default_storage.delete(upload)
+            raise
+    default_storage.delete(upload)
