@@ -41,6 +41,8 @@ class ExperimentForm(forms.Form):
     )
     tuning = forms.ChoiceField(
         label="α and β of weighted ROVER",
+        help_text="α weighs a word's votes against the reliability of those who typed it. "
+        "In that reliability, β weighs the questionnaire against the other scores.",
         choices=[
             ("none", "Use the project's settings"),
             ("gold", "Tune against the dev clips' gold (quick)"),

@@ -47,7 +47,12 @@ def new_experiment(request: ProjectRequest) -> HttpResponse:
     preset = request.GET.get("preset", "standard")
     if preset not in PRESETS:
         raise Http404
-    form = ExperimentForm(request.project, PRESETS[preset].plan, bound(request))
+    plan, language = PRESETS[preset].plan, request.project.language
+    if (like := request.GET.get("like", "")).isdecimal():
+        plan = get_object_or_404(request.project.experiments, pk=like[:18]).plan
+        language, preset = plan.language, ""
+    form = ExperimentForm(request.project, plan, bound(request))
+    form.initial["language"] = language
     context = {"form": form, "presets": PRESETS, "preset": preset, "methods": METHODS.values()}
     if form.is_valid():
         if "start" in request.POST:
@@ -70,6 +75,7 @@ def experiment(request: ProjectRequest, pk: int) -> HttpResponse:
     if experiment.findings:
         context |= dashboard.summary(experiment, request.GET.get("system"))
         context["tables"] = list(dashboard.TABLES)
+        context["tuned_by"] = "Consensus WER" if experiment.plan.tuning == "gold" else "Dev WER"
     return render(request, "adaptation/experiment.html", context)
 
 

@@ -232,3 +232,11 @@ def test_the_form_refuses_what_cannot_be_done(answered, requester, changes, mess
     assert message in requester.post(url, form | changes).text
     assert not answered.experiments.exists()
     assert requester.post(url, form).url == answered.experiments.get().get_absolute_url()
+
+
+def test_the_form_opens_with_an_earlier_experiments_settings(answered, requester):
+    plan = Plan([System("rover", "global")], seed=7, least_confidence=1)
+    earlier = experiments.start(answered, "Too strict", plan, None)
+    page = requester.get(reverse("new-experiment", args=["talks"]), {"like": earlier.pk})
+    initial = page.context["form"].initial
+    assert (initial["systems"], initial["seed"]) == (["rover-global"], 7)
