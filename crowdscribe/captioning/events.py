@@ -87,7 +87,10 @@ def join(event: Event, transcriber: Transcriber) -> Typist:
         return typist
     if event.typists.filter(removed=False).count() >= MAX_TYPISTS:
         raise InputError(_("This event has all the typists that it can take."))
-    return event.typists.create(transcriber=transcriber, name=transcriber.name)
+    # Words are told apart by their typist's name, and a simulated typist may have this one.
+    taken = event.typists.filter(name=transcriber.name).exists()
+    name = f"{transcriber.name[:40]} ({transcriber.pk})" if taken else transcriber.name
+    return event.typists.create(transcriber=transcriber, name=name)
 
 
 def add_simulated_typing(event: Event, typed: list[TypedWord]) -> None:

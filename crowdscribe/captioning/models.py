@@ -51,7 +51,7 @@ class Event(models.Model):
         null=True,
         blank=True,
         validators=[MinValueValidator(SHORTEST_CHUNK), MaxValueValidator(LONGEST_CHUNK)],
-        help_text="Empty means 7.5, or chunks of 15 for A*. Longer is more accurate.",
+        help_text="Empty means 8.5, or chunks of 15 for A*. Longer is more accurate.",
     )
     min_votes = models.PositiveSmallIntegerField(
         "votes that a word needs",

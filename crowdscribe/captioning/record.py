@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 
+from django.db.models import Count, Q, QuerySet
 from django.utils.text import slugify
 
-from crowdscribe.captioning.models import Event, Typed
+from crowdscribe.captioning.models import Event, Typed, Typist
 from crowdscribe.captions.lines import as_cues
 from crowdscribe.captions.words import CaptionWord, TypedWord
 from crowdscribe.corpus.model_parts import load
@@ -21,10 +22,20 @@ def speech_model(event: Event) -> SpeechModel | None:
     return load(parts) if parts else None
 
 
-def typed_words(event: Event) -> list[TypedWord]:
-    words = Typed.objects.filter(typist__event=event, typist__removed=False)
+def _typed_so_far(event: Event) -> QuerySet[Typed]:
+    words = Typed.objects.filter(typist__event=event)
     if event.simulated and event.seconds is not None:  # It may have been ended early.
         words = words.filter(time__lte=max(event.seconds, (event.progress or {}).get("clock", 0)))
+    return words
+
+
+def typists_with_counts(event: Event) -> QuerySet[Typist]:
+    count = Count("words", filter=Q(words__in=_typed_so_far(event)))
+    return event.typists.annotate(word_count=count).order_by("pk")
+
+
+def typed_words(event: Event) -> list[TypedWord]:
+    words = _typed_so_far(event).filter(typist__removed=False)
     rows = words.order_by("time", "pk").values_list("typist__name", "time", "word")
     return [TypedWord(*row) for row in rows]
 

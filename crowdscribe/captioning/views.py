@@ -1,6 +1,7 @@
 """A project's pages for events. Requesters host them, and researchers read them afterwards."""
 
 import segno
+from django.conf import settings
 from django.db.models import Count
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
@@ -15,7 +16,6 @@ from crowdscribe.captioning import events, record
 from crowdscribe.captioning.forms import EventForm
 from crowdscribe.captioning.live_page import render_live
 from crowdscribe.captioning.tickets import Ticket
-from crowdscribe.corpus.speech_models import working_models
 
 
 @project_view(READERS)
@@ -48,12 +48,14 @@ def event_page(request: ProjectRequest, pk: int) -> HttpResponse:
         context |= {
             "lines": record.captions(event),
             "formats": record.FORMATS,
-            "typists": event.typists.annotate(word_count=Count("words")).order_by("pk"),
+            "typists": record.typists_with_counts(event),
         }
         return render(request, "captioning/record.html", context)
     code = segno.make(links["watch"], micro=False)
     context["code"] = code.svg_inline(omitsize=True, light="#fff", title="The viewers' link")
-    context["recognised"] = event.language in working_models(request.project)
+    model = record.speech_model(event)
+    context["recognised"] = bool(model and model.language_model)
+    context["local_only"] = not settings.PUBLIC_URL
     ticket = Ticket(event.pk, "host", person=request.user.pk)
     return render_live(request, "captioning/host.html", ticket, context)
 

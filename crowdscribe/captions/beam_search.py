@@ -90,6 +90,8 @@ def _prices(window: Window, model: WordCosts, costs: Costs) -> tuple[Reals, Real
                 sure = costs.sure * window.beliefs[place - window.starts[voice]]
                 replaced[place] = costs.misheard + costs.misheard_rarity * rarity + sure
                 thrown[place] = costs.imagined + costs.imagined_rarity * rarity + sure
+                if window.starts[voice] == 0:  # Nobody is typing, so nobody speaks against it.
+                    thrown[place] += costs.spurious
             else:
                 replaced[place] = costs.differ + costs.differ_rarity * rarity
                 thrown[place] = costs.spurious + costs.spurious_rarity * rarity

@@ -100,6 +100,9 @@ class BestCaptioner:
         self._settled += self._spoken(hearing.settled)
         self._tentative = self._spoken(hearing.tentative)
 
+    def forget(self, worker: str) -> None:
+        self.voices.pop(worker, None)
+
     def update(self, now: Seconds) -> Update:
         self._forget_what_missed_out()
         if self.idle:

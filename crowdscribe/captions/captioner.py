@@ -25,6 +25,9 @@ class Captioner(Protocol):
 
     def hear(self, hearing: Hearing) -> None: ...
 
+    def forget(self, worker: str) -> None:
+        """Drop this typist's words that are not yet fixed."""
+
     def update(self, now: Seconds) -> Update:
         """At infinity, everything is fixed."""
 

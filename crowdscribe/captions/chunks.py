@@ -35,6 +35,9 @@ class ChunkCaptioner:
     def hear(self, hearing: Hearing) -> None:
         """The paper's methods use the typists alone."""
 
+    def forget(self, worker: str) -> None:
+        self._waiting = [word for word in self._waiting if word.worker != worker]
+
     def update(self, now: Seconds) -> Update:
         fixed: list[CaptionWord] = []
         while self._waiting:

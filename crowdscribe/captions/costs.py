@@ -1,7 +1,7 @@
 """What the `best` method's search pays for each choice, in nats, and how it reckons time.
 
 `python -m benchmarks.caption_tuning` found most of these values. `slip` and the recogniser's part
-were chosen from a few trials on the same two talks.
+were chosen by changing one value at a time, on the same two talks.
 """
 
 from typing import NamedTuple
@@ -24,13 +24,13 @@ class Costs(NamedTuple):
     spurious_rarity: float = 0.15  # and by its unigram cost
     trust: float = 0.44  # on these, times the typist's log odds of agreeing less everyone's
     # The recogniser's part
-    unheard: float = 2.0
-    misheard: float = 1.5
+    unheard: float = 3.2
+    misheard: float = 2.4
     misheard_letters: float = 0.91
-    misheard_rarity: float = 0.21
+    misheard_rarity: float = 0.13
     imagined: float = 1.0
-    imagined_rarity: float = 0.79
-    sure: float = 2.0  # on both, times its probability for its own word
+    imagined_rarity: float = 0.49
+    sure: float = 3.2  # on both, times its probability for its own word
     unsure: float = 1.5  # when it is right after all, times the probability of its being wrong
     rival: float = 2.5  # taken off `misheard`, times its support for the caption's word
     near_rival: float = 1.0  # and off `unheard`
@@ -39,7 +39,7 @@ class Costs(NamedTuple):
     too_late: float = 0.34  # a word after a pause
     apart: float = 0.7  # two voices' times for one word
     # Variances, in seconds squared
-    heard_variance: float = 0.028
+    heard_variance: float = 0.045
     duration_variance: float = 0.016
     running_doubt: float = 6.3  # multiplies a lag's within a run, where errors are not independent
     # What using up one word is worth, when the search guesses whether a voice joins in

@@ -21,7 +21,7 @@ from crowdscribe.speech.model import SpeechModel
 from crowdscribe.text.languages import language_code
 from crowdscribe.text.trigrams import Trigrams
 
-LIVE_HOLD: Seconds = 7.5
+LIVE_HOLD: Seconds = 8.5
 PAPER_CHUNK: Seconds = 15
 _LIVE_BEAM = 48
 _WHOLE_HOLD, _WHOLE_STEP, _WHOLE_BEAM = 20, 40, 128

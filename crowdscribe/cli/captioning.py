@@ -24,7 +24,7 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option(
     "--chunk",
     type=float,
-    help="Seconds in a chunk (15). `best` has none, and fixes a word after this long (7.5).",
+    help="Seconds in a chunk (15). `best` has none, and fixes a word after this long (8.5).",
 )
 @click.option(
     "--min-votes",
@@ -76,11 +76,15 @@ def caption_command(
         audio = None
     speech_model = load_model(model, language) if model or audio else None
     trigrams = trigrams_for(language, speech_model)
+    if trigrams is None:
+        click.echo(f"No language model for {language!r}, so words are less well ordered.", err=True)
     hearings = listen(speech_model, stream_samples(audio)) if speech_model and audio else ()
     if offline:
         heard = [word for hearing in hearings for word in hearing.settled]
         captions = as_a_whole(settings, trigrams, words, heard)
     else:
         captions = as_fixed_live(settings, trigrams, words, hearings)
+    if words and not captions:
+        click.echo("No word had enough votes. With few typists, try --min-votes 1.", err=True)
     rows = ((f"{cue.start:.2f}", f"{cue.end:.2f}", cue.text) for cue in as_cues(captions))
     sys.stdout.writelines(tsv_lines(("start", "end", "text"), rows))

@@ -28,7 +28,7 @@ OTHER_NAMES = {"webvtt": "vtt", "text": "txt", "huggingface": "audiofolder"}
     "--output",
     type=click.Path(path_type=Path, allow_dash=True),
     required=True,
-    help="A file, or - for standard output. Several files make a folder, or a ZIP if it ends so.",
+    help="A file, or - for standard output. Several files make a folder, or a ZIP with - or .zip.",
 )
 @click.option(
     "--content",

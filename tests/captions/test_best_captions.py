@@ -62,6 +62,16 @@ def test_the_point_of_fixing_loses_and_doubles_nothing(hold):
     assert captions(typed, settings=CaptionSettings(chunk=hold)) == TEXT
 
 
+@pytest.mark.parametrize("method", [Method.BEST, Method.ASTAR])
+def test_a_forgotten_typists_waiting_words_are_never_fixed(method):
+    captioner = live_captioner(CaptionSettings(method, min_votes=1), english_trigrams())
+    for word in [*typing("a", range(4)), TypedWord("troll", 6, "idiots")]:
+        captioner.add(word)
+    assert "idiots" in [word.word for word in captioner.update(6).provisional]
+    captioner.forget("troll")
+    assert [word.word for word in captioner.update(math.inf).fixed] == TEXT[:4]
+
+
 def test_a_lone_typist_is_shown_in_full():
     assert captions(typing("only", range(99))) == TEXT
 

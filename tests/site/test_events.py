@@ -112,6 +112,11 @@ def test_a_removed_typists_words_leave_the_finished_captions(event, requester):
     assert downloaded(requester, event, "txt") == "good morning\n"
 
 
+def test_a_guest_is_never_taken_for_a_simulated_typist_of_the_same_name(event):
+    events.add_simulated_typing(event, [TypedWord("sim-1", 1, "hello")])
+    assert events.join(event, guest(event.project, "sim-1")).name != "sim-1"
+
+
 def test_a_guest_keeps_their_place_and_takes_nobody_elses(event):
     link, browsers = reverse("live-type", args=[event.typist_token]), [Client(), Client()]
     pages = [browser.post(link, {"name": "Ann"}, follow=True) for browser in browsers]

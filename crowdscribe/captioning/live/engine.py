@@ -3,7 +3,7 @@
 import asyncio
 import math
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db import connection
 
@@ -17,6 +17,13 @@ from crowdscribe.speech.arrays import Seconds
 from crowdscribe.speech.model import SpeechModel
 
 
+class _Removal(NamedTuple):
+    worker: str
+
+
+_News = TypedWord | Hearing | _Removal
+
+
 class Engine:
     _captioner: Captioner
 
@@ -24,7 +31,7 @@ class Engine:
         self._event, self._fixed_count = opened.event, opened.fixed_count
         self._progress = dict(opened.progress)
         self._thread = ThreadPoolExecutor(1, "captions")
-        self._news: list[TypedWord | Hearing] = []
+        self._news: list[_News] = []
         self._unseen = Changes()  # the rows of that news
         self.unsaved = Changes()
         self.loaded = asyncio.get_running_loop().run_in_executor(self._thread, self._load)
@@ -36,6 +43,9 @@ class Engine:
     def type(self, word: TypedWord, row: Typed | None = None) -> None:
         self._news.append(word)
         self._unseen.typed += [row] if row else []
+
+    def remove(self, worker: str) -> None:
+        self._news.append(_Removal(worker))
 
     def owe_receipt(self, peer: Peer, stream: str, number: int) -> None:
         self._unseen.receipts[peer, stream] = number
@@ -83,13 +93,13 @@ class Engine:
             self._captioner.restore(self._progress["captioner"])
         return model
 
-    def _update(
-        self, news: list[TypedWord | Hearing], now: Seconds
-    ) -> tuple[Update, dict[str, Any]]:
+    def _update(self, news: list[_News], now: Seconds) -> tuple[Update, dict[str, Any]]:
         progress: dict[str, Any] = {}
         for each in news:
             if isinstance(each, TypedWord):
                 self._captioner.add(each)
+            elif isinstance(each, _Removal):
+                self._captioner.forget(each.worker)
             else:
                 self._captioner.hear(each)
                 progress["settled_until"] = each.settled_until

@@ -83,7 +83,7 @@ class Room:
                 max(min(at - self.event.started_at.timestamp(), now), member.last_time, 0), 3
             )
             in_time = at <= self._closing_time() and now <= self._closing_time() + LATE_WORDS
-            if in_time and member.burst.allows(at):
+            if in_time and not member.removed and member.burst.allows(at):
                 member.note(at, word)
                 row = Typed(typist_id=typist, stream=stream, number=number, time=at, word=word)
                 self._engine.type(TypedWord(str(typist), at, word), row)
@@ -156,6 +156,9 @@ class Room:
             try:
                 tickets = {peer.ticket for peer in self.peers}
                 self.event, typists, void = await store.in_thread(store.look, self.event, tickets)
+                for typist in typists:
+                    if typist.removed and not self._crew[typist.pk].removed:
+                        self._engine.remove(str(typist.pk))
                 self._crew.refresh(typists)
                 for peer in (peer for peer in self.peers if peer.ticket in void):
                     peer.dismiss(REFUSED)
@@ -195,8 +198,9 @@ class Room:
             now = min(self.clock(), self._closing_time())
             while self._script and self._script[0].time <= now:
                 word = self._script.popleft()
-                self._crew[int(word.worker)].note(word.time, word.word)
-                self._engine.type(word)
+                if not (member := self._crew[int(word.worker)]).removed:
+                    member.note(word.time, word.word)
+                    self._engine.type(word)
             if self.event.status == "live":
                 passed = min(max(now - last, 0), 4 * TICK)
                 self._engine.unsaved.seconds |= self._crew.count_time(self._typists(), now, passed)

@@ -98,6 +98,9 @@ document.addEventListener("submit", async (event) => {
   if (form === byId("start") && !(await setSound(true))) return;
   const response = await fetch(form.action, { method: "POST", body: new FormData(form) }).catch(() => null);
   if (!response?.ok) return showProblem("That did not reach the site. Try again.");
+  if (new URL(response.url).pathname !== location.pathname) {
+    return showProblem("You have been signed out, so nothing was done. Reload this page, and sign in.");
+  }
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   showProblem(page.querySelector("main > .notice.error")?.textContent ?? "");
   if (form.closest("#links") && page.getElementById("links")) {
