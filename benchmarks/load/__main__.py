@@ -48,6 +48,7 @@ def main() -> None:
     parser.add_argument("--times", type=int, default=1, help="the size, in papers")
     parser.add_argument("--only", action="append", help="of bulk: importing, scoring or exporting")
     parser.add_argument("--turkle", type=Path, help="a Python that has turkle and psycopg2")
+    parser.add_argument("--transcribers", type=int, default=200, help="in the crowd")
     parser.add_argument("--seconds", type=int, default=60, help="how long the crowd works")
     parser.add_argument("--second-web", action="store_true", help="half the crowd uses it")
     options = parser.parse_args()
@@ -57,7 +58,7 @@ def main() -> None:
         if options.step == "turkle":
             peer.compare(site, server, options.turkle)
         elif options.step == "crowd":
-            crowd.run(site, options.seconds, options.second_web)
+            crowd.run(site, options.transcribers, options.seconds, options.second_web)
         else:
             {"bulk": bulk, "pages": pages}[options.step](site, options)
 

@@ -1,4 +1,4 @@
-"""200 simulated transcribers over HTTP, each submitting every 10 seconds, with workers running."""
+"""Simulated transcribers over HTTP, each submitting every 10 seconds, with workers running."""
 
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -10,7 +10,7 @@ from statistics import median, quantiles
 from tests.stack.browser import QUESTIONNAIRE, Browser, SiteDown, assignment_in
 from tests.stack.deployment import Site
 
-TRANSCRIBERS, SECONDS_A_CLIP = 200, 10
+SECONDS_A_CLIP = 10
 WORK = "/projects/load/work/"
 
 
@@ -39,13 +39,13 @@ class Person:
                 self.errors += 1
 
 
-def run(site: Site, seconds: int, second_web: bool) -> None:
+def run(site: Site, transcribers: int, seconds: int, second_web: bool) -> None:
     rounds, random = 1 + seconds // SECONDS_A_CLIP, Random(0)
-    scene = site.call("benchmarks.load.inside:fresh_batch", TRANSCRIBERS)
+    scene = site.call("benchmarks.load.inside:fresh_batch", transcribers)
     site.settings["CROWDSCRIBE_LOG_LEVEL"] = "WARNING"
     beside = Site(site.folder, site.settings)
     beside.role = "web"
-    with site, beside if second_web else nullcontext(), ThreadPoolExecutor(TRANSCRIBERS) as pool:
+    with site, beside if second_web else nullcontext(), ThreadPoolExecutor(transcribers) as pool:
         doors = zip(cycle([site, beside] if second_web else [site]), scene["sessions"])
         people = [Person(door.browser(cookies), scene["text"]) for door, cookies in doors]
         began = time.monotonic() + 1

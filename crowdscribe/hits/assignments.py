@@ -2,12 +2,15 @@
 
 from dataclasses import asdict, dataclass
 from datetime import timedelta
+from typing import Any
 
+from django.core.exceptions import ObjectDoesNotExist
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from crowdscribe.accounts.compiled_queries import compiled
 from crowdscribe.errors import InputError
 from crowdscribe.hits import places
 from crowdscribe.hits.models import Assignment, Report, Transcriber, Visit
@@ -70,13 +73,33 @@ def hold_next(current: Assignment) -> Assignment | None:
 
 def _lock_and_list_claims(transcriber: Transcriber, visit: Visit | None) -> list[Assignment]:
     # Two tabs of one person queue here, and so end up with the same assignment.
-    transcriber.refresh_from_db(
-        fields=["blocked", "rejections", "passed_entry_test"],
-        from_queryset=Transcriber.objects.select_for_update(no_key=True),
-    )
-    claims = transcriber.assignments.filter(status=Status.CLAIMED, visit=visit)
+    _refresh(transcriber, _locked_transcriber(transcriber.pk))
+    claims = _locked_claims(transcriber.pk, visit.pk if visit else None)
     # Overdue ones are released elsewhere: a transaction that held two HITs could deadlock.
-    return [one for one in claims.select_for_update() if one.seconds_left]
+    return [one for one in claims if one.seconds_left]
+
+
+@compiled
+def _locked_transcriber(pk: int) -> QuerySet[Transcriber, Any]:
+    row = Transcriber.objects.select_for_update(no_key=True).filter(pk=pk)
+    return row.values("blocked", "rejections", "passed_entry_test")
+
+
+@compiled
+def _locked_claims(transcriber_id: int, visit_id: int | None) -> QuerySet[Assignment]:
+    claims = Assignment.objects.filter(transcriber=transcriber_id, status=Status.CLAIMED)
+    return claims.select_for_update().filter(visit=visit_id)
+
+
+@compiled
+def _locked_turn(transcriber_id: int, clip_id: int) -> QuerySet[Assignment]:
+    return Assignment.objects.select_for_update().filter(transcriber=transcriber_id, clip=clip_id)
+
+
+def _refresh(row: Model, found: list[dict[str, Any]]) -> None:
+    if not found:
+        raise ObjectDoesNotExist(f"{row} has been deleted")
+    vars(row).update(found[0])
 
 
 def _take_offer(transcriber: Transcriber, visit: Visit | None, start: bool) -> Assignment | None:
@@ -84,7 +107,7 @@ def _take_offer(transcriber: Transcriber, visit: Visit | None, start: bool) -> A
         if offer.purpose == Purpose.ENTRY and not start:
             break
         # Locked before the HIT, in the order that a late submit of it takes.
-        earlier = transcriber.assignments.select_for_update().filter(clip=offer.clip_id).first()
+        earlier = next(iter(_locked_turn(transcriber.pk, offer.clip_id)), None)
         if (earlier and earlier.status != Status.EXPIRED) or not places.take(offer):
             continue
         offer.visit = visit
@@ -132,10 +155,13 @@ def _release(assignments: QuerySet[Assignment]) -> int:
 
 
 def _lock(assignment: Assignment) -> None:
-    assignment.refresh_from_db(
-        fields=["status", "claimed_at", "listened", "pasted", "flags", "suspicion"],
-        from_queryset=Assignment.objects.select_for_update(),
-    )
+    _refresh(assignment, _locked_assignment(assignment.pk))
+
+
+@compiled
+def _locked_assignment(pk: int) -> QuerySet[Assignment, Any]:
+    row = Assignment.objects.select_for_update().filter(pk=pk)
+    return row.values("status", "claimed_at", "listened", "pasted", "flags", "suspicion")
 
 
 @transaction.atomic

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from django.db.models import Exists, OuterRef, QuerySet
 
+from crowdscribe.accounts.compiled_queries import compiled
 from crowdscribe.hits.models import Assignment, Batch, Hit, Transcriber
 from crowdscribe.hits.qualifications import (
     entry_clip_ids,
@@ -17,9 +18,17 @@ from crowdscribe.hits.qualifications import (
 Purpose, Status = Assignment.Purpose, Assignment.Status
 
 
-def open_batches(transcriber: Transcriber) -> QuerySet[Batch]:
+def open_batches(transcriber: Transcriber) -> list[Batch]:
+    batches = _open_batches(transcriber.project_id)
+    for batch in batches:
+        batch.project = transcriber.project
+    return batches
+
+
+@compiled
+def _open_batches(project_id: int) -> QuerySet[Batch]:
     has_room = Exists(Hit.objects.filter(batch=OuterRef("pk"), places__gt=0))
-    return transcriber.project.batches.filter(has_room, state=Batch.State.OPEN).order_by("pk")
+    return Batch.objects.filter(has_room, project=project_id, state=Batch.State.OPEN).order_by("pk")
 
 
 def hits_for(transcriber: Transcriber, batch: Batch) -> QuerySet[Hit]:
@@ -34,9 +43,9 @@ def offers(transcriber: Transcriber) -> Iterator[Assignment]:
         while not obstacle(transcriber, batch):
             testing = batch.entry_test and transcriber.passed_entry_test is None
             gold_id = None if testing else _hidden_gold_clip(transcriber, batch)
-            hit = None if testing or gold_id else _lock_fresh_hit(transcriber, batch)
+            fresh = [] if testing or gold_id else _lock_fresh_hit(transcriber.pk, batch.pk)
             # A clip that they let expire comes back last: a small team could else never finish.
-            if not (hit := hit or hits_for(transcriber, batch).values_list("pk", "clip").first()):
+            if not (hits := fresh or hits_for(transcriber, batch).values_list("pk", "clip")[:1]):
                 break
             turn = Assignment(batch=batch, transcriber=transcriber)
             if testing:
@@ -48,15 +57,16 @@ def offers(transcriber: Transcriber) -> Iterator[Assignment]:
                 turn.purpose, turn.clip_id = Purpose.CHECK, gold_id
                 batch.gold_rate = 0  # If this offer is lost, the next is ordinary work.
             else:
-                turn.hit_id, turn.clip_id = hit
+                turn.hit_id, turn.clip_id = hits[0]
             yield turn
 
 
-def _lock_fresh_hit(transcriber: Transcriber, batch: Batch) -> tuple[int, int] | None:
+@compiled
+def _lock_fresh_hit(transcriber_id: int, batch_id: int) -> QuerySet[Hit, tuple[int, int]]:
     """One that nobody is taking right now. Else all would queue for the first, and most lose."""
-    unseen = ~Exists(transcriber.assignments.filter(clip=OuterRef("clip")))
-    fresh = batch.hits.select_for_update(no_key=True, skip_locked=True).filter(unseen, places__gt=0)
-    return fresh.order_by("pk").values_list("pk", "clip").first()
+    seen = Exists(Assignment.objects.filter(transcriber=transcriber_id, clip=OuterRef("clip")))
+    fresh = Hit.objects.filter(~seen, batch=batch_id, places__gt=0).order_by("pk")
+    return fresh.select_for_update(no_key=True, skip_locked=True).values_list("pk", "clip")[:1]
 
 
 def _hidden_gold_clip(transcriber: Transcriber, batch: Batch) -> int | None:

@@ -2,6 +2,7 @@
 
 from django.db.models import F, QuerySet
 
+from crowdscribe.accounts.compiled_queries import compiled
 from crowdscribe.hits.models import Assignment, Batch, Hit
 from crowdscribe.hits.signals import answers_changed
 
@@ -63,8 +64,13 @@ def announce_change(assignment: Assignment) -> None:
 
 
 def _announce_if_finished(assignment: Assignment) -> None:
-    if _hit_of(assignment).filter(answered=F("wanted")).exists():
+    if _finished_hit(assignment.hit_id or 0):
         announce_change(assignment)
+
+
+@compiled
+def _finished_hit(pk: int) -> QuerySet[Hit]:
+    return Hit.objects.filter(pk=pk, answered=F("wanted"))
 
 
 def _hit_of(assignment: Assignment) -> QuerySet[Hit]:

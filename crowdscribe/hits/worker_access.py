@@ -6,10 +6,10 @@ from typing import Any
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import redirect_to_login
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponseBase
-from django.shortcuts import get_object_or_404
+from django.http import Http404, HttpRequest, HttpResponseBase
 
 from crowdscribe.accounts.access import TYPISTS, ProjectRequest, View, project_view
+from crowdscribe.accounts.compiled_queries import compiled
 from crowdscribe.accounts.models import Role
 from crowdscribe.hits.models import Assignment, Transcriber, Visit
 
@@ -23,10 +23,14 @@ def remember(request: HttpRequest, visit: Visit) -> None:
     request.session[f"visit:{visit.link.project.slug}"] = visit.token
 
 
+@compiled
+def _visits(token: str) -> QuerySet[Visit]:
+    return Visit.objects.select_related("link__project", "transcriber").filter(token=token)
+
+
 def remembered_visit(request: HttpRequest, slug: str) -> Visit | None:
     token = request.session.get(f"visit:{slug}")
-    visits = Visit.objects.select_related("link__project", "transcriber")
-    return visits.filter(token=token).first() if token else None
+    return next(iter(_visits(token)), None) if token else None
 
 
 def worker_view(view: View) -> View:
@@ -64,9 +68,22 @@ def own_assignments(request: WorkerRequest) -> QuerySet[Assignment]:
     )
 
 
+@compiled
+def _assignments(pk: int) -> QuerySet[Assignment]:
+    return Assignment.objects.select_related("batch", "clip", "transcriber").filter(pk=pk)
+
+
 def own_assignment(request: WorkerRequest, pk: int) -> Assignment:
-    rows = own_assignments(request).select_related("batch", "clip", "transcriber")
-    assignment = get_object_or_404(rows, pk=pk)
-    assignment.visit = request.visit
-    assignment.batch.project = assignment.transcriber.project = request.project
-    return assignment
+    for assignment in _assignments(pk):
+        if _owns(request, assignment):
+            assignment.visit = request.visit
+            assignment.batch.project = assignment.transcriber.project = request.project
+            return assignment
+    raise Http404
+
+
+def _owns(request: WorkerRequest, assignment: Assignment) -> bool:
+    if request.visit:
+        return assignment.visit_id == request.visit.pk
+    transcriber = assignment.transcriber
+    return (transcriber.project_id, transcriber.user_id) == (request.project.pk, request.user.pk)

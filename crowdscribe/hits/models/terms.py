@@ -7,6 +7,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.urls import reverse
 
+from crowdscribe.accounts.compiled_queries import compiled
 from crowdscribe.accounts.models import Project
 
 MAX_ASSIGNMENTS = 25
@@ -151,4 +152,9 @@ class WorkSettings(models.Model):
 
     @classmethod
     def of(cls, project: Project) -> "WorkSettings":
-        return cls.objects.filter(project=project).first() or cls(project=project)
+        return next(iter(_stored_settings(project.pk)), None) or cls(project=project)
+
+
+@compiled
+def _stored_settings(project_id: int) -> models.QuerySet[WorkSettings]:
+    return WorkSettings.objects.filter(project=project_id)
