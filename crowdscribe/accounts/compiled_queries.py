@@ -14,7 +14,7 @@ from django.db.models import BigIntegerField, CharField, Expression, QuerySet
 Arguments = ParamSpec("Arguments")
 Row = TypeVar("Row")
 
-FIELDS = {int: BigIntegerField(), str: CharField()}
+FIELDS: dict[type, Any] = {int: BigIntegerField(), str: CharField()}
 
 
 class _Blank(Expression):
