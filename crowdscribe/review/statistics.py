@@ -52,7 +52,9 @@ def statistics(project: Project) -> Statistics:
         return correlation([x for x, *_ in both], [y for _, y, _ in both], [n for *_, n in both])
 
     responses = {question: counted(question, [1, 2, 3]) for question in QUESTIONS}
-    newest = answers.filter(work_seconds__isnull=False).order_by("-pk").values("pk")[:NEWEST_TIMED]
+    by_age = answers.filter(work_seconds__isnull=False).order_by("-pk")
+    # As a list: given a subquery, PostgreSQL reads every answer to find these.
+    newest = list(by_age.values_list("pk", flat=True)[:NEWEST_TIMED])
     timed = list(
         answers.model.objects.filter(pk__in=newest, clip__end__gt=F("clip__start")).values_list(
             F("clip__end") - F("clip__start"), "work_seconds", "confidence"
