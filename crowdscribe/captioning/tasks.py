@@ -3,6 +3,7 @@
 from crowdscribe.captioning.models import Event, Line
 from crowdscribe.captioning.record import speech_model, typed_words
 from crowdscribe.captions.lines import as_cues
+from crowdscribe.captions.methods import as_a_whole, trigrams_for
 from crowdscribe.captions.words import HeardWord
 from crowdscribe.jobs.kinds import job_kind
 from crowdscribe.jobs.models import Queue
@@ -19,8 +20,6 @@ def pay_typists(event: Event) -> None:
 
 @job_kind("captioning.finish", Queue.SHORT)
 def finish_event(run: Run, event_id: int) -> None:
-    from crowdscribe.captions.methods import as_a_whole, trigrams_for  # It imports numba.
-
     event = Event.objects.filter(pk=event_id).first()
     if event is None:
         return

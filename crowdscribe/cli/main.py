@@ -1,5 +1,6 @@
 """The command group. A command's module loads only when it runs, which keeps start-up short."""
 
+import gc
 import io
 import os
 import sys
@@ -52,6 +53,7 @@ def crowdscribe() -> None:
 def main() -> None:
     # The matrices are small: more threads only spin, and would make sums depend on the machine.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(20_000)  # Imports and compiling make many objects, and little garbage.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:

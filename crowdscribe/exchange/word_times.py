@@ -13,6 +13,7 @@ from crowdscribe.corpus.models import Clip
 from crowdscribe.corpus.speech_models import working_models
 from crowdscribe.formats.passage import Passage, TimedWord, evenly_timed
 from crowdscribe.jobs.cache import cache_results, cached_results, content_key, in_groups
+from crowdscribe.speech.alignment import ClipAligner
 from crowdscribe.text.normalise import spoken_words
 
 Span = Sequence[float]
@@ -90,8 +91,6 @@ def aligned_spans(project: Project, group: Sequence[Spoken]) -> Iterator[Sequenc
 
 
 def _align(spoken: Spoken, parts: Parts) -> list[Span]:
-    from crowdscribe.speech.alignment import ClipAligner  # The web process needs no numba.
-
     model = load(parts)
     alignment = ClipAligner(model, load_cepstra(model, str(spoken.clip.audio))).align(spoken.texts)
     return [(word.start, word.end) for word in alignment.words] if alignment else []

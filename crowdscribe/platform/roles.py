@@ -3,6 +3,7 @@
 import gc
 import logging
 import math
+import os
 import socket
 import threading
 import time
@@ -64,6 +65,7 @@ def run_web(listener: socket.socket) -> None:
 def run_worker(queues: list[str], concurrency: int) -> None:
     sweep_this_machine()  # What this worker was doing when it last ended.
     connections.close_all()  # A forked process must open its own.
+    os.environ["CELERY_SKIP_CHECKS"] = "1"  # Django's checks would import every view.
     worker_ready.connect(_keep_marking_life)
     options = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
     options += ["--queues", ",".join(queues), "--concurrency", str(concurrency)]

@@ -10,6 +10,7 @@ from crowdscribe.corpus.clip_audio import load_cepstra
 from crowdscribe.corpus.model_parts import Parts, load
 from crowdscribe.formats.answer import Answer
 from crowdscribe.fusion.evidence import EVIDENCE_VERSION, Evidence
+from crowdscribe.fusion.listening import measure_evidence
 from crowdscribe.jobs.cache import cache_results, cached_results, content_key
 from crowdscribe.jobs.run import Run
 from crowdscribe.text.languages import commonest_language
@@ -57,8 +58,6 @@ def unmeasured(project: Project, wanted: Sequence[Hearing]) -> list[Hearing]:
 
 
 def measure(run: Run, wanted: Sequence[Hearing]) -> None:
-    from crowdscribe.fusion.listening import measure_evidence  # The web process needs no numba.
-
     missing = unmeasured(run.project, wanted)
     for done, hearing in enumerate(missing):
         run.report(done / len(missing))

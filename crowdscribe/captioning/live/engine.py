@@ -12,6 +12,7 @@ from crowdscribe.captioning.live.store import Changes, Opened
 from crowdscribe.captioning.models import Fixed, Heard, Typed
 from crowdscribe.captioning.record import speech_model
 from crowdscribe.captions.captioner import Captioner, Update
+from crowdscribe.captions.methods import as_fixed_live, live_captioner, trigrams_for
 from crowdscribe.captions.words import Hearing, TypedWord
 from crowdscribe.speech.arrays import Seconds
 from crowdscribe.speech.model import SpeechModel
@@ -78,9 +79,6 @@ class Engine:
         self._thread.shutdown(wait=False)
 
     def _load(self) -> SpeechModel | None:
-        # The site starts sooner without numba, which this imports.
-        from crowdscribe.captions.methods import as_fixed_live, live_captioner, trigrams_for
-
         try:
             model = speech_model(self._event)
         finally:
