@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 import time
@@ -90,8 +91,9 @@ class Site:
 
 @pytest.fixture(scope="package")
 def running_site(program, tmp_path_factory):
+    chromium = shutil.which("chromium-headless-shell") or program("chromium")  # The lighter first.
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program("chromium"), args=SOUND_FLAGS)
+        browser = playwright.chromium.launch(executable_path=chromium, args=SOUND_FLAGS)
         site = Site(browser, tmp_path_factory.mktemp("site"))
         try:
             yield site
