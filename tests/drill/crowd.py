@@ -57,8 +57,9 @@ class Crowd:
             page = self._insist(browser.post, path, {"text": text, **QUESTIONNAIRE})
             assert page.status == 302, page.text
             self.acknowledged.append((pk, text))
-            if pk % 5 == 0:  # The back button, and Submit again.
-                page = self._insist(browser.post, path, {"text": "sent again", **QUESTIONNAIRE})
+            if pk % 5 == 0:  # A double click; then the back button, and other words.
+                for again in (text, "sent again"):
+                    self._insist(browser.post, path, {"text": again, **QUESTIONNAIRE})
             pk = assignment_in(page)
 
     def _insist(self, send, *arguments):
