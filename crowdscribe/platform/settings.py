@@ -188,6 +188,8 @@ if _address("REDIS_URL", "redis", "rediss"):
         "socket_connect_timeout": 2,
         "socket_timeout": 5,
         "socket_keepalive": True,
+        # An acknowledgement that failed to reach Redis would fill a worker's place for good.
+        "ack_emulation": False,
     }
 else:
     CELERY_BROKER_URL = "localhost"
