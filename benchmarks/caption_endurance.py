@@ -33,6 +33,7 @@ async def hold_event(talk: Talk, event_id: int, typists: dict[str, int]) -> None
     opened = await asyncio.to_thread(store.open_event, event_id)
     engine, screen = Engine(opened), Screen([], 0)
     await engine.loaded
+    hearings = talk.hearings  # The recogniser may have to run, which is not to be timed.
     steps, rounds, count = math.ceil(talk.typed[-1].time / TICK) + 1, [], 0
     for start in range(0, HOURS * 3600, steps * TICK):
         began = time.process_time()
@@ -40,7 +41,7 @@ async def hold_event(talk: Talk, event_id: int, typists: dict[str, int]) -> None
             for word in (word for word in talk.typed if word.time // TICK == step):
                 at, typist, count = start + word.time, typists[word.worker], count + 1
                 engine.type(word._replace(time=at), Typed(None, typist, "", count, at, word.word))
-            for each in (each for each in talk.hearings if each.heard_until // TICK == step):
+            for each in (each for each in hearings if each.heard_until // TICK == step):
                 words = later(each.settled, start), later(each.tentative, start)
                 engine.hear(Hearing(*words, start + each.settled_until, start + each.heard_until))
             now = start + (step + 1) * TICK
