@@ -5,6 +5,7 @@ from decimal import Decimal
 from django import template
 from django.http import HttpRequest
 
+from crowdscribe.accounts.currencies import DOLLARS, format_money
 from crowdscribe.accounts.languages import language_name
 from crowdscribe.accounts.pages import site_address
 
@@ -48,11 +49,8 @@ def percent(share: float | None, places: int = 0) -> str:
 
 
 @register.filter
-def money(amount: Decimal | None) -> str:
-    """Two decimals, or more where a reward is a fraction of a cent."""
-    if amount is None:
-        return MISSING
-    return "$" + (f"{amount:,.2f}" if amount == round(amount, 2) else f"{amount.normalize():,f}")
+def money(amount: Decimal | None, currency: str = DOLLARS) -> str:
+    return MISSING if amount is None else format_money(amount, currency)
 
 
 @register.filter
