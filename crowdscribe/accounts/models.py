@@ -1,4 +1,3 @@
-import secrets
 from datetime import datetime, timedelta
 
 from django.contrib.auth.models import AbstractUser
@@ -9,6 +8,8 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from crowdscribe.accounts.languages import language_choices
+from crowdscribe.accounts.secret_links import SecretField
+from crowdscribe.accounts.secret_links import new_token as new_token  # Migrations name it here.
 
 
 class Role(models.TextChoices):
@@ -124,8 +125,16 @@ class Allowance(models.Model):
         return self.key
 
 
-def new_token() -> str:
-    return secrets.token_urlsafe(24)
+class Submission(models.Model):
+    """The form that a page last sent, and its reply. Only the same request can unseal that."""
+
+    page = models.CharField(max_length=32, primary_key=True)
+    form = models.CharField(max_length=32)
+    reply = models.TextField(blank=True, help_text="Empty while the form is being acted on.")
+    ends_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.page
 
 
 def invitation_expiry() -> datetime:
@@ -137,7 +146,7 @@ class Invitation(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="invitations")
     role = models.CharField(max_length=20, choices=Role)
-    token = models.CharField(max_length=64, unique=True, default=new_token)
+    token = SecretField()
     expires_at = models.DateTimeField(default=invitation_expiry)
 
     def __str__(self) -> str:

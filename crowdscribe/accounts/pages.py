@@ -8,7 +8,7 @@ from django.conf import settings
 from django.contrib import messages
 from django.core.paginator import Page, Paginator
 from django.db.models import Model, QuerySet
-from django.http import HttpRequest, QueryDict, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
 from crowdscribe.errors import InputError
@@ -39,6 +39,12 @@ def showing_refusal(request: HttpRequest) -> Iterator[None]:
         yield
     except InputError as error:
         messages.error(request, str(error))
+
+
+def receipt(page: HttpResponse) -> HttpResponse:
+    """Marks a page that says, as a redirect does, that its form was acted on."""
+    page.is_receipt = True  # type: ignore[attr-defined]
+    return page
 
 
 def download(chunks: Iterable[str] | Iterable[bytes], file_name: str) -> StreamingHttpResponse:

@@ -10,7 +10,7 @@ from django.db.models import F, QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 
-from crowdscribe.accounts.models import Allowance
+from crowdscribe.accounts.models import Allowance, Submission
 
 
 class Throttled(Exception):
@@ -71,3 +71,4 @@ def address_of(request: HttpRequest) -> str:
 
 def forget_ended() -> None:
     Allowance.objects.filter(ends_at__lt=timezone.now()).delete()
+    Submission.objects.filter(ends_at__lt=timezone.now()).delete()

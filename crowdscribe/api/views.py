@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST, require_safe
 from ninja.errors import AuthenticationError
 
 from crowdscribe.accounts.access import UserRequest
-from crowdscribe.accounts.pages import bound, showing_refusal, site_address
+from crowdscribe.accounts.pages import bound, receipt, showing_refusal, site_address
 from crowdscribe.api import root
 from crowdscribe.api.access import ANY_USER
 from crowdscribe.api.models import Token
@@ -35,7 +35,8 @@ def tokens(request: UserRequest) -> HttpResponse:
             # Shown in this answer alone: a redirect would have to keep it somewhere.
             secret, form = make_token(request.user, form.cleaned_data["name"]), TokenForm()
     context = {"form": form, "secret": secret, "tokens": request.user.tokens.order_by("-pk")}
-    return render(request, "api/tokens.html", context)
+    page = render(request, "api/tokens.html", context)
+    return receipt(page) if secret else page
 
 
 @require_POST

@@ -91,7 +91,7 @@ class AskToWait(MiddlewareMixin):
             response = render(request, "429.html", {"seconds": error.retry_after}, status=429)
             response.headers["Retry-After"] = error.retry_after
             return response
-        return _unavailable(error)
+        return unavailable(error)
 
 
 class RequireSignIn(LoginRequiredMiddleware):
@@ -101,12 +101,12 @@ class RequireSignIn(LoginRequiredMiddleware):
         try:
             return super().process_view(*arguments)
         except Error as error:
-            if response := _unavailable(error):
+            if response := unavailable(error):
                 return response
             raise
 
 
-def _unavailable(error: Exception) -> HttpResponse | None:
+def unavailable(error: Exception) -> HttpResponse | None:
     service = missing_service(error)
     if service is None:
         return None

@@ -39,7 +39,8 @@ if PUBLIC_URL.startswith("https:"):
     SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
     SECURE_REDIRECT_EXEMPT = ["^healthz$", "^metrics$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
-    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    # Subdomains and browsers' preload lists are for the domain's owner to promise, in the proxy.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 LIVE_URL = _address("CROWDSCRIBE_LIVE_URL", "https", "http")
 TRUSTED_PROXIES: str = env.str("CROWDSCRIBE_PROXIES", "") or "127.0.0.1"
 METRICS_TOKEN: str = env.str("CROWDSCRIBE_METRICS_TOKEN", "")
@@ -71,6 +72,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "crowdscribe.platform.middleware.log_requests",
     "crowdscribe.platform.middleware.protective_headers",
+    "crowdscribe.platform.resubmission.ActOnce",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",

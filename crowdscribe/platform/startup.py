@@ -23,7 +23,14 @@ def open_site(*, inline_jobs: bool = False) -> None:
         executor = MigrationExecutor(connection)
         refuse_newer(executor.loader, executor.loader.applied_migrations, "the site's data")
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", verbosity=0)
+            migrate()
+
+
+def migrate() -> None:
+    call_command("migrate", verbosity=0)
+    if connection.vendor == "sqlite":  # What a migration has sealed must not stay in the log.
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def connect() -> None:

@@ -1,6 +1,7 @@
 """Putting a backup into a site that has nothing in it yet."""
 
 import json
+import os
 import zlib
 from collections.abc import Iterator
 from itertools import islice
@@ -11,7 +12,6 @@ from zipfile import BadZipFile, ZipFile
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
-from django.core.management import call_command
 from django.core.management.color import no_style
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
@@ -20,11 +20,12 @@ from django.db.models import DateField, Model
 
 from crowdscribe.errors import InputError
 from crowdscribe.platform.backups import layout
-from crowdscribe.platform.startup import changing_tables, refuse_newer
+from crowdscribe.platform.startup import changing_tables, migrate, refuse_newer
 
 ROWS_PER_INSERT = 1000
 # A site that was started but never used has rows in these alone.
 BOOKKEEPING = {"django_content_type", "auth_permission", "django_session", "accounts_allowance"}
+BOOKKEEPING |= {"accounts_submission"}
 
 
 def restore(path: Path) -> dict[str, Any]:
@@ -40,10 +41,9 @@ def restore(path: Path) -> dict[str, Any]:
                 with archive.open(layout.FILES + name) as file:
                     default_storage.save(name, File(file))
             if layout.SECRET_KEY in archive.namelist():
-                (settings.DATA_DIR / layout.SECRET_KEY).touch(0o600)
-                (settings.DATA_DIR / layout.SECRET_KEY).write_bytes(archive.read(layout.SECRET_KEY))
+                _adopt_key(archive.read(layout.SECRET_KEY).decode())
             _load_tables(archive, migrations)
-            call_command("migrate", verbosity=0)  # From the backup's version to this one.
+            migrate()  # From the backup's version to this one.
     except (BadZipFile, zlib.error, EOFError) as error:
         raise InputError(f"{path}: it is damaged, or not a backup: {error}") from None
     return manifest
@@ -56,6 +56,14 @@ def _manifest(archive: ZipFile, path: Path) -> dict[str, Any]:
     if manifest.get("format") != layout.FORMAT:
         raise InputError(f"{path}: this version of crowdscribe does not read its format")
     return manifest
+
+
+def _adopt_key(key: str) -> None:
+    path = settings.DATA_DIR / layout.SECRET_KEY
+    path.touch(0o600)
+    path.write_text(key)
+    if not os.environ.get("CROWDSCRIBE_SECRET_KEY"):
+        settings.SECRET_KEY = key  # An older backup's links are about to be sealed with it.
 
 
 def _drop_unused(tables: list[type[Model]]) -> None:

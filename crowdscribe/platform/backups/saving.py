@@ -19,6 +19,7 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.models import Model
 from django.utils import timezone
 
+from crowdscribe.accounts.secret_links import SecretField, as_stored
 from crowdscribe.errors import InputError
 from crowdscribe.jobs.cache import files_under
 from crowdscribe.platform.backups import layout
@@ -106,11 +107,15 @@ def _copy_new_files(archive: ZipFile) -> set[str]:
 
 
 def _copy_rows(archive: ZipFile, table: type[Model]) -> int:
-    columns = list(layout.columns_of(table))
+    columns = layout.columns_of(table)
+    cells = [
+        as_stored(name) if isinstance(field, SecretField) else name
+        for name, field in columns.items()
+    ]
     count = 0
     with archive.open(layout.rows_name(table), "w", force_zip64=True) as file:
-        file.write(json.dumps(columns).encode() + b"\n")
-        for row in table._base_manager.order_by("pk").values_list(*columns).iterator(500):
+        file.write(json.dumps(list(columns)).encode() + b"\n")
+        for row in table._base_manager.order_by("pk").values_list(*cells).iterator(500):
             file.write(json.dumps(row, default=_as_text).encode() + b"\n")
             count += 1
     return count
