@@ -56,7 +56,21 @@ class ProjectForm(forms.ModelForm[Project]):
 
     class Meta:
         model = Project
-        fields = ["name", "language", "other_languages"]
+        fields = ["name", "language", "other_languages", "currency"]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["currency"].required = False  # Left out, it stays as it is.
+
+    def clean_currency(self) -> str:
+        project = self.instance
+        currency: str = self.cleaned_data["currency"] or project.currency
+        if project.pk and currency != project.currency and project.has_offered_pay:
+            raise forms.ValidationError(
+                f"Pay has been offered in {project.currency}, and would change its worth. "
+                "Make a new project for another currency."
+            )
+        return currency
 
 
 class InvitationForm(forms.ModelForm[Invitation]):

@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from crowdscribe.accounts.currencies import DOLLARS, currency_choices
 from crowdscribe.accounts.languages import language_choices
 from crowdscribe.accounts.secret_links import SecretField
 from crowdscribe.accounts.secret_links import new_token as new_token  # Migrations name it here.
@@ -56,6 +57,13 @@ class Project(models.Model):
         help_text="The language that most of the recordings are in.",
     )
     other_languages = models.JSONField(default=list, blank=True)
+    currency = models.CharField(
+        max_length=3,
+        choices=currency_choices,
+        default=DOLLARS,
+        help_text="Of all rewards and payouts. With Prolific, choose the one that your studies "
+        "pay in. It cannot change once pay has been offered.",
+    )
     owner = models.ForeignKey(
         User, models.SET_NULL, null=True, blank=True, related_name="owned_projects"
     )
@@ -80,6 +88,14 @@ class Project(models.Model):
     @property
     def languages(self) -> list[str]:
         return list(dict.fromkeys([self.language, *self.other_languages]))
+
+    @property
+    def has_offered_pay(self) -> bool:
+        return (
+            self.batches.filter(reward__gt=0).exists()
+            or self.events.filter(hourly_rate__gt=0).exists()
+            or self.ledger.filter(mills__gt=0).exists()
+        )
 
     def file_name(self, *parts: str) -> str:
         """Where one of this project's files goes in the storage."""

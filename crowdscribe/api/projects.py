@@ -38,6 +38,7 @@ class ProjectOut(Schema):
     slug: str = Field(description="Its name in addresses.")
     name: str
     languages: list[str] = Field(description="The main one first.")
+    currency: str = Field(description="Of every amount in it, as an ISO 4217 code.")
     role: Role = Field(description="Yours.")
     synthetic: bool = Field(description="Its voices are synthesised, its transcribers simulated.")
     created_at: datetime
@@ -50,6 +51,7 @@ class ProjectOut(Schema):
 class SettingsOut(Schema):
     name: str = Field(alias="project.name")
     languages: list[str] = Field(alias="project.languages")
+    currency: str = Field(alias="project.currency")
     method: Method
     alpha: float | None
     beta: float | None
@@ -127,7 +129,7 @@ def get_settings(request: ProjectRequest) -> Any:
 
 @router.patch("/settings", auth=REQUESTERS, response=SettingsOut)
 def change_settings(request: ProjectRequest, body: SettingsIn) -> Any:
-    """The name, the languages and how to fuse. Every consensus is then computed again."""
+    """The name, languages, currency and how to fuse. Every consensus is then computed again."""
     project = request.project
     save_settings(
         validated(partial(ProjectForm, instance=project), body),
