@@ -1,6 +1,7 @@
 """Trusted transcripts."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from django.db import transaction
 
@@ -9,24 +10,34 @@ from crowdscribe.corpus.models import Clip
 from crowdscribe.corpus.signals import corpus_changed
 from crowdscribe.corpus.speakers import speakers_named
 from crowdscribe.errors import InputError
+from crowdscribe.formats.clip_names import same_clips
 from crowdscribe.formats.transcripts import Transcript
 
 
 @transaction.atomic
 def add_gold(project: Project, transcripts: Sequence[Transcript], file_name: str) -> list[str]:
     """Give these clips their gold, and speakers where named. Returns those that it lacks."""
-    clips = {clip.name: clip for clip in project.clips.all()}
-    matched = [transcript for transcript in transcripts if transcript.clip in clips]
-    if not matched:
-        raise InputError(f"{file_name}: none of its clips is in the project")
+    clips = dict(project.clips.values_list("name", "pk"))
+    matched, unknown = match_gold(transcripts, clips, file_name)
     speakers = speakers_named(project, (transcript.speaker for transcript in matched))
     for transcript in matched:
         changes: dict[str, object] = {"gold": transcript.text}
         if transcript.speaker:
             changes["speaker"] = speakers[transcript.speaker]
-        Clip.objects.filter(pk=clips[transcript.clip].pk).update(**changes)
+        Clip.objects.filter(pk=clips[transcript.clip]).update(**changes)
     corpus_changed.send(Project, project=project)
-    return [transcript.clip for transcript in transcripts if transcript.clip not in clips]
+    return unknown
+
+
+def match_gold(
+    transcripts: Sequence[Transcript], clips: Collection[str], file_name: str
+) -> tuple[list[Transcript], list[str]]:
+    """Those that are of these clips, each under its clip's own name, and the names of the rest."""
+    same = same_clips((one.clip for one in transcripts), clips)
+    renamed = [replace(one, clip=same.get(one.clip, one.clip)) for one in transcripts]
+    if not (matched := [one for one in renamed if one.clip in clips]):
+        raise InputError(f"{file_name}: none of its clips is in the project")
+    return matched, [one.clip for one in renamed if one.clip not in clips]
 
 
 @transaction.atomic

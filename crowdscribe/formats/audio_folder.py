@@ -2,8 +2,8 @@
 
 import os
 import re
+import struct
 import tempfile
-import unicodedata
 import zipfile
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -14,6 +14,7 @@ from typing import IO
 
 from crowdscribe.errors import InputError
 from crowdscribe.formats.archive import Archive
+from crowdscribe.formats.cells import composed
 from crowdscribe.formats.clip_names import path_parts
 from crowdscribe.formats.grid import shown
 
@@ -22,6 +23,9 @@ MAX_FILE_BYTES = 250 * 10**6
 
 # Corpora and editors keep these beside a recording, under the same name.
 _COMPANION = re.compile(r"(?i)\.(txt|[ct]sv|jsonl?|xml|lab|textgrid|eaf|srt|vtt|mfc|npy|pkf?|asd)$")
+
+# Windows zips names in its language's code page without saying which. They then read as 437.
+_CODE_PAGES = [850, 852, 857, 866, 737, 775, 862, 720, 874, 932, 936, 949, 950, 1258, 1252, 1251]
 
 Key = tuple[str, ...]
 
@@ -66,9 +70,12 @@ class AudioArchive:
     def __init__(self, file: IO[bytes], name: str) -> None:
         self.name = name
         self._archive = Archive(file, name, MAX_UNPACKED_BYTES)
-        listed = {_member_path(member): member for member in self._archive.members}
-        self._members = {path: member for path, member in listed.items() if _may_be_audio(path)}
-        for path, member in self._members.items():
+        self._members: dict[PurePosixPath, zipfile.ZipInfo] = {}
+        for member in self._archive.members:
+            if not _may_be_audio(path := _member_path(member)):
+                continue
+            if self._members.setdefault(path, member).CRC != member.CRC:
+                raise InputError(f"{name}: holds two different files called {shown(str(path))}")
             if member.file_size > MAX_FILE_BYTES:
                 limit = f"{MAX_FILE_BYTES // 10**6} MB for one clip"
                 raise InputError(f"{name}: {shown(str(path))} is over the limit of {limit}")
@@ -106,11 +113,23 @@ def as_folder(path: Path) -> Iterator[Path]:
 
 def _member_path(member: zipfile.ZipInfo) -> PurePosixPath:
     """Always inside the archive, whatever the member claims."""
-    name = member.filename
-    if not member.flag_bits & 0x800:  # macOS writes UTF-8 without saying so.
-        with suppress(UnicodeError):
-            name = name.encode("cp437").decode()
-    return PurePosixPath(*(part for part in re.split(r"[/\\]", name) if part not in ("", "..")))
+    name, separator = member.filename, r"[/\\]"
+    if not member.flag_bits & 0x800:
+        try:  # macOS writes UTF-8 without saying so.
+            name = (_unicode_name(member.extra) or name.encode("cp437")).decode()
+        except UnicodeError:  # In East Asia's code pages, \ may be a character's second byte.
+            separator = r"/|(?<![^ -~])\\"
+    return PurePosixPath(*(part for part in re.split(separator, name) if part not in ("", "..")))
+
+
+def _unicode_name(extra: bytes) -> bytes:
+    """Info-ZIP's Unicode Path field, which zipfile reads only from Python 3.12."""
+    while len(extra) >= 4:
+        kind, size = struct.unpack_from("<HH", extra)
+        if kind == 0x7075:
+            return extra[9 : 4 + size].partition(b"\0")[0]
+        extra = extra[4 + size :]
+    return b""
 
 
 def _may_be_audio(path: PurePosixPath) -> bool:
@@ -121,8 +140,35 @@ def _may_be_audio(path: PurePosixPath) -> bool:
 def _match(
     paths: Iterable[PurePosixPath], clips: list[str], place: str
 ) -> dict[str, PurePosixPath]:
-    """Exact names first. What is left is matched in any case, and by the end of a path or URL."""
+    """Names that fit no clip are read again, in the code page in which most of them do."""
     files = set(filter(_may_be_audio, paths))
+    found = _by_name(files, clips, place)
+    left = [clip for clip in clips if clip not in found]
+    if left and (odd := [file for file in files - {*found.values()} if not str(file).isascii()]):
+        readings = (_reread(odd, page) for page in _CODE_PAGES)
+        found |= max(
+            (
+                {c: read[f] for c, f in _by_name(set(read), left, place).items()}
+                for read in readings
+            ),
+            key=len,
+        )
+    return found
+
+
+def _reread(files: Iterable[PurePosixPath], page: int) -> dict[PurePosixPath, PurePosixPath]:
+    """Each file, under the name that it has in this code page."""
+    by_name = {}
+    for file in files:
+        with suppress(UnicodeError):
+            name = str(file).encode("cp437", "surrogateescape").decode(f"cp{page}")
+            by_name[PurePosixPath(name.replace("\\", "/"))] = file
+    return by_name
+
+
+def _by_name(paths: set[PurePosixPath], clips: list[str], place: str) -> dict[str, PurePosixPath]:
+    """Exact names first. What is left is matched in any case, and by the end of a path or URL."""
+    files = set(paths)
     found: dict[str, PurePosixPath] = {}
     for clip_key, file_key in _rules():
         if not files or len(found) == len(clips):
@@ -149,6 +195,7 @@ def _rules() -> list[tuple[Callable[[str], Key], Callable[[PurePosixPath], Key]]
     return [
         (lambda clip: (clip,), lambda file: (file.stem,)),
         (lambda clip: (clip,), lambda file: (file.name,)),
+        (lambda clip: (composed(clip),), lambda file: (composed(file.stem),)),  # macOS decomposes.
         (lambda clip: _folded([clip]), lambda file: _folded([file.stem])),
         # Corpora often number their files afresh in each folder.
         (
@@ -164,4 +211,4 @@ def _rules() -> list[tuple[Callable[[str], Key], Callable[[PurePosixPath], Key]]
 
 
 def _folded(names: Iterable[str]) -> Key:
-    return tuple(unicodedata.normalize("NFC", name).casefold() for name in names)
+    return tuple(composed(name).casefold() for name in names)

@@ -18,15 +18,21 @@ def without_signature(clip: str) -> str:
 
 def path_parts(clip: str, *, plus_is_space: bool = True) -> list[str]:
     """Its folders, and then its file's name without the extension."""
+    *folders, file = _path(clip, plus_is_space=plus_is_space)
+    return [*folders, _AUDIO_EXTENSION.sub("", file)]
+
+
+def _path(clip: str, *, plus_is_space: bool = True) -> list[str]:
     if "://" in clip:
         clip = (unquote_plus if plus_is_space else unquote)(clip.partition("?")[0])
-    return re.split(r"[/\\]", _AUDIO_EXTENSION.sub("", unicodedata.normalize("NFC", clip)))
+    return re.split(r"[/\\]", unicodedata.normalize("NFC", clip))
 
 
 def same_clips(names: Iterable[str], known: Collection[str]) -> dict[str, str]:
     """The known clip that each unknown name means, where one is the other's bare file name.
 
-    `https://host/talk%201.mp3` and `talk 1` are the same clip, unless a second URL ends alike.
+    `https://host/talk%201.mp3` is the same clip as `talk 1` or `talk 1.mp3`, unless a second URL
+    ends alike.
     """
     given = set(names)
     strange = [name for name in given if name not in known]
@@ -39,5 +45,9 @@ def same_clips(names: Iterable[str], known: Collection[str]) -> dict[str, str]:
         for name in strange
         if (other := spare_by_stem.get(stems.get(name, "")))
         and sharing[stems[name]] == 2
-        and stems[name] in (name, other)
+        and (_is_file_of(name, other) or _is_file_of(other, name))
     }
+
+
+def _is_file_of(name: str, path: str) -> bool:
+    return name in (path_parts(path)[-1], _path(path)[-1])

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
-from crowdscribe.formats.passage import Passage, UniqueNames, identifier
+from crowdscribe.formats.passage import Passage, TimedWord, UniqueNames, identifier
 
 Interval = tuple[float, float, str]
 
@@ -26,12 +26,18 @@ def ctm_lines(passages: Iterable[Passage]) -> Iterator[str]:
 
     The passages of one source must come together.
     """
-    names = UniqueNames()
+    names, lines = UniqueNames(), {}
     for source, own in groupby(passages, lambda one: one.source):
         name = names.take(identifier(source))
-        for word in sorted((w for one in own for w in one.words), key=lambda word: word.start):
-            confidence = "" if word.confidence is None else f" {word.confidence:.3f}"
-            yield f"{name} 1 {word.start:.3f} {word.end - word.start:.3f} {word.text}{confidence}\n"
+        words = sorted((w for one in own for w in one.words), key=lambda word: word.start)
+        lines[name] = "".join(_ctm_line(name, word) for word in words)
+    for name in sorted(lines):  # As written, and as `LC_ALL=C sort` orders a reference.
+        yield from lines.pop(name).splitlines(keepends=True)
+
+
+def _ctm_line(name: str, word: TimedWord) -> str:
+    confidence = "" if word.confidence is None else f" {word.confidence:.3f}"
+    return f"{name} 1 {word.start:.3f} {word.end - word.start:.3f} {word.text}{confidence}\n"
 
 
 def textgrid_lines(passages: Sequence[Passage], seconds: float) -> Iterator[str]:

@@ -34,6 +34,9 @@ MAX_UNPACKED_BYTES = 250_000_000
 _STREAMED = re.compile(r"(?i)xl/(worksheets/[^/]+|sharedStrings)\.xml")
 _END_OF_ROW_OR_STRING = re.compile(rb"row>|si>|<row")
 _MAX_OTHER_PART_BYTES = 10_000_000
+# Strict Open XML has the same cells under other namespaces, which openpyxl does not know.
+_STRICT = re.compile(rb"""((?:xmlns(?::\w+)?|Type)=["'])http://purl\.oclc\.org/ooxml/(\w+)/""")
+_TRANSITIONAL = rb"\1http://schemas.openxmlformats.org/\2/2006/"
 
 
 def workbook_grid(data: bytes, test: HeaderTest, name: str) -> Grid:
@@ -101,16 +104,29 @@ class _Workbook:
 def _within_limits(data: bytes, name: str) -> io.BytesIO:
     """The same XML in a ZIP of our own making, since openpyxl trusts the sizes that one states."""
     archive = Archive(io.BytesIO(data), name, MAX_UNPACKED_BYTES)
-    repacked = io.BytesIO()
+    repacked, strict = io.BytesIO(), _is_strict(archive)
     with zipfile.ZipFile(repacked, "w") as copy:
         for path, member in {member.filename: member for member in archive.members}.items():
             if _STREAMED.fullmatch(path) or 0 < member.file_size <= _MAX_OTHER_PART_BYTES:
                 start = repacked.tell()
                 with copy.open(path or "unnamed", "w") as target:
-                    archive.copy(member, target)
+                    if strict:
+                        target.write(_STRICT.sub(_TRANSITIONAL, _content(archive, member)))
+                    else:
+                        archive.copy(member, target)
                 if _STREAMED.fullmatch(path):
                     _refuse_long_rows(repacked, start, name)
     return repacked
+
+
+def _is_strict(archive: Archive) -> bool:
+    telling = (m for m in archive.members if m.filename in ("_rels/.rels", "xl/workbook.xml"))
+    return any(_STRICT.search(_content(archive, member)) for member in telling)
+
+
+def _content(archive: Archive, member: zipfile.ZipInfo) -> bytes:
+    archive.copy(member, content := io.BytesIO())
+    return content.getvalue()
 
 
 def _refuse_long_rows(file: io.BytesIO, start: int, name: str) -> None:
