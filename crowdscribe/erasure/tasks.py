@@ -1,16 +1,15 @@
 """Files go after their rows, in jobs, so that a crash or a missing storage leaves none behind."""
 
-import shutil
 from datetime import timedelta
 from pathlib import PurePosixPath
 
-from django.conf import settings
 from django.core.files.storage import default_storage
 
 from crowdscribe.accounts.models import Project
+from crowdscribe.corpus import unpacked_models
 from crowdscribe.corpus.models import Clip
 from crowdscribe.hits.models import Assignment, Hit
-from crowdscribe.jobs.cache import content_key, files_under, in_groups
+from crowdscribe.jobs.cache import files_under, in_groups
 from crowdscribe.jobs.kinds import job_kind
 from crowdscribe.jobs.models import UNFINISHED, Queue
 from crowdscribe.jobs.run import Run
@@ -28,7 +27,7 @@ def delete_files(run: Run, names: list[str]) -> None:
 def _delete(names: list[str]) -> None:
     for name in names:
         default_storage.delete(name)
-        shutil.rmtree(settings.MODEL_CACHE_DIR / content_key(name), ignore_errors=True)
+        unpacked_models.forget(name)  # Other machines notice by themselves.
 
 
 @job_kind("erasure.delete_audio", Queue.LONG)
