@@ -14,9 +14,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 from pocketsphinx import Segmenter
+from scipy.signal import fftconvolve
 
 from crowdscribe.speech.arrays import SAMPLE_RATE
-from crowdscribe.speech.audio import read_samples
+from crowdscribe.speech.audio import flac_bytes, read_samples
 
 Spans = list[tuple[float, float]]
 LONG_SECONDS = 3 * 3600
@@ -37,6 +38,34 @@ def covered(spans: Spans, seconds: float) -> NDArray[np.bool_]:
     for start, end in spans:
         hundredths[round(100 * start) : round(100 * end)] = True
     return hundredths
+
+
+def simulate_room(clips: list[Path], path: Path) -> NDArray[np.bool_]:
+    """Scraps of read speech, near and far, in an echoing room with noise. Gives where they are."""
+    random = np.random.default_rng(0)
+    echo = random.normal(0, 0.03, 6400) * np.exp(-np.arange(6400) / 900)
+    echo[0] = 1
+    parts, marks = [], []
+    for clip in random.choice(np.array(clips), 200, replace=False):
+        frames = read_samples(clip)[SAMPLE_RATE // 2 :].astype(float)
+        frames = frames[: len(frames) // 160 * 160].reshape(-1, 160)[: random.integers(40, 400)]
+        levels = frames.std(axis=1)
+        first, last = np.flatnonzero(levels > levels.max() / 10)[[0, -1]]
+        scrap, pause = frames[first : last + 1].ravel(), random.integers(50, 800)
+        parts += [scrap / scrap.std() * 10 ** random.uniform(1.3, 2.7), np.zeros(160 * pause)]
+        marks += [True] * (last + 1 - first) + [False] * pause
+    dry = np.concatenate(parts)
+    sound = fftconvolve(dry, echo)[: len(dry)] + random.normal(0, 20, len(dry))
+    path.write_bytes(flac_bytes(sound.astype(np.int16)))
+    return np.array(marks)
+
+
+def report_held_out(folder: Path) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        room = Path(scratch, "room.flac")
+        speech = simulate_room(sorted((folder / "audio").iterdir()), room)
+        kept = covered(segment(room), len(speech) / 100)
+    print(f"Simulated: {kept[speech].mean():.1%} of speech, {kept[~speech].mean():.1%} of silence")
 
 
 def report(folder: Path) -> None:
@@ -66,4 +95,6 @@ def report(folder: Path) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
-    report(parser.parse_args().corpora / "meetings")
+    corpora = parser.parse_args().corpora
+    report_held_out(corpora / "librispeech")
+    report(corpora / "meetings")

@@ -32,9 +32,12 @@ def read_whole_clip(source: Source, name: str, *, allow_silence: bool = False) -
     return np.concatenate(blocks)
 
 
+def sound_name(project: Project, samples: Samples) -> str:
+    return project.file_name("clips", f"{hashlib.sha256(samples.tobytes()).hexdigest()}.flac")
+
+
 def store_samples(project: Project, samples: Samples) -> str:
-    digest = hashlib.sha256(samples.tobytes()).hexdigest()
-    return write_file(project.file_name("clips", f"{digest}.flac"), audio.flac_bytes(samples))
+    return write_file(sound_name(project, samples), audio.flac_bytes(samples))
 
 
 def load_samples(stored_name: str) -> Samples:

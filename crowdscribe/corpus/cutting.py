@@ -4,21 +4,48 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import IO
 
-from crowdscribe.corpus.clip_audio import read_whole_clip, store_samples
+from django.core.files.storage import default_storage
+
+from crowdscribe.corpus.clip_audio import read_whole_clip, sound_name, store_samples
 from crowdscribe.corpus.models import Clip, Cutting, Recording
 from crowdscribe.errors import InputError
+from crowdscribe.jobs.cache import cache_results, cached_results, content_key
 from crowdscribe.speech import audio
 from crowdscribe.speech.arrays import SAMPLE_RATE, Samples
 from crowdscribe.speech.segmentation import segment
 
 
+class KeptVerdicts:
+    """What the detector has made of one channel of a recording so far."""
+
+    def __init__(self, recording: Recording, channel: int) -> None:
+        self.project = recording.project
+        self._of = ("voice activity", recording.pk, recording.file.name, channel)
+        self.keys: list[str] = []
+
+    def load(self, stretch: int) -> list[float] | None:
+        self.keys.append(key := content_key(*self._of, stretch))
+        return cached_results(self.project, [key]).get(key)
+
+    def save(self, stretch: int, probabilities: list[float]) -> None:
+        cache_results(self.project, {content_key(*self._of, stretch): probabilities})
+
+
 class Cutter:
-    """Stores each clip's sound as it goes, and keeps only the rows, which it does not save."""
+    """Stores each clip's sound as it goes, and keeps only the rows, which it does not save.
+
+    After a stop, it only decodes its way back: the verdicts and sounds so far are kept.
+    """
 
     def __init__(self, recording: Recording, report: Callable[[float], None]) -> None:
         self.recording = recording
         self.report = report
         self.seconds_read = 0.0
+        self._kept: list[KeptVerdicts] = []
+
+    def forget_verdicts(self) -> None:
+        for kept in self._kept:
+            kept.project.cached_results.filter(key__in=kept.keys).delete()
 
     def clips(self, file: IO[bytes]) -> list[tuple[Clip, str | None]]:
         """Each clip, with the name of its speaker."""
@@ -46,7 +73,8 @@ class Cutter:
 
             file.seek(0)
             stem = f"{self.recording.name}-ch{channel + 1}" if apart else self.recording.name
-            pieces = segment(file, name, channel if apart else None, advance)
+            self._kept.append(KeptVerdicts(self.recording, channel))
+            pieces = segment(file, name, channel if apart else None, advance, self._kept[-1])
             with suppress(audio.SilentAudio):  # The other channels may have speech.
                 for number, piece in enumerate(pieces, start=1):
                     clip = self._clip(f"{stem}-{number:04}", piece.start, piece.end, piece.samples)
@@ -54,6 +82,7 @@ class Cutter:
 
     def _clip(self, name: str, start: float, end: float, samples: Samples) -> Clip:
         project = self.recording.project
+        sound = sound_name(project, samples)
         return Clip(
             project=project,
             recording=self.recording,
@@ -61,5 +90,5 @@ class Cutter:
             language=project.language,
             start=start,
             end=end,
-            audio=store_samples(project, samples),
+            audio=sound if default_storage.exists(sound) else store_samples(project, samples),
         )

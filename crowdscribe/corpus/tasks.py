@@ -26,7 +26,7 @@ def cut_recording(run: Run, recording_id: int) -> None:
     recording = Recording.objects.get(pk=recording_id)
     if recording.seconds is not None:
         return
-    cutter = Cutter(recording, lambda share: run.report(share, "Cutting"))
+    cutter = Cutter(recording, lambda share: run.report(max(share, run.job.progress), "Cutting"))
     with recording.file.open("rb") as file:
         cut = cutter.clips(file)
     with run.writing():
@@ -36,6 +36,7 @@ def cut_recording(run: Run, recording_id: int) -> None:
             _save_cut_clip(clip, recording)
         recording.seconds = cutter.seconds_read
         recording.save(update_fields=["seconds"])
+        cutter.forget_verdicts()
         if project.speech_models.filter(at_work=True, language=project.language).exists():
             transcribe_by_machine(recording)
 

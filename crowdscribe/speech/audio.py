@@ -2,17 +2,18 @@
 
 import io
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
 import av
 import numpy as np
 from av.container import InputContainer
+from av.stream import Disposition
 
 from crowdscribe.errors import InputError
+from crowdscribe.speech import playout
 from crowdscribe.speech.arrays import SAMPLE_RATE, Floats, Samples, Seconds
 
 Source = Path | IO[bytes]
@@ -22,7 +23,6 @@ MAX_CLIP_SECONDS = 3600
 MAX_CHANNELS = 32
 _FULL_SCALE = 32_768
 _SILENT_PEAK = 3  # dither alone stays within this
-_BLOCK_SAMPLES = 4 * SAMPLE_RATE
 _DAMAGED_SHARE = 0.05
 _PLAYBACK_RMS = 0.1 * _FULL_SCALE
 _PLAYBACK_PEAK = 0.95 * _FULL_SCALE
@@ -35,6 +35,8 @@ _ONLY_THIS_FILE = {
     "nistsphere,ogg,w64,wav,wv",
     "protocol_whitelist": "none",
 }
+# Before version 19, PyAV fails on a tag that is not UTF-8 unless it is told otherwise.
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__ < "19" else {}
 
 
 class SilentAudio(InputError):
@@ -88,7 +90,7 @@ def stream_samples(
     with _open(source, name) as (container, stream, info):
         if channel is not None and not 0 <= channel < info.channels:
             raise InputError(f"{name}: it has no channel {channel + 1}, only {info.channels}")
-        for block in _resampled(_decoded(container, stream, name), channel):
+        for block in _blocks(container, stream, name, channel):
             count += len(block)
             _check_length(count / SAMPLE_RATE, name)
             peak = max(peak, float(np.abs(block).max()))
@@ -101,8 +103,7 @@ def stream_samples(
         raise InputError(f"{name}: the recording is empty")
     if not allow_silence and peak <= _SILENT_PEAK:
         part = "the recording" if channel is None else f"channel {channel + 1}"
-        hint = " once its channels are mixed" if channel is None and info.channels > 1 else ""
-        raise SilentAudio(f"{name}: {part} is silent{hint}")
+        raise SilentAudio(f"{name}: {part} is silent")
 
 
 def resample(samples: Samples, rate: int) -> Samples:
@@ -131,17 +132,14 @@ def _open(source: Source, name: str) -> Iterator[tuple[InputContainer, av.AudioS
             source = stack.enter_context(source.open("rb"))
         if source.seek(0, io.SEEK_END) == 0:
             raise InputError(f"{name}: the file is empty")
-        source.seek(0)
-        try:
-            container = av.open(
-                _Unnamed(source), "r", container_options=_ONLY_THIS_FILE, metadata_errors="replace"
-            )
-        except av.FFmpegError:
-            raise InputError(f"{name}: it is damaged, or not an audio or video file") from None
-        stack.enter_context(container)
+        container = stack.enter_context(_container(source, name))
         if not container.streams.audio:
             raise InputError(f"{name}: it has no audio track")
-        stream = container.streams.audio[0]
+        track = 0
+        if len(container.streams.audio) > 1:
+            track = _track_to_play(container, source, name)
+            container = stack.enter_context(_container(source, name))
+        stream = container.streams.audio[track]
         if stream.codec_context is None or not stream.channels or not stream.sample_rate:
             raise InputError(f"{name}: its audio is damaged, or in an unknown encoding")
         if stream.channels > MAX_CHANNELS:
@@ -149,6 +147,31 @@ def _open(source: Source, name: str) -> Iterator[tuple[InputContainer, av.AudioS
         seconds = container.duration / av.time_base if container.duration else None
         _check_length(seconds or 0, name)
         yield container, stream, AudioInfo(seconds, stream.channels)
+
+
+def _container(file: IO[bytes], name: str) -> InputContainer:
+    file.seek(0)
+    try:
+        return av.open(_Unnamed(file), "r", container_options=_ONLY_THIS_FILE, **_ANY_TAGS)
+    except av.FFmpegError:
+        raise InputError(f"{name}: it is damaged, or not an audio or video file") from None
+
+
+def _track_to_play(container: InputContainer, file: IO[bytes], name: str) -> int:
+    """The default track. If that has no sound, the first that has."""
+    streams = container.streams.audio
+    tracks = sorted(
+        range(len(streams)), key=lambda track: not streams[track].disposition & Disposition.default
+    )
+    for track in tracks:
+        with _container(file, name) as trial, suppress(InputError):
+            stream = trial.streams.audio[track]
+            if stream.codec_context is None or stream.channels > MAX_CHANNELS:
+                continue
+            for block in playout.resampled(_decoded(trial, stream, name)):
+                if np.abs(block).max() * _FULL_SCALE > _SILENT_PEAK:
+                    return track
+    return tracks[0]
 
 
 class _Unnamed(io.RawIOBase):
@@ -179,7 +202,8 @@ class _Unnamed(io.RawIOBase):
 def _exact_seconds(container: InputContainer, stream: av.AudioStream) -> Seconds:
     """0 for formats whose length is a guess, or is left unset by a recorder that stopped."""
     if container.format.name.startswith(("flac", "mov")) and stream.duration and stream.time_base:
-        return float(stream.duration * stream.time_base)
+        end = ((stream.start_time or 0) + stream.duration) * stream.time_base
+        return float(end) - playout.origin(container)
     return 0.0
 
 
@@ -206,25 +230,15 @@ def _decoded(
         raise InputError(f"{name}: the file is damaged ({bad_packets} of {packets} packets)")
 
 
-def _resampled(frames: Iterator[av.AudioFrame], channel: int | None) -> Iterator[Floats]:
-    resampler, form = None, None
-    for frame in chain(frames, [None]):
-        # The form can change part-way, in files that were joined.
-        new_form = frame and (frame.format.name, frame.layout.name, frame.sample_rate)
-        resampled = resampler.resample(None) if resampler and new_form != form else []
-        if frame is not None:
-            if resampler is None or new_form != form:
-                resampler = av.AudioResampler("flt", frame.layout, SAMPLE_RATE, _BLOCK_SAMPLES)
-                form = new_form
-            frame.pts = None
-            resampled += resampler.resample(frame)
-        for block in resampled:
-            channels = block.to_ndarray().reshape(block.samples, -1)
-            if channel is None:
-                mono = channels.mean(axis=1)
-            else:
-                mono = channels[:, min(channel, channels.shape[1] - 1)]
-            yield np.nan_to_num(mono).clip(-1, 1) * _FULL_SCALE
+def _blocks(
+    container: InputContainer, stream: av.AudioStream, name: str, channel: int | None
+) -> Iterator[Floats]:
+    blocks = playout.resampled(playout.with_gaps(container, _decoded(container, stream, name)))
+    if channel is None:
+        blocks = playout.mixed(blocks)
+    else:
+        blocks = (block[:, min(channel, block.shape[1] - 1)] for block in blocks)
+    return (block.clip(-1, 1) * _FULL_SCALE for block in blocks)
 
 
 def _as_samples(values: Floats) -> Samples:

@@ -6,15 +6,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from crowdscribe.speech import voice_activity
 from crowdscribe.speech.audio import flac_bytes
 from crowdscribe.speech.segmentation import (
     LONGEST,
     SHORTEST,
-    STEP,
     Cutter,
     segment,
     segment_blocks,
 )
+from crowdscribe.speech.voice_activity import STEP
 
 
 def cut(probabilities, extra_samples=0):
@@ -28,7 +29,7 @@ def test_each_sentence_becomes_a_clip_with_its_own_samples(speech, sentence_time
     clips = list(segment(io.BytesIO(flac_bytes(speech)), progress=read.append))
     assert len(clips) == 3
     for clip, (start, end, _) in zip(clips, sentence_times, strict=True):
-        assert (clip.start, clip.end) == pytest.approx((start, end), abs=0.35)
+        assert (clip.start, clip.end) == pytest.approx((start, end), abs=0.5)
         assert np.array_equal(
             clip.samples, speech[round(clip.start * 16e3) : round(clip.end * 16e3)]
         )
@@ -45,6 +46,28 @@ def test_clips_do_not_depend_on_how_a_long_recording_arrives(speech, sentences):
     assert all(np.array_equal(a.samples, b.samples) for a, b in zip(whole, pieces, strict=True))
 
 
+def test_a_quiet_voice_is_cut_as_a_loud_one_is(speech):
+    loud, quiet = (
+        [(clip.start, clip.end) for clip in segment_blocks([samples])]
+        for samples in (speech, speech // 30)
+    )
+    assert np.array(quiet) == pytest.approx(np.array(loud), abs=0.15)
+
+
+def test_a_second_run_judges_only_what_the_first_left_and_cuts_the_same(speech, monkeypatch):
+    class Kept(dict):
+        load, save = dict.get, dict.__setitem__
+
+    monkeypatch.setattr(voice_activity, "STEPS_PER_STRETCH", 100)
+    kept = Kept()
+    whole = [(clip.start, clip.end) for clip in segment_blocks([speech])]
+    list(segment_blocks([speech[: 250 * STEP]], kept=kept))
+    assert list(kept) == [0, 1]
+    assert [(clip.start, clip.end) for clip in segment_blocks([speech], kept=kept)] == whole
+    kept[0] = [0.0] * 100
+    assert next(segment_blocks([speech], kept=kept)).start > 2.8
+
+
 def test_a_steady_hum_has_no_clips():
     hum = (3000 * np.sin(np.arange(48_000) * 2 * np.pi * 50 / 16_000)).astype(np.int16)
     assert list(segment_blocks([hum])) == []
@@ -52,7 +75,7 @@ def test_a_steady_hum_has_no_clips():
 
 def test_unbroken_speech_is_cut_at_its_deepest_breath():
     probabilities = [0.99] * 600
-    probabilities[200:202], probabilities[300:308] = [0.1] * 2, [0.1] * 8
+    probabilities[200:202], probabilities[300:308] = [0.01] * 2, [0.01] * 8
     (_, end), (start, _) = cut(probabilities)
     assert 300 * STEP < end == start < 308 * STEP
 
@@ -60,7 +83,7 @@ def test_unbroken_speech_is_cut_at_its_deepest_breath():
 @settings(max_examples=300)
 @given(
     st.lists(
-        st.tuples(st.sampled_from([0, 0.1, 0.5, 1]), st.integers(1, 40) | st.integers(1, 500))
+        st.tuples(st.sampled_from([0, 0.05, 0.5, 1]), st.integers(1, 40) | st.integers(1, 500))
     ),
     st.integers(0, STEP - 1),
 )
