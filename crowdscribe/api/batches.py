@@ -12,6 +12,7 @@ from crowdscribe.accounts.access import ProjectRequest
 from crowdscribe.accounts.pages import site_address
 from crowdscribe.api.access import READERS, REQUESTERS
 from crowdscribe.api.form_bodies import Body, body_for, validated
+from crowdscribe.api.problems import InvalidFields
 from crowdscribe.api.shapes import Id, Page, Paging, page
 from crowdscribe.errors import InputError
 from crowdscribe.hits import batches
@@ -22,10 +23,12 @@ from crowdscribe.hits.settings_form import PublicLinkForm, preset_link
 
 router = Router(tags=["Batches and recruiting"])
 
+AUDIENCE = "Who may take it: `members`, `visitors` who come by a public link, or `anyone`."
 NewBatch: Any = body_for(
     "NewBatch",
     BatchForm,
     recordings=(list[Id], "With none, every clip that is not in a batch yet."),
+    audience=(Batch.Audience, f"{AUDIENCE} At first anyone."),
     native_language=(str, "A code: only its native speakers may work."),
     agreed=(str, "A quote's `terms`. With this, a launch on any other terms is refused."),
 )
@@ -67,6 +70,7 @@ class BatchOut(Schema):
     id: int
     name: str
     state: Batch.State
+    audience: Batch.Audience
     imported: bool
     instructions: str
     questions: list[str]
@@ -84,7 +88,10 @@ class BatchOut(Schema):
 
 
 class StateIn(Body):
-    state: Batch.State = Field(description="Those at work can finish. `closed` is for good.")
+    state: Batch.State | None = Field(
+        None, description="Those at work can finish. `closed` is for good."
+    )
+    audience: Batch.Audience | None = Field(None, description=AUDIENCE)
 
 
 class ExtensionIn(Body):
@@ -144,8 +151,14 @@ def get_batch(request: ProjectRequest, batch_id: int) -> Any:
 
 @router.patch("/batches/{int:batch_id}", auth=REQUESTERS, response=BatchOut)
 def pause_resume_or_close(request: ProjectRequest, batch_id: int, body: StateIn) -> Any:
+    """Or change who may take it."""
     batch = get_object_or_404(request.project.batches, pk=batch_id)
-    batches.set_state(batch, body.state, request.user)
+    if not (body.state or body.audience):
+        raise InvalidFields({"state": ["Give a state, an audience, or both."]})
+    if body.audience:
+        batches.set_audience(batch, body.audience, request.user)
+    if body.state:
+        batches.set_state(batch, body.state, request.user)
     return _shown(batch)
 
 

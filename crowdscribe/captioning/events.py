@@ -8,7 +8,8 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from crowdscribe.accounts import audit
-from crowdscribe.accounts.models import User, new_token
+from crowdscribe.accounts.models import User
+from crowdscribe.accounts.secret_links import new_token
 from crowdscribe.captioning import tasks
 from crowdscribe.captioning.models import Event, Sound, Typed, Typist
 from crowdscribe.captions.limits import MAX_TYPISTS

@@ -24,6 +24,7 @@ class EventForm(forms.ModelForm[Event]):
     def __init__(self, project: Project, data: Any = None) -> None:
         super().__init__(data, instance=Event(project=project, language=project.language))
         fields: dict[str, Any] = self.fields
+        fields["hourly_rate"].label = f"Pay per typist, in {project.currency} an hour"
         fields["recording"].queryset = project.recordings.order_by("name")
         fields["language"].choices = [(code, language_name(code)) for code in project.languages]
         if self.is_bound:

@@ -6,7 +6,8 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.urls import reverse
 
-from crowdscribe.accounts.models import Project, new_token
+from crowdscribe.accounts.models import Project
+from crowdscribe.accounts.secret_links import SecretField
 from crowdscribe.captions.limits import MAX_TYPISTS, MAX_WORD_CHARACTERS
 from crowdscribe.captions.settings import LONGEST_CHUNK, SHORTEST_CHUNK, CaptionSettings, Method
 from crowdscribe.corpus.models import Recording
@@ -31,7 +32,7 @@ class Event(models.Model):
         Recording, models.SET_NULL, null=True, blank=True, related_name="+"
     )
     hourly_rate = models.DecimalField(
-        "pay per typist, in dollars an hour",
+        "pay per typist and hour",
         max_digits=6,
         decimal_places=2,
         default=Decimal(15),
@@ -63,8 +64,8 @@ class Event(models.Model):
     simulated = models.BooleanField(
         default=False, help_text="Its typing was simulated beforehand, and is played back."
     )
-    typist_token = models.CharField(max_length=64, unique=True, default=new_token)
-    viewer_token = models.CharField(max_length=64, unique=True, default=new_token)
+    typist_token = SecretField()
+    viewer_token = SecretField()
     created_at = models.DateTimeField(auto_now_add=True)
     started_at = models.DateTimeField(null=True, blank=True)
     ended_at = models.DateTimeField(null=True, blank=True)

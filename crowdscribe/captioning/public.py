@@ -9,10 +9,11 @@ from crowdscribe.accounts.models import User
 from crowdscribe.accounts.pages import bound, showing_refusal
 from crowdscribe.captioning import events
 from crowdscribe.captioning.forms import GuestForm
+from crowdscribe.captioning.guests import KnownGuests
 from crowdscribe.captioning.live_page import render_live
 from crowdscribe.captioning.models import Event
 from crowdscribe.captioning.tickets import Ticket
-from crowdscribe.hits.transcribers import enrol, guest
+from crowdscribe.hits.transcribers import enrol
 
 
 @login_not_required
@@ -38,13 +39,17 @@ def type_along(request: HttpRequest, token: str) -> HttpResponse:
         return render_live(request, "captioning/type.html", ticket, context)
     user = request.user
     member = user if isinstance(user, User) and user.role_in(event.project) else None
-    form = GuestForm(bound(request))
+    guests = KnownGuests(request, event.project)
+    form = GuestForm(bound(request), initial={"name": guests.last_name})
     if request.method == "POST" and not event.ended_at and (member or form.is_valid()):
         with showing_refusal(request), transaction.atomic():
             project = event.project
-            person = enrol(project, member) if member else guest(project, form.cleaned_data["name"])
+            person = enrol(project, member) if member else guests.named(form.cleaned_data["name"])
             request.session[remembered] = events.join(event, person).pk
-            return redirect("live-type", token)
+            response = redirect("live-type", token)
+            if not member:
+                guests.keep(response)
+            return response
     return render(request, "captioning/join.html", {"event": event, "form": form, "member": member})
 
 

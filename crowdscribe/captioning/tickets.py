@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 from django.core import signing
 
 from crowdscribe.accounts.models import Role, User
+from crowdscribe.accounts.secret_links import link_digest
 from crowdscribe.captioning.models import Event
 
 SOCKET_PATH = "/live/socket"
@@ -23,12 +24,12 @@ class Ticket(NamedTuple):
     def admits_to(self, event: Event) -> bool:
         """Asked again and again, so that a revoked link also ends the connections made by it."""
         if self.role == "viewer":
-            return self.token == event.viewer_token
+            return link_digest(self.token) == link_digest(event.viewer_token)
         if self.role == "typist":
             welcome = event.typists.filter(
                 pk=self.person, removed=False, transcriber__blocked=False
             )
-            return self.token == event.typist_token and welcome.exists()
+            return link_digest(self.token) == link_digest(event.typist_token) and welcome.exists()
         host = User.objects.filter(pk=self.person, is_active=True).first()
         return host is not None and host.role_in(event.project) == Role.REQUESTER
 

@@ -9,6 +9,7 @@ from crowdscribe.hits.models import (
     Report,
     Transcriber,
     Visit,
+    Withdrawal,
     WorkSettings,
 )
 from crowdscribe.jobs.admin import ReadOnlyAdmin
@@ -34,6 +35,7 @@ admin.site.register(
     list_display=["name", "project", "active"],
     formfield_overrides={URLField: {"assume_scheme": "https"}},
 )
-admin.site.register(Visit, ReadOnlyAdmin, list_display=["transcriber", "link"], exclude=["token"])
+admin.site.register(Visit, ReadOnlyAdmin, list_display=["transcriber", "link"])
+admin.site.register(Withdrawal, ReadOnlyAdmin, list_display=["turn", "transcriber", "paid"])
 admin.site.register(Report, ReadOnlyAdmin, list_display=["assignment", "problem", "settled"])
 admin.site.register(WorkSettings, ReadOnlyAdmin, list_display=["project", "budget_cap"])

@@ -15,6 +15,7 @@ from crowdscribe.errors import InputError
 from crowdscribe.hits import places
 from crowdscribe.hits.models import Assignment, Report, Transcriber, Visit
 from crowdscribe.hits.offers import offers
+from crowdscribe.hits.qualifications import mark_entry_test
 from crowdscribe.hits.signals import answer_stored
 
 Purpose, Status = Assignment.Purpose, Assignment.Status
@@ -33,9 +34,13 @@ class Response:
     pasted: bool = False
 
 
-def clips_left(visit: Visit) -> int:
+def clips_done(visit: Visit) -> int:
     done = visit.assignments.filter(submitted_at__isnull=False).exclude(purpose=Purpose.ENTRY)
-    return max(visit.link.clips_per_visit - done.count(), 0)
+    return done.count() + visit.withdrawals.filter(answered=True).count()
+
+
+def clips_left(visit: Visit) -> int:
+    return 0 if visit.outcome else max(visit.link.clips_per_visit - clips_done(visit), 0)
 
 
 def claim(transcriber: Transcriber, visit: Visit | None = None) -> Assignment | None:
@@ -117,9 +122,20 @@ def _take_offer(transcriber: Transcriber, visit: Visit | None, start: bool) -> A
         if earlier:
             offer.pk = earlier.pk
             offer.draft = earlier.draft if earlier.visit_id == offer.visit_id else None
+            offer.work_seconds = _seconds_spent(earlier)
         offer.save(force_update=bool(earlier))
         return offer
     return None
+
+
+def _seconds_spent(expired: Assignment) -> float | None:
+    """Of an earlier claim: until their last typing, and at least the clip, which played."""
+    if not (expired.claimed_at and expired.expires_at):
+        return expired.work_seconds
+    held = (expired.expires_at - expired.claimed_at).total_seconds()
+    typed = (expired.draft or {}).get("edited_at", 0) / 1000 - expired.claimed_at.timestamp()
+    spent: float = min(max(typed, expired.clip.seconds), max(held, 0))
+    return (expired.work_seconds or 0) + spent
 
 
 def _start_clock(assignment: Assignment) -> None:
@@ -147,34 +163,50 @@ def _release(assignments: QuerySet[Assignment]) -> int:
         with transaction.atomic():
             if assignment := claims.select_for_update(of=["self"]).filter(pk=pk).first():
                 places.give_back(assignment)
-                if assignment.claimed_at or assignment.draft:
+                if assignment.claimed_at or assignment.draft or assignment.work_seconds:
                     Assignment.objects.filter(pk=pk).update(status=Status.EXPIRED)
                 else:
                     assignment.delete()
     return len(found)
 
 
-def _lock(assignment: Assignment) -> None:
+def lock(assignment: Assignment) -> None:
     _refresh(assignment, _locked_assignment(assignment.pk))
 
 
 @compiled
 def _locked_assignment(pk: int) -> QuerySet[Assignment, Any]:
     row = Assignment.objects.select_for_update().filter(pk=pk)
-    return row.values("status", "claimed_at", "listened", "pasted", "flags", "suspicion")
+    return row.values(
+        "status",
+        "claimed_at",
+        "work_seconds",
+        "draft",
+        "text",
+        "listened",
+        "pasted",
+        "flags",
+        "suspicion",
+    )
 
 
 @transaction.atomic
 def submit(assignment: Assignment, response: Response) -> Assignment:
-    """Store the answer. A second submit changes nothing; a late one counts if there is room."""
-    _lock(assignment)
+    """Store the answer. A second submit changes nothing; a late one counts if there is room.
+
+    Either way the assignment then holds the status and the text that are stored.
+    """
+    if assignment.purpose == Purpose.ENTRY:  # It may be marked, and people are locked first.
+        _refresh(assignment.transcriber, _locked_transcriber(assignment.transcriber_id))
+    lock(assignment)
     if not assignment.open_to_answer:
         return assignment
     late = assignment.status == Status.EXPIRED
     counts = not late or (not assignment.transcriber.blocked and places.take(assignment))
     now = timezone.now()
+    before = timedelta(seconds=assignment.work_seconds or 0)  # in a claim that ran out
     # A tab left open overnight was not worked in all night.
-    taken = min(now - (assignment.claimed_at or now), _time_limit(assignment))
+    taken = min(before + (now - (assignment.claimed_at or now)), _time_limit(assignment))
     outcome: dict[str, object] = {
         "status": Status.SUBMITTED if counts else Status.SURPLUS,
         "submitted_at": now,
@@ -189,12 +221,14 @@ def submit(assignment: Assignment, response: Response) -> Assignment:
     _store(assignment, asdict(response) | outcome)
     if counts:
         places.fill(assignment)
+    if assignment.purpose == Purpose.ENTRY:
+        mark_entry_test(assignment.transcriber)
     return assignment
 
 
 @transaction.atomic
 def amend(assignment: Assignment, response: Response) -> None:
-    _lock(assignment)
+    lock(assignment)
     if not assignment.undecided:
         raise InputError(_("That answer has been reviewed, so it can no longer be changed."))
     heard = [share for share in (assignment.listened, response.listened) if share is not None]
@@ -214,7 +248,7 @@ def _store(assignment: Assignment, values: dict[str, object]) -> None:
 @transaction.atomic
 def skip(assignment: Assignment, report: Report | None = None) -> None:
     """Give the clip up for good, perhaps saying what is wrong with it."""
-    _lock(assignment)
+    lock(assignment)
     if assignment.purpose == Purpose.ENTRY:
         raise InputError(_("A clip of the entry test cannot be skipped."))
     if assignment.open_to_answer:

@@ -5,14 +5,16 @@ from decimal import Decimal
 from typing import Any
 
 from django import forms
+from django.template.defaultfilters import pluralize
 
 from crowdscribe.accounts.models import Project
 from crowdscribe.corpus.models import Recording
 from crowdscribe.fusion.budget import FIRST_ANSWERS
 from crowdscribe.hits.batches import checks_among, unlaunched
+from crowdscribe.hits.default_texts import INSTRUCTIONS, for_project
 from crowdscribe.hits.forms import language_options
+from crowdscribe.hits.gold import gold_clips
 from crowdscribe.hits.models import MAX_ASSIGNMENTS, QUESTIONS, Batch, WorkSettings
-from crowdscribe.hits.qualifications import gold_clips
 
 FIXED, AS_NEEDED = "fixed", "as-needed"
 
@@ -75,6 +77,7 @@ class BatchForm(forms.ModelForm[Batch]):
         model = Batch
         fields = [
             "name",
+            "audience",
             "instructions",
             "assignments_per_hit",
             "max_assignments_per_hit",
@@ -87,15 +90,24 @@ class BatchForm(forms.ModelForm[Batch]):
             "entry_test",
             "gold_rate",
         ]
-        widgets = {"instructions": forms.Textarea({"rows": 12, "dir": "auto"})}
+        widgets = {
+            "instructions": forms.Textarea({"rows": 12, "dir": "auto"}),
+            "audience": forms.RadioSelect,
+        }
         help_texts = {
             "assignments_per_hit": "How many different people transcribe each clip.",
             "max_assignments_per_hit": "You need at least this many transcribers.",
         }
 
     def __init__(self, project: Project, data: Any) -> None:
-        initial = {"name": f"Batch {project.batches.count() + 1}", "max_assignments_per_hit": 7}
+        initial = {
+            "name": f"Batch {project.batches.count() + 1}",
+            "max_assignments_per_hit": 7,
+            "instructions": for_project(INSTRUCTIONS, project),
+        }
         super().__init__(data, instance=Batch(project=project), initial=initial)
+        self.fields["audience"].required = False  # Left out, it takes the model's default.
+        self.fields["reward"].label = f"Reward per answer, in {project.currency}"
         self.clips = unlaunched(project)
         field = self.fields["recordings"]
         assert isinstance(field, forms.ModelMultipleChoiceField)
@@ -125,12 +137,14 @@ class BatchForm(forms.ModelForm[Batch]):
     def _keep_gold_for_tests(self) -> None:
         project, given = self.instance.project, self.cleaned_data
         self.clips = self.clips.exclude(gold__gt="")
-        spare = gold_clips(project).count()
+        public = given.get("audience") != Batch.Audience.MEMBERS
+        spare = gold_clips(project, for_visitors=public).count()
         if given.get("entry_test"):
             needed = WorkSettings.of(project).entry_clips
             if spare < needed:
                 self.add_error(
-                    "entry_test", f"It needs {needed} gold clips, and there are {spare}."
+                    "entry_test",
+                    f"It needs {needed} gold clip{pluralize(needed)}, and the project has {spare}.",
                 )
             spare -= needed
         if given.get("gold_rate") and spare < 1:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.template.defaultfilters import pluralize
 
 from crowdscribe.accounts import audit
 from crowdscribe.accounts.models import Project, User
@@ -41,7 +42,12 @@ def launch(batch: Batch, clip_ids: Sequence[int], by: User | None = None) -> Bat
         each = batch.assignments_per_hit
         hits = (Hit(batch=batch, clip_id=clip_id, wanted=each, places=each) for clip_id in clip_ids)
         Hit.objects.bulk_create(hits, batch_size=2000)
-        audit.record(project, by, "launched a batch", f"{batch}: {len(clip_ids)} clips")
+        audit.record(
+            project,
+            by,
+            "launched a batch",
+            f"{batch}: {len(clip_ids)} clip{pluralize(len(clip_ids))}",
+        )
     return batch
 
 
@@ -67,6 +73,16 @@ def set_state(batch: Batch, state: State, by: User | None = None) -> None:
     batch_changed.send(Batch, batch=batch)
     done = {State.OPEN: "resumed", State.PAUSED: "paused", State.CLOSED: "closed"}[state]
     audit.record(batch.project, by, f"{done} a batch", batch.name)
+
+
+@transaction.atomic
+def set_audience(batch: Batch, audience: Batch.Audience, by: User | None = None) -> None:
+    """Whoever is typing one of its clips can finish it."""
+    _lock_unless_closed(batch)
+    batch.audience = audience
+    batch.save(update_fields=["audience"])
+    transaction.on_commit(lambda: release_unstarted(batch.assignments.all()))
+    audit.record(batch.project, by, "changed who may take a batch", f"{batch}: {audience.label}")
 
 
 def extend(batch: Batch, most: int, by: User | None = None) -> None:

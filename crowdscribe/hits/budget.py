@@ -7,6 +7,7 @@ from decimal import Decimal
 from django.db import transaction
 from django.db.models import Sum
 
+from crowdscribe.accounts.currencies import format_money
 from crowdscribe.accounts.models import Project
 from crowdscribe.errors import InputError
 from crowdscribe.hits.models import Batch, Hit, WorkSettings
@@ -34,7 +35,8 @@ def within_cap(project: Project) -> Iterator[None]:
         before = Decimal(0) if cap is None else committed(project)
         yield
         if cap is not None and (after := committed(project)) > max(cap, before):
+            cost, limit = (format_money(amount, project.currency) for amount in (after, cap))
             raise InputError(
-                f"That could bring the project's cost to ${after:,.2f}, past its cap of "
-                f"${cap:,.2f}. Raise the cap in the settings, or close a batch."
+                f"That could bring the project's cost to {cost}, past its cap of "
+                f"{limit}. Raise the cap in the settings, or close a batch."
             )

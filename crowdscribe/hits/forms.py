@@ -11,7 +11,8 @@ from crowdscribe.accounts.languages import MIXED, OTHER, language_name
 from crowdscribe.accounts.models import Project
 from crowdscribe.formats.table import MAX_CELL_CHARACTERS
 from crowdscribe.hits.assignments import Response
-from crowdscribe.hits.models import QUESTIONS, Assignment, Batch, Report
+from crowdscribe.hits.models import QUESTIONS, Assignment, Batch, PublicLink, Report
+from crowdscribe.hits.prolific import is_prolific_id
 
 Choices = list[tuple[str, StrOrPromise]]
 
@@ -101,15 +102,18 @@ def values_so_far(assignment: Assignment) -> dict[str, Any]:
 
 
 class DraftForm(forms.Form):
-    """The answer form's values, however incomplete."""
+    """Those of the answer form's values that have changed, however incomplete."""
 
-    edited_at = forms.IntegerField(min_value=0, max_value=2**53)  # ms, by the browser's clock
+    edited_at = forms.IntegerField(min_value=0, max_value=2**53)  # of the text, in ms
     text = forms.CharField(max_length=MAX_CELL_CHARACTERS, required=False, strip=False)
 
     def __init__(self, data: Any) -> None:
         super().__init__(data)
         for name in [*QUESTIONS, "listened", "pasted"]:
             self.fields[name] = forms.CharField(max_length=30, required=False)
+
+    def changes(self) -> dict[str, Any]:
+        return {name: value for name, value in self.cleaned_data.items() if name in self.data}
 
 
 class ReportForm(forms.ModelForm[Report]):
@@ -132,3 +136,19 @@ class ArrivalForm(forms.Form):
         label=_("I have read this and agree"),
         error_messages={"required": _("You can take part only if you agree.")},
     )
+
+    def __init__(self, link: PublicLink, data: Any, given_id: str) -> None:
+        super().__init__(data, initial={"external_id": given_id})
+        self.link = link
+        if not link.consent:
+            del self.fields["agreed"]
+
+    def clean_external_id(self) -> str:
+        given: str = self.cleaned_data["external_id"]
+        if not self.link.for_prolific:
+            return given
+        if not is_prolific_id(given):  # One wrong id makes Prolific refuse everyone's bonus.
+            raise forms.ValidationError(
+                _("A Prolific ID has 24 letters and digits. Copy yours from your Prolific account.")
+            )
+        return given.lower()

@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 
-from crowdscribe.hits.assignments import Status, clips_left
-from crowdscribe.hits.models import Batch, Transcriber, Visit, WorkSettings
-from crowdscribe.hits.offers import hits_for, open_batches
-from crowdscribe.hits.qualifications import obstacle
+from crowdscribe.hits.assignments import Status, clips_done, clips_left
+from crowdscribe.hits.entry_test import EntryTest, entry_test, next_entry_clip
+from crowdscribe.hits.models import Batch, Transcriber, Visit
+from crowdscribe.hits.offers import batches_for, hits_for, unfinished_test
+from crowdscribe.hits.qualifications import Obstacle, failed_test, obstacle
+
+Outcome = Visit.Outcome
 
 
 @dataclass(frozen=True)
@@ -13,32 +16,93 @@ class Lobby:
     held: bool
     available: int
     batch: Batch | None  # the one that their next clip is from
-    entry_clips: int  # 0 unless the entry test comes first
+    test: EntryTest | None  # if it comes next
+    passed: bool  # They have taken the test here, and given no answer since.
+    paused: bool  # There is work for them, once it is resumed.
     obstacle: str | None
     answers: int
-    finished: bool  # Only a visit finishes, and only once it has given an answer.
-    screened_out: bool  # The visit took the entry test, and got no work after it.
+    finished: bool = False  # Only a visit finishes, or is screened out.
+    screened_out: bool = False
+
+    @property
+    def waiting(self) -> bool:
+        return not (self.held or self.available or self.test or self.finished or self.screened_out)
+
+
+def newcomers_test(newcomer: Transcriber) -> EntryTest | None:
+    """The test that someone may meet first, to be told before anything is known of them."""
+    untested = newcomer.passed_entry_test is None
+    if untested and any(batch.entry_test for batch in batches_for(newcomer)):
+        test = entry_test(newcomer)
+        return test if test.clips else None
+    return None
 
 
 def lobby(transcriber: Transcriber, visit: Visit | None) -> Lobby:
+    """A visit that is found to be over is marked so, for its code is about to be shown."""
     own = transcriber.assignments.filter(visit=visit)
-    obstacles = {batch: obstacle(transcriber, batch) for batch in open_batches(transcriber)}
+    obstacles = {batch: obstacle(transcriber, batch) for batch in batches_for(transcriber)}
     counts = {b: hits_for(transcriber, b).count() for b, why in obstacles.items() if not why}
     batch = next((batch for batch, count in counts.items() if count), None)
-    available = sum(counts.values())
-    if visit:
-        available = min(available, clips_left(visit))
+    available = min(sum(counts.values()), clips_left(visit)) if visit else sum(counts.values())
     held = own.filter(status=Status.CLAIMED).exists()
     answers = own.filter(submitted_at__isnull=False).exclude(status=Status.TESTED).count()
-    over = bool(visit and not held and not available)
-    tested_first = batch and batch.entry_test and transcriber.passed_entry_test is None
+    tested = own.filter(status=Status.TESTED).exists()
+    testing = _test_comes_next(transcriber, batch) and not (visit and visit.outcome)
+    paused = not available and _has_paused_work(transcriber)
+    in_the_way = None if available else _in_the_way(transcriber, obstacles, tested and not answers)
+    if visit and not (visit.outcome or held or available or testing):
+        _end_if_over(visit, in_the_way, tested=tested, paused=paused)
     return Lobby(
         held=held,
         available=available,
         batch=batch,
-        entry_clips=WorkSettings.of(transcriber.project).entry_clips if tested_first else 0,
-        obstacle=None if available else next(filter(None, obstacles.values()), None),
+        test=entry_test(transcriber) if testing else None,
+        passed=tested and bool(transcriber.passed_entry_test) and not answers,
+        paused=paused,
+        obstacle=in_the_way.reason if in_the_way and not paused else None,
         answers=answers,
-        finished=over and answers > 0,
-        screened_out=over and not answers and own.filter(status=Status.TESTED).exists(),
+        finished=bool(visit and visit.outcome == Outcome.FINISHED),
+        screened_out=bool(visit and visit.outcome == Outcome.SCREENED_OUT),
     )
+
+
+def _test_comes_next(transcriber: Transcriber, batch: Batch | None) -> bool:
+    if batch:
+        return batch.entry_test and transcriber.passed_entry_test is None
+    return bool(unfinished_test(transcriber) and next_entry_clip(transcriber))
+
+
+def _has_paused_work(transcriber: Transcriber) -> bool:
+    return any(
+        not obstacle(transcriber, batch) and hits_for(transcriber, batch).exists()
+        for batch in batches_for(transcriber, Batch.State.PAUSED)
+    )
+
+
+def _in_the_way(
+    transcriber: Transcriber, obstacles: dict[Batch, Obstacle | None], just_tested: bool
+) -> Obstacle | None:
+    if just_tested and transcriber.passed_entry_test is False:
+        return failed_test()  # also where the batch has since been paused, filled or closed
+    return next(filter(None, obstacles.values()), None)
+
+
+def _end_if_over(visit: Visit, in_the_way: Obstacle | None, *, tested: bool, paused: bool) -> None:
+    """For a visit that has no clip to go to."""
+    link = visit.link
+    if clips_done(visit):
+        outcome = Outcome.FINISHED
+    elif paused:
+        return
+    elif in_the_way and in_the_way.personal:
+        # On Prolific everyone who is turned away is paid. Elsewhere, those who were tested.
+        if not (link.screen_out_code and (tested or link.for_prolific)):
+            return
+        outcome = Outcome.SCREENED_OUT
+    elif tested and visit.transcriber.passed_entry_test:
+        outcome = Outcome.FINISHED  # They did all that was asked, and the work ran out.
+    else:
+        return
+    Visit.objects.filter(pk=visit.pk, outcome="").update(outcome=outcome)
+    visit.refresh_from_db(fields=["outcome"])

@@ -6,29 +6,40 @@ from collections.abc import Iterator
 from django.db.models import Exists, OuterRef, QuerySet
 
 from crowdscribe.accounts.compiled_queries import compiled
+from crowdscribe.hits.entry_test import entry_answers, entry_clip_ids, next_entry_clip
+from crowdscribe.hits.gold import gold_for
 from crowdscribe.hits.models import Assignment, Batch, Hit, Transcriber
-from crowdscribe.hits.qualifications import (
-    entry_clip_ids,
-    gold_clips,
-    mark_entry_test,
-    next_entry_clip,
-    obstacle,
-)
+from crowdscribe.hits.qualifications import mark_entry_test, obstacle
 
 Purpose, Status = Assignment.Purpose, Assignment.Status
 
 
-def open_batches(transcriber: Transcriber) -> list[Batch]:
-    batches = _open_batches(transcriber.project_id)
+def batches_for(transcriber: Transcriber, state: Batch.State = Batch.State.OPEN) -> list[Batch]:
+    """Those with a free place that are meant for people who came in as this person did."""
+    found = _batches_with_room(transcriber.project_id, state.value)
+    batches = [batch for batch in found if _meant_for(transcriber, batch)]
     for batch in batches:
         batch.project = transcriber.project
     return batches
 
 
 @compiled
-def _open_batches(project_id: int) -> QuerySet[Batch]:
+def _batches_with_room(project_id: int, state: str) -> QuerySet[Batch]:
     has_room = Exists(Hit.objects.filter(batch=OuterRef("pk"), places__gt=0))
-    return Batch.objects.filter(has_room, project=project_id, state=Batch.State.OPEN).order_by("pk")
+    return Batch.objects.filter(has_room, project=project_id, state=state).order_by("pk")
+
+
+def _meant_for(transcriber: Transcriber, batch: Batch) -> bool:
+    own = Batch.Audience.MEMBERS if transcriber.user_id else Batch.Audience.VISITORS
+    return batch.audience in (own, Batch.Audience.ANYONE)
+
+
+def unfinished_test(transcriber: Transcriber) -> Batch | None:
+    """The batch whose entry test they have begun. It goes on though the batch pauses or fills."""
+    if transcriber.passed_entry_test is not None or transcriber.blocked:
+        return None
+    begun = entry_answers(transcriber).select_related("batch").last()
+    return begun.batch if begun and _meant_for(transcriber, begun.batch) else None
 
 
 def hits_for(transcriber: Transcriber, batch: Batch) -> QuerySet[Hit]:
@@ -39,7 +50,7 @@ def hits_for(transcriber: Transcriber, batch: Batch) -> QuerySet[Hit]:
 
 def offers(transcriber: Transcriber) -> Iterator[Assignment]:
     """Unsaved assignments, best first. Others may take a place first, so there may be many."""
-    for batch in open_batches(transcriber):
+    for batch in batches_for(transcriber):
         while not obstacle(transcriber, batch):
             testing = batch.entry_test and transcriber.passed_entry_test is None
             gold_id = None if testing else _hidden_gold_clip(transcriber, batch)
@@ -59,6 +70,12 @@ def offers(transcriber: Transcriber) -> Iterator[Assignment]:
             else:
                 turn.hit_id, turn.clip_id = hits[0]
             yield turn
+    if tested_by := unfinished_test(transcriber):
+        mark_entry_test(transcriber)
+        if clip_id := next_entry_clip(transcriber):
+            yield Assignment(
+                batch=tested_by, transcriber=transcriber, purpose=Purpose.ENTRY, clip_id=clip_id
+            )
 
 
 @compiled
@@ -73,8 +90,8 @@ def _hidden_gold_clip(transcriber: Transcriber, batch: Batch) -> int | None:
     if batch.checks_taken >= batch.check_budget or secrets.randbelow(100) >= batch.gold_rate:
         return None
     unseen = ~Exists(transcriber.assignments.filter(clip=OuterRef("pk")))
-    pool = gold_clips(transcriber.project).filter(unseen)
+    pool = gold_for(transcriber).filter(unseen)
     if batch.entry_test:  # Everyone knows that those are gold.
-        pool = pool.exclude(pk__in=entry_clip_ids(transcriber.project))
+        pool = pool.exclude(pk__in=entry_clip_ids(transcriber))
     clip_ids = list(pool.values_list("pk", flat=True)[:200])
     return secrets.choice(clip_ids) if clip_ids else None

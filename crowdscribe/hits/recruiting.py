@@ -1,5 +1,7 @@
 """Public links: the requester's pages for them, and a stranger's way in."""
 
+import re
+
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
@@ -12,20 +14,29 @@ from crowdscribe.accounts.access import REQUESTERS, ProjectRequest, project_view
 from crowdscribe.accounts.models import User
 from crowdscribe.accounts.pages import bound
 from crowdscribe.accounts.throttle import Rate, address_of
+from crowdscribe.errors import InputError
+from crowdscribe.hits.assignments import release_unstarted
+from crowdscribe.hits.default_texts import for_reader
 from crowdscribe.hits.forms import ArrivalForm
-from crowdscribe.hits.models import Marketplace, PublicLink, Visit
+from crowdscribe.hits.lobby import newcomers_test
+from crowdscribe.hits.models import Batch, Marketplace, PublicLink, Transcriber, Visit
 from crowdscribe.hits.settings_form import PublicLinkForm, preset_link
 from crowdscribe.hits.transcribers import start_visit
-from crowdscribe.hits.worker_access import remember, remembered_visit
+from crowdscribe.hits.worker_access import remember, remembered_visit, visits_held
 
 ARRIVALS = Rate("visits by a public link", times=100, seconds=600)
+# The parameters that name the study, and one person's turn at it: Prolific's, then Connect's.
+STUDY_PARAMETERS = ["STUDY_ID", "projectId"]
+SESSION_PARAMETERS = ["SESSION_ID", "assignmentId"]
 
 
 @project_view(REQUESTERS)
 def links(request: ProjectRequest) -> HttpResponse:
+    launched = request.project.batches.filter(imported=False).exclude(state=Batch.State.CLOSED)
     context = {
         "links": request.project.public_links.annotate(Count("visits")).order_by("-pk"),
         "marketplaces": Marketplace.choices,
+        "opened": launched.exclude(audience=Batch.Audience.MEMBERS).order_by("pk"),
         "reachable": bool(settings.PUBLIC_URL),
     }
     return render(request, "hits/links.html", context)
@@ -69,20 +80,56 @@ def arrive(request: HttpRequest, token: str) -> HttpResponse:
     if link is None:
         return render(request, "hits/link_gone.html", status=404)
     slug, given_id = link.project.slug, request.GET.get(link.id_parameter, "").strip()
-    visit = remembered_visit(request, slug)
-    if visit and visit.link == link and given_id in ("", visit.transcriber.external_id):
+    study, session = _named(request, STUDY_PARAMETERS), _named(request, SESSION_PARAMETERS)
+    if visit := _visit_to_resume(request, link, given_id, study, session):
+        if visit != remembered_visit(request, slug):
+            remember(request, visit)
         return redirect("work", slug)
     if not link.active:
         return render(request, "hits/link_gone.html", status=404)
-    form = ArrivalForm(bound(request), initial={"external_id": given_id})
-    if not link.consent:
-        del form.fields["agreed"]
+    form = ArrivalForm(link, bound(request), given_id)
     is_member = isinstance(request.user, User) and request.user.role_in(link.project) is not None
     if form.is_valid() and not is_member:
         ARRIVALS.spend(address_of(request))
-        remember(request, start_visit(link, form.cleaned_data["external_id"]))
-        return redirect("work", slug)
-    return render(request, "hits/arrive.html", {"link": link, "form": form, "is_member": is_member})
+        try:
+            _begin(request, start_visit(link, form.cleaned_data["external_id"], study, session))
+            return redirect("work", slug)
+        except InputError as refusal:
+            form.add_error("external_id", str(refusal))
+    context = {
+        "link": link,
+        "consent": for_reader(link.consent),
+        "test": newcomers_test(Transcriber(project=link.project)),
+        "form": form,
+        "is_member": is_member,
+    }
+    return render(request, "hits/arrive.html", context)
+
+
+def _named(request: HttpRequest, parameters: list[str]) -> str:
+    """Empty also for a placeholder that the marketplace did not fill in."""
+    given = (request.GET.get(name, "").strip() for name in parameters)
+    return next((one for one in given if re.fullmatch(r"[A-Za-z0-9_-]{1,100}", one)), "")
+
+
+def _visit_to_resume(
+    request: HttpRequest, link: PublicLink, given_id: str, study: str, session: str
+) -> Visit | None:
+    """This browser's latest by the link, unless the address names another person or turn."""
+    given = {
+        "transcriber__external_id": given_id.lower() if link.for_prolific else given_id,
+        "study_id": study,
+        "session_id": session,
+    }
+    own = visits_held(request, link.project.slug).filter(link=link)
+    return own.filter(**{name: value for name, value in given.items() if value}).last()
+
+
+def _begin(request: HttpRequest, visit: Visit) -> None:
+    earlier = visits_held(request, visit.link.project.slug).filter(transcriber=visit.transcriber)
+    visit.earlier.set(earlier)
+    release_unstarted(visit.transcriber.assignments.filter(visit__in=earlier))
+    remember(request, visit)
 
 
 @login_not_required
@@ -92,4 +139,9 @@ def resume_visit(request: HttpRequest, token: str) -> HttpResponse:
     if visit is None:
         return render(request, "hits/link_gone.html", status=404)
     remember(request, visit)
-    return redirect("work", visit.link.project.slug)
+    slug, clip = visit.link.project.slug, request.GET.get("clip", "")
+    return (
+        redirect("answer", slug, clip)
+        if clip.isascii() and clip.isdecimal()
+        else redirect("work", slug)
+    )

@@ -1,26 +1,22 @@
 """A requester's forms for the project's work settings and its public links."""
 
 import re
+import secrets
 from functools import partial
 from typing import Any
-from urllib.parse import urlencode
 
 from django import forms
 
 from crowdscribe.accounts.models import Project
+from crowdscribe.hits import prolific
+from crowdscribe.hits.default_texts import CONSENT, for_project
 from crowdscribe.hits.models import Marketplace, PublicLink, WorkSettings
 
-PROLIFIC_COMPLETION = "https://app.prolific.com/submissions/complete?"
 ID_PARAMETERS = {
     Marketplace.PROLIFIC: "PROLIFIC_PID",
     Marketplace.CONNECT: "participantId",
     Marketplace.OTHER: "id",
 }
-CONSENT = (
-    "You will listen to short recordings and type what is said. We keep your participant ID, "
-    "your answers and how long they took, and may use the answers to train speech recognisers. "
-    "Do not copy or share the recordings. You may stop at any time."
-)
 
 
 class WorkSettingsForm(forms.ModelForm[WorkSettings]):
@@ -34,6 +30,7 @@ class WorkSettingsForm(forms.ModelForm[WorkSettings]):
 
     def __init__(self, project: Project, data: Any) -> None:
         super().__init__(data, instance=WorkSettings.of(project))
+        self.fields["budget_cap"].label = f"Budget cap, in {project.currency}"
 
     def clean_tags(self) -> str:
         tags = [line.strip() for line in self.cleaned_data["tags"].splitlines() if line.strip()]
@@ -66,16 +63,29 @@ class PublicLinkForm(forms.ModelForm[PublicLink]):
 
     def __init__(self, link: PublicLink, data: Any) -> None:
         super().__init__(data, instance=link)
+        if link.for_prolific:
+            field = self.fields["screen_out_code"]
+            # A stored link that never had one can still be edited and closed.
+            field.required = not link.pk or bool(link.screen_out_code)
+            field.error_messages["required"] = (
+                "Give a screen-out code: Prolific forbids turning people away unpaid."
+            )
+            field.help_text = (
+                "For anyone who fails a qualification. Turn on custom screening in the study, "
+                "and give it the same code."
+            )
 
     def clean(self) -> dict[str, Any]:
         super().clean()
         given = self.cleaned_data
         code, address = given.get("completion_code"), given.get("completion_url", "")
-        follows_code = not address or address.startswith(PROLIFIC_COMPLETION)
-        if code and follows_code and self.instance.marketplace == Marketplace.PROLIFIC:
-            given["completion_url"] = PROLIFIC_COMPLETION + urlencode({"cc": code})
+        follows_code = not address or address.startswith(prolific.COMPLETION)
+        if code and follows_code and self.instance.for_prolific:
+            given["completion_url"] = prolific.return_address(code)
         elif not (code or address or self.errors):
             self.add_error("completion_code", "Give a completion code, an address, or both.")
+        if code and code == given.get("screen_out_code") and self.instance.for_prolific:
+            self.add_error("screen_out_code", "It must differ from the completion code.")
         return given
 
 
@@ -85,5 +95,6 @@ def preset_link(project: Project, marketplace: Marketplace) -> PublicLink:
         marketplace=marketplace,
         name="Public link" if marketplace == Marketplace.OTHER else marketplace.label,
         id_parameter=ID_PARAMETERS[marketplace],
-        consent=CONSENT,
+        consent=for_project(CONSENT, project),
+        screen_out_code=secrets.token_hex(4).upper() if marketplace == Marketplace.PROLIFIC else "",
     )

@@ -8,3 +8,5 @@ answer_stored = Signal()
 answers_changed = Signal()
 # With `batch`, when it is extended or closed.
 batch_changed = Signal()
+# With `project` and `identity`, before someone is let in. A receiver may refuse with InputError.
+joining = Signal()

@@ -5,7 +5,9 @@ from itertools import count
 from django.db import transaction
 
 from crowdscribe.accounts.models import Project, User
+from crowdscribe.hits.default_texts import for_reader
 from crowdscribe.hits.models import PublicLink, Transcriber, Visit
+from crowdscribe.hits.signals import joining
 
 
 def _named_freely(project: Project, stem: str) -> Transcriber:
@@ -25,6 +27,7 @@ def guest(project: Project, name: str) -> Transcriber:
 
 @transaction.atomic
 def enrol(project: Project, user: User) -> Transcriber:
+    joining.send(Transcriber, project=project, identity=f"user:{user.pk}")
     name = _named_freely(project, user.username).name
     return project.transcribers.get_or_create(user=user, defaults={"name": name})[0]
 
@@ -35,9 +38,17 @@ def set_profile(transcriber: Transcriber, native_language: str, experienced: boo
 
 
 @transaction.atomic
-def start_visit(link: PublicLink, external_id: str) -> Visit:
+def start_visit(
+    link: PublicLink, external_id: str, study_id: str = "", session_id: str = ""
+) -> Visit:
+    joining.send(Transcriber, project=link.project, identity=f"id:{external_id}")
     name = _named_freely(link.project, external_id).name
     transcriber, _ = link.project.transcribers.get_or_create(
         marketplace=link.marketplace, external_id=external_id, defaults={"name": name}
     )
-    return link.visits.create(transcriber=transcriber, consent=link.consent)
+    return link.visits.create(
+        transcriber=transcriber,
+        consent=for_reader(link.consent),
+        study_id=study_id,
+        session_id=session_id,
+    )

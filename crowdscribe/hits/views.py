@@ -9,9 +9,10 @@ from django.views.decorators.http import require_POST
 from crowdscribe.accounts.access import READERS, REQUESTERS, ProjectRequest, project_view
 from crowdscribe.accounts.models import Role
 from crowdscribe.accounts.pages import bound, paged, showing_refusal
+from crowdscribe.errors import InputError
 from crowdscribe.hits.batch_form import BatchForm
-from crowdscribe.hits.batches import extend, launch, set_state, unlaunched
-from crowdscribe.hits.models import Batch
+from crowdscribe.hits.batches import extend, launch, set_audience, set_state, unlaunched
+from crowdscribe.hits.models import Batch, Marketplace
 from crowdscribe.hits.progress import progress_of
 from crowdscribe.hits.settings_form import WorkSettingsForm
 
@@ -34,24 +35,33 @@ def new_batch(request: ProjectRequest) -> HttpResponse:
     project = request.project
     form = BatchForm(project, bound(request))
     quote = form.quote() if form.is_valid() else None
+    refusal = ""  # It is shown beside the button, far down the page.
     if quote and "agreed" in request.POST:
-        if request.POST["agreed"] == quote.terms:
-            with showing_refusal(request):
-                return redirect(launch(form.instance, quote.clip_ids, request.user))
-        else:
-            messages.warning(request, "The cost has changed since it was shown. Check it again.")
+        try:
+            if request.POST["agreed"] != quote.terms:
+                raise InputError("The cost has changed since it was shown. Check it again.")
+            return redirect(launch(form.instance, quote.clip_ids, request.user))
+        except InputError as error:
+            refusal = str(error)
+    audience = form.instance.audience
+    links = project.public_links.filter(active=True).order_by("pk")
+    links = links.none() if audience == Batch.Audience.MEMBERS else links
+    typists = project.memberships.exclude(role=Role.RESEARCHER)
     context = {
         "form": form,
         "quote": quote,
+        "refusal": refusal,
         "has_clips": form.clips.exists(),
-        "typists": project.memberships.exclude(role=Role.RESEARCHER).count(),
-        "recruiting": project.public_links.filter(active=True).exists(),
+        "typists": 0 if audience == Batch.Audience.VISITORS else typists.count(),
+        "links": links,
+        "without_screen_out": links.filter(marketplace=Marketplace.PROLIFIC, screen_out_code=""),
     }
     return render(request, "hits/new_batch.html", context)
 
 
 class ChangeForm(forms.Form):
     state = forms.ChoiceField(choices=Batch.State.choices, required=False)
+    audience = forms.ChoiceField(choices=Batch.Audience.choices, required=False)
     most = forms.IntegerField(required=False)
 
 
@@ -64,6 +74,9 @@ def change_batch(request: ProjectRequest, pk: int) -> HttpResponse:
     with showing_refusal(request):
         if state := form.cleaned_data.get("state"):
             set_state(batch, Batch.State(state), request.user)
+        elif audience := form.cleaned_data.get("audience"):
+            set_audience(batch, Batch.Audience(audience), request.user)
+            messages.success(request, f"Who may take it: {batch.get_audience_display().lower()}.")
         else:
             extend(batch, form.cleaned_data.get("most") or 0, request.user)
             messages.success(request, f"A clip now gets up to {batch.most_per_hit} answers.")

@@ -12,33 +12,45 @@ from crowdscribe.accounts.pages import bound, showing_refusal
 from crowdscribe.accounts.throttle import Rate
 from crowdscribe.corpus.audio_response import sound_response, waveform_response
 from crowdscribe.corpus.excerpt import Excerpt
-from crowdscribe.hits import assignments
+from crowdscribe.errors import InputError
+from crowdscribe.hits import assignments, drafts
 from crowdscribe.hits.assignments import Purpose, Status
+from crowdscribe.hits.default_texts import for_reader
+from crowdscribe.hits.entry_test import entry_test
 from crowdscribe.hits.forms import AnswerForm, DraftForm, ProfileForm, ReportForm, values_so_far
-from crowdscribe.hits.lobby import lobby
+from crowdscribe.hits.lobby import lobby, newcomers_test
 from crowdscribe.hits.models import Assignment, Report, Transcriber
+from crowdscribe.hits.qualifications import entry_wer
 from crowdscribe.hits.transcribers import enrol, set_profile
+from crowdscribe.hits.turn_view import not_taken, turn_view
 from crowdscribe.hits.typing_aids import typing_aids
 from crowdscribe.hits.worker_access import (
     WorkerRequest,
-    own_assignment,
+    earner_view,
     own_assignments,
     own_transcriber,
-    worker_view,
 )
 
 # Skipping costs nothing, so without a limit it would be a way to collect all the audio.
 SKIPS = Rate("skips", times=30, seconds=600)
 
 
-@worker_view
+@earner_view
 def work(request: WorkerRequest) -> HttpResponse:
+    if request.removed:
+        return redirect("earnings", request.project.slug)
     transcriber = own_transcriber(request)
     if transcriber is None or transcriber.experienced is None:
         form = ProfileForm(request.project, bound(request))
-        if not form.is_valid():
-            return render(request, "hits/profile.html", {"form": form})
-        transcriber = transcriber or enrol(request.project, request.user)
+        if form.is_valid() and transcriber is None:
+            try:
+                transcriber = enrol(request.project, request.user)
+            except InputError as refusal:
+                form.add_error(None, str(refusal))
+        if transcriber is None or not form.is_valid():
+            newcomer = transcriber or Transcriber(project=request.project, user=request.user)
+            context = {"form": form, "test": newcomers_test(newcomer)}
+            return render(request, "hits/profile.html", context)
         given = form.cleaned_data
         set_profile(transcriber, given["native_language"], given["experienced"] == "yes")
     if request.method == "POST":
@@ -46,49 +58,96 @@ def work(request: WorkerRequest) -> HttpResponse:
     return render(request, "hits/work.html", {"lobby": lobby(transcriber, request.visit)})
 
 
-@worker_view
+@turn_view(page=True)
 @never_cache
-def answer(request: WorkerRequest, pk: int) -> HttpResponse:
-    assignment = own_assignment(request, pk)
-    if assignment.claimed_at is None and assignment.status == Status.CLAIMED:
-        return _next_clip(request, assignment.transcriber)
-    if assignment.status == Status.SKIPPED:
-        messages.info(request, _("You skipped that clip."))
-        return redirect("work", request.project.slug)
+def answer(request: WorkerRequest, assignment: Assignment) -> HttpResponse:
     form = AnswerForm(assignment.batch, bound(request), values_so_far(assignment))
-    if not form.is_valid():
-        if assignment.open_to_answer or assignment.undecided:
-            return _workbench(request, assignment, form)
-        return redirect("earnings", request.project.slug)
-    if "amend" in request.POST:
-        with showing_refusal(request):
-            assignments.amend(assignment, form.response())
-            messages.success(request, _("Your change was saved."))
-        return redirect("earnings", request.project.slug)
-    if assignment.undecided and assignment.text.split() != form.response().text.split():
+    if form.is_valid():
+        return (_amend if "amend" in request.POST else _submit)(request, assignment, form)
+    only_held = assignment.claimed_at is None and assignment.status == Status.CLAIMED
+    if only_held and not request.POST.get("text"):
+        return _next_clip(request, assignment.transcriber)
+    if assignment.open_to_answer or assignment.undecided:
+        return _workbench(request, assignment, form)
+    if request.POST.get("text"):
+        return not_taken(request, _why_closed(assignment))
+    if assignment.status == Status.SKIPPED:
+        messages.info(request, _why_closed(assignment))
+        return redirect("work", request.project.slug)
+    return redirect("earnings", request.project.slug)
+
+
+def _why_closed(assignment: Assignment) -> str:
+    if assignment.status == Status.SKIPPED:
+        return _("You skipped that clip.")
+    if assignment.status == Status.TESTED:
+        return _("You already sent a different answer, and one in the test cannot be changed.")
+    return _("That answer has been reviewed, so it can no longer be changed.")
+
+
+def _amend(request: WorkerRequest, assignment: Assignment, form: AnswerForm) -> HttpResponse:
+    try:
+        assignments.amend(assignment, form.response())
+    except InputError:
+        return not_taken(request, _why_closed(assignment))
+    messages.success(request, _("Your change was saved."))
+    return _onward(request, redirect("earnings", request.project.slug))
+
+
+def _submit(request: WorkerRequest, assignment: Assignment, form: AnswerForm) -> HttpResponse:
+    """Only a text that is now the stored one is acknowledged."""
+    response, untested = form.response(), assignment.transcriber.passed_entry_test is None
+    assignments.submit(assignment, response)
+    # The page was changed while it waited, and what it sent before had arrived after all.
+    replaced = [text.split() for text in request.POST.getlist("replaces")]
+    if assignment.undecided and assignment.text.split() in replaced:
+        try:
+            assignments.amend(assignment, response)
+        except InputError:
+            return not_taken(request, _why_closed(assignment))
+    if assignment.text.split() != response.text.split():
+        if not assignment.undecided:
+            return not_taken(request, _why_closed(assignment))
         form.add_error("text", _("You already sent a different answer. Save this one instead?"))
         return _workbench(request, assignment, form)
-    if assignments.submit(assignment, form.response()).status == Status.SURPLUS:
+    if assignment.status == Status.SURPLUS:
         late = _(
             "Your time ran out and others finished that clip. "
             "Your answer was kept, and the requester decides whether to pay for it."
         )
         messages.warning(request, late)
+    if untested and assignment.purpose == Purpose.ENTRY:
+        _tell_mark(request, assignment.transcriber)
     if "stop" in request.POST:
         assignments.release_unstarted(own_assignments(request))
-        onward: HttpResponse = redirect("work", request.project.slug)
+        return _onward(request, redirect("work", request.project.slug))
+    return _onward(request, _next_clip(request, assignment.transcriber))
+
+
+def _tell_mark(request: WorkerRequest, transcriber: Transcriber) -> None:
+    if transcriber.passed_entry_test is None:
+        return
+    marks = {"wrong": round(100 * entry_wer(transcriber)), "mark": entry_test(transcriber).max_wer}
+    score = _("%(wrong)s%% of the words were wrong, and up to %(mark)s%% may be.") % marks
+    if transcriber.passed_entry_test:
+        messages.success(request, f"{_('You passed the entry test.')} {score}")
     else:
-        onward = _next_clip(request, assignment.transcriber)
-    # The page's script goes there itself, once it knows that the answer has arrived.
+        messages.warning(request, f"{_('You did not pass the entry test.')} {score}")
+
+
+def _onward(request: WorkerRequest, onward: HttpResponse) -> HttpResponse:
+    """The page's script goes there itself, once it knows that the answer has arrived."""
     by_script = request.get_preferred_type(["text/html", "application/json"]) == "application/json"
     return JsonResponse({"next": onward["Location"]}) if by_script else onward
 
 
 def _workbench(request: WorkerRequest, assignment: Assignment, form: AnswerForm) -> HttpResponse:
+    tested = assignment.purpose == Purpose.ENTRY
     context = {
         "assignment": assignment,
         "batch": assignment.batch,
-        "entry_test": assignment.purpose == Purpose.ENTRY,
+        "instructions": for_reader(assignment.batch.instructions),
+        "test": entry_test(assignment.transcriber) if tested else None,
         "clips_left": assignments.clips_left(request.visit) if request.visit else None,
         "form": form,
         "problems": Report.Problem.choices,
@@ -97,23 +156,21 @@ def _workbench(request: WorkerRequest, assignment: Assignment, form: AnswerForm)
     return render(request, "hits/answer.html", context)
 
 
-@worker_view
+@turn_view()
 @require_POST
-def save_draft(request: WorkerRequest, pk: int) -> HttpResponse:
-    assignment = own_assignment(request, pk)
+def save_draft(request: WorkerRequest, assignment: Assignment) -> HttpResponse:
     form = DraftForm(request.POST)
     if not form.is_valid():
         return JsonResponse(form.errors, status=400)
-    unanswered = Assignment.objects.filter(status__in=[Status.CLAIMED, Status.EXPIRED])
-    unanswered.filter(pk=assignment.pk).update(draft=form.cleaned_data)
-    return HttpResponse(status=204)
+    newer = drafts.save_draft(assignment, form.changes())
+    return JsonResponse(newer) if newer else HttpResponse(status=204)
 
 
-@worker_view
+@turn_view()
 @require_POST
-def prepare_next(request: WorkerRequest, pk: int) -> HttpResponse:
+def prepare_next(request: WorkerRequest, assignment: Assignment) -> HttpResponse:
     """Hold the next clip, and say which files the browser should fetch for it."""
-    following = assignments.hold_next(own_assignment(request, pk))
+    following = assignments.hold_next(assignment)
     if following is None:
         return JsonResponse({"fetch": []})
     place = [request.project.slug, following.pk]
@@ -121,14 +178,13 @@ def prepare_next(request: WorkerRequest, pk: int) -> HttpResponse:
     return JsonResponse({"fetch": [reverse(name, args=place) for name in names]})
 
 
-@worker_view
+@turn_view(page=True)
 @require_POST
-def skip(request: WorkerRequest, pk: int) -> HttpResponse:
-    assignment = own_assignment(request, pk)
+def skip(request: WorkerRequest, assignment: Assignment) -> HttpResponse:
     form = ReportForm(request.POST)
     if "report" in request.POST and not form.is_valid():
         messages.error(request, _("Say what is wrong with the clip."))
-        return redirect("answer", request.project.slug, pk)
+        return redirect("answer", request.project.slug, assignment.pk)
     SKIPS.spend(assignment.transcriber_id)
     with showing_refusal(request):
         assignments.skip(assignment, form.instance if "report" in request.POST else None)
@@ -137,27 +193,26 @@ def skip(request: WorkerRequest, pk: int) -> HttpResponse:
     return _next_clip(request, assignment.transcriber)
 
 
-@worker_view
-def assignment_audio(request: WorkerRequest, pk: int) -> HttpResponse:
-    return sound_response(request, _excerpt(request, pk).playback())
+@turn_view(for_appeal=True)
+def assignment_audio(request: WorkerRequest, assignment: Assignment) -> HttpResponse:
+    return sound_response(request, _excerpt(assignment).playback())
 
 
-@worker_view
-def assignment_waveform(request: WorkerRequest, pk: int) -> HttpResponse:
-    return waveform_response(_excerpt(request, pk).waveform())
+@turn_view()
+def assignment_waveform(request: WorkerRequest, assignment: Assignment) -> HttpResponse:
+    return waveform_response(_excerpt(assignment).waveform())
 
 
-def _excerpt(request: WorkerRequest, pk: int) -> Excerpt:
-    assignment = own_assignment(request, pk)
+def _excerpt(assignment: Assignment) -> Excerpt:
     if assignment.status == Status.SKIPPED or not assignment.clip.audio:
         raise Http404
     return Excerpt.of(assignment.clip)
 
 
 def _next_clip(request: WorkerRequest, transcriber: Transcriber) -> HttpResponse:
-    if assignment := assignments.claim(transcriber, request.visit):
-        return redirect("answer", request.project.slug, assignment.pk)
     visit = request.visit
-    if visit and not visit.link.completion_code and lobby(transcriber, visit).finished:
+    if assignment := assignments.claim(transcriber, visit):
+        return redirect("answer", request.project.slug, assignment.pk)
+    if visit and lobby(transcriber, visit).finished and not visit.link.completion_code:
         return HttpResponseRedirect(visit.link.completion_url)
     return redirect("work", request.project.slug)

@@ -3,6 +3,8 @@ from playwright.sync_api import expect
 from tests.browser import steps
 from tests.browser.steps import TEXTS, follow, press
 
+PID = "5f00aa11bb22cc33dd44ee55"
+
 
 def test_a_stranger_from_prolific_consents_works_and_gets_the_code(site, assert_accessible):
     requester = site.new_project("Recruiting")
@@ -18,7 +20,7 @@ def test_a_stranger_from_prolific_consents_works_and_gets_the_code(site, assert_
     address = requester.locator("main input[readonly]").input_value()
 
     page = site.page(viewport={"width": 375, "height": 700})
-    page.goto(address.replace("{{%PROLIFIC_PID%}}", "5f00aa"))
+    page.goto(address.replace("{{%PROLIFIC_PID%}}", PID))
     assert_accessible(page)
     page.get_by_label("I have read this and agree").check()
     press(page, "Begin")
@@ -31,6 +33,6 @@ def test_a_stranger_from_prolific_consents_works_and_gets_the_code(site, assert_
     expect(page.get_by_role("link", name="Go back")).to_have_attribute("href", back)
     assert_accessible(page)
 
-    follow(requester, "Transcribers", "5f00aa")
+    follow(requester, "Transcribers", PID)
     expect(requester.get_by_text("Prolific ·")).to_be_visible()
     assert_accessible(requester)

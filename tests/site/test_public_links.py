@@ -7,6 +7,7 @@ from crowdscribe.review.decisions import set_blocked
 from tests.site.helpers import answer, launched, text_clips, transcriber
 
 WORK, EARNINGS = "/projects/talks/work/", "/projects/talks/earnings/"
+PID = "5f00aa11bb22cc33dd44ee55"
 
 
 @pytest.fixture
@@ -21,7 +22,7 @@ def link(project):
     )
 
 
-def arrive(link, external_id="abc"):
+def arrive(link, external_id=PID):
     client = Client()
     client.post(link.get_absolute_url(), {"external_id": external_id, "agreed": "on"})
     return client
@@ -32,8 +33,8 @@ def next_clip(client):
 
 
 def test_nothing_starts_without_consent(link, client):
-    assert 'value="abc"' in client.get(link.get_absolute_url(), {"PROLIFIC_PID": "abc"}).text
-    assert "only if you agree" in client.post(link.get_absolute_url(), {"external_id": "abc"}).text
+    assert f'value="{PID}"' in client.get(link.get_absolute_url(), {"PROLIFIC_PID": PID}).text
+    assert "only if you agree" in client.post(link.get_absolute_url(), {"external_id": PID}).text
     assert not Visit.objects.exists()
     assert client.get(WORK).url.startswith(reverse("sign-in"))
 
@@ -70,7 +71,7 @@ def test_an_id_opens_no_earlier_work_and_gets_no_clip_twice(link):
 
 
 def test_an_id_never_becomes_a_members_record(link):
-    member = transcriber(link.project, "abc")
+    member = transcriber(link.project, PID)
     answer(member)
     arrive(link)
     assert Visit.objects.get().transcriber != member

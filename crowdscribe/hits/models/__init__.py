@@ -1,6 +1,14 @@
 from crowdscribe.hits.models.crowd import Marketplace, PublicLink, Transcriber, Visit
 from crowdscribe.hits.models.terms import MAX_ASSIGNMENTS, QUESTIONS, Batch, WorkSettings
-from crowdscribe.hits.models.work import COUNTED, UNANSWERED, UNDECIDED, Assignment, Hit, Report
+from crowdscribe.hits.models.work import (
+    COUNTED,
+    UNANSWERED,
+    UNDECIDED,
+    Assignment,
+    Hit,
+    Report,
+    Withdrawal,
+)
 
 __all__ = [
     "COUNTED",
@@ -16,5 +24,6 @@ __all__ = [
     "Report",
     "Transcriber",
     "Visit",
+    "Withdrawal",
     "WorkSettings",
 ]

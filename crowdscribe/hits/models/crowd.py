@@ -5,8 +5,10 @@ from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 
-from crowdscribe.accounts.models import Project, User, new_token
+from crowdscribe.accounts.models import Project, User
+from crowdscribe.accounts.secret_links import SecretField
 from crowdscribe.corpus.models import MAX_NAME
+from crowdscribe.hits import prolific
 
 
 class Marketplace(models.TextChoices):
@@ -83,7 +85,7 @@ class PublicLink(models.Model):
         blank=True,
         help_text="For those who fail the entry test. With none, they return the task.",
     )
-    token = models.CharField(max_length=64, unique=True, default=new_token)
+    token = SecretField()
     active = models.BooleanField(default=True)
 
     def __str__(self) -> str:
@@ -95,20 +97,46 @@ class PublicLink(models.Model):
     @property
     def study_address(self) -> str:
         """Prolific fills in a placeholder; the others add the parameter themselves."""
-        prolific = self.marketplace == Marketplace.PROLIFIC
-        return self.get_absolute_url() + f"?{self.id_parameter}={{{{%PROLIFIC_PID%}}}}" * prolific
+        query = f"?{prolific.study_parameters(self.id_parameter)}" if self.for_prolific else ""
+        return self.get_absolute_url() + query
+
+    @property
+    def for_prolific(self) -> bool:
+        return self.marketplace == Marketplace.PROLIFIC
+
+    @property
+    def screen_out_url(self) -> str:
+        return prolific.return_address(self.screen_out_code) if self.for_prolific else ""
 
 
 class Visit(models.Model):
     """One stay by way of a public link.
 
-    Anyone can put any id in an address, so a browser sees only the work of its own visit.
+    Anyone can put any id in an address, so a browser sees only the work of its own visits.
     """
+
+    class Outcome(models.TextChoices):
+        FINISHED = "finished"
+        SCREENED_OUT = "screened-out"
 
     link = models.ForeignKey(PublicLink, models.CASCADE, related_name="visits")
     transcriber = models.ForeignKey(Transcriber, models.CASCADE, related_name="visits")
-    token = models.CharField(max_length=64, unique=True, default=new_token)
+    token = SecretField()
     consent = models.TextField(blank=True, help_text="The text as it was when they agreed.")
+    study_id = models.CharField(max_length=100, blank=True, help_text="At the marketplace.")
+    session_id = models.CharField(
+        max_length=100, blank=True, help_text="The marketplace's name for this turn at its study."
+    )
+    earlier = models.ManyToManyField(
+        "self",
+        symmetrical=False,
+        blank=True,
+        related_name="+",
+        help_text="The person's visits that their browser held when this one began.",
+    )
+    outcome = models.CharField(
+        max_length=20, choices=Outcome, blank=True, help_text="Once they are told, it stays."
+    )
     started_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:

@@ -1,7 +1,6 @@
 """What a requester sets: a batch's terms, and what holds for all of a project's work."""
 
 from decimal import Decimal
-from pathlib import Path
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
@@ -9,6 +8,7 @@ from django.urls import reverse
 
 from crowdscribe.accounts.compiled_queries import compiled
 from crowdscribe.accounts.models import Project
+from crowdscribe.hits.default_texts import INSTRUCTIONS
 
 MAX_ASSIGNMENTS = 25
 ASSIGNMENT_LIMITS = [MinValueValidator(1), MaxValueValidator(MAX_ASSIGNMENTS)]
@@ -21,7 +21,7 @@ QUESTIONS = {
 
 
 def style_guide() -> str:
-    return (Path(__file__).parent.parent / "style_guide.txt").read_text(encoding="utf-8")
+    return INSTRUCTIONS
 
 
 def all_questions() -> list[str]:
@@ -34,9 +34,17 @@ class Batch(models.Model):
         PAUSED = "paused"
         CLOSED = "closed"
 
+    class Audience(models.TextChoices):
+        ANYONE = "anyone", "Members, and people who come by a public link"
+        MEMBERS = "members", "Only the project's members"
+        VISITORS = "visitors", "Only people who come by a public link"
+
     project = models.ForeignKey(Project, models.CASCADE, related_name="batches")
     name = models.CharField(max_length=100)
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
+    audience = models.CharField(
+        "who may take it", max_length=10, choices=Audience, default=Audience.ANYONE
+    )
     instructions = models.TextField(default=style_guide, max_length=20_000)
     questions = models.JSONField(default=all_questions, blank=True)
     assignments_per_hit = models.PositiveIntegerField(
@@ -51,7 +59,7 @@ class Batch(models.Model):
     )
     answer_budget = models.PositiveIntegerField(help_text="The most answers that it may buy.")
     reward = models.DecimalField(
-        "reward per answer, in dollars",
+        "reward per answer",
         max_digits=8,
         decimal_places=3,
         default=Decimal("0.05"),
@@ -132,7 +140,7 @@ class WorkSettings(models.Model):
         "highest WER that passes, in percent", default=25, validators=[MaxValueValidator(100)]
     )
     budget_cap = models.DecimalField(
-        "budget cap, in dollars",
+        "budget cap",
         max_digits=12,
         decimal_places=2,
         null=True,

@@ -127,6 +127,21 @@ UNANSWERED = [Assignment.Status.CLAIMED, Assignment.Status.EXPIRED, Assignment.S
 UNDECIDED = [Assignment.Status.SUBMITTED, Assignment.Status.SURPLUS]
 
 
+class Withdrawal(models.Model):
+    """Stands for an assignment that was deleted with its clip. It holds nothing that was said."""
+
+    turn = models.PositiveBigIntegerField(db_index=True, help_text="The assignment's id.")
+    transcriber = models.ForeignKey(Transcriber, models.CASCADE, related_name="withdrawals")
+    visit = models.ForeignKey(
+        Visit, models.SET_NULL, null=True, blank=True, related_name="withdrawals"
+    )
+    paid = models.BooleanField(default=False)
+    answered = models.BooleanField(default=False, help_text="It counts among a visit's clips.")
+
+    def __str__(self) -> str:
+        return f"Withdrawal of assignment {self.turn}"
+
+
 class Report(models.Model):
     """A transcriber's word that a clip cannot be transcribed."""
 

@@ -1,55 +1,96 @@
 // Keeps an unfinished answer on the server, and on this device until the server has it.
+// Only what changed here is sent, so a page that was left open never writes its old text back.
+
+import { post } from "./requests.js";
 
 const PAUSE_MS = 800;
 const RETRY_MS = 3000;
+const CONDUCT = ["listened", "pasted"];
+
+function fill(form, values) {
+  for (const [name, value] of Object.entries(values)) {
+    const field = form.elements[name];
+    if (field && field.value !== value) field.value = value;
+  }
+}
+
+// Devices disagree about the time, so typing is dated by the server's clock.
+function measureClockError() {
+  const sinceReply = performance.now() - (performance.getEntriesByType("navigation")[0]?.responseStart ?? 0);
+  const error = Date.now() - sinceReply - 1000 * document.getElementById("server-time").dataset.seconds - 500;
+  return Math.abs(error) < 1500 ? 0 : Math.round(error); // The server's time is in whole seconds.
+}
 
 export function keepDrafts(form, say) {
   const address = form.dataset.draft;
+  const clockError = measureClockError();
+  let editedAt = Number(form.dataset.editedAt);
+  let unsent = null;
   let timer;
   let sending = false;
 
-  function values() {
-    const data = Object.fromEntries(new FormData(form));
-    delete data.csrfmiddlewaretoken;
-    return data;
-  }
-
   // One request at a time, so that an older draft never overtakes a newer one.
   async function send() {
-    const unsent = localStorage.getItem(address);
     if (!unsent || sending) return;
     sending = true;
-    const body = new URLSearchParams({ ...JSON.parse(unsent), csrfmiddlewaretoken: form.csrfmiddlewaretoken.value });
-    const reply = await fetch(address, { method: "POST", body, redirect: "manual" }).catch(() => null);
+    const sent = unsent;
+    const { reply, trouble, json } = await post(address, form, sent);
     sending = false;
-    if (reply?.status === 404) return; // The clip has been deleted; submitting will say so.
-    const saved = reply?.status === 204;
-    if (saved && localStorage.getItem(address) === unsent) localStorage.removeItem(address);
-    else timer = setTimeout(send, saved ? 0 : RETRY_MS);
-    say(saved ? "saved" : "offline");
+    if (!unsent) return; // It has been submitted or skipped meanwhile.
+    if (trouble === "withdrawn") forget();
+    else if (trouble) timer = setTimeout(send, RETRY_MS);
+    else if (unsent !== sent) timer = setTimeout(send, 0);
+    else if (reply.ok) forget();
+    if (trouble || !reply.ok) return say(trouble ?? "failing", json?.withdrawn);
+    const differs = json?.edited_at > editedAt && json.text !== form.elements.text.value;
+    if (json?.edited_at > editedAt && !unsent) {
+      editedAt = json.edited_at;
+      fill(form, Object.fromEntries(Object.entries(json).filter(([name]) => !CONDUCT.includes(name))));
+      if (differs) return say("newer");
+    }
+    if (form.elements.text.value) say("saved");
   }
 
-  function changed() {
-    localStorage.setItem(address, JSON.stringify({ ...values(), edited_at: Date.now() }));
+  function changed(name, pause = PAUSE_MS) {
+    if (name === "text") editedAt = Math.max(Date.now() - clockError, editedAt + 1);
+    const names = name ? [name, ...CONDUCT] : CONDUCT;
+    const values = Object.fromEntries(names.map((one) => [one, form.elements[one].value]));
+    unsent = { ...unsent, ...values, edited_at: editedAt };
     clearTimeout(timer);
-    timer = setTimeout(send, PAUSE_MS);
+    timer = setTimeout(send, pause);
+    if (name) localStorage.setItem(address, JSON.stringify(unsent));
+  }
+
+  function forget() {
+    clearTimeout(timer);
+    // Another tab's newer typing may be waiting under the same key.
+    if (!(JSON.parse(localStorage.getItem(address))?.edited_at > editedAt)) localStorage.removeItem(address);
+    unsent = null;
   }
 
   const kept = JSON.parse(localStorage.getItem(address));
-  if (kept && kept.edited_at > Number(form.dataset.editedAt)) {
-    for (const [name, value] of Object.entries(kept)) {
-      if (form.elements[name]) form.elements[name].value = value;
-    }
+  if (kept?.edited_at >= editedAt) {
+    fill(form, kept);
+    [unsent, editedAt] = [kept, kept.edited_at];
     send();
-  } else {
-    localStorage.removeItem(address);
-  }
-  form.addEventListener("input", changed);
-  return {
-    changed,
-    forget() {
-      clearTimeout(timer);
-      localStorage.removeItem(address);
-    },
-  };
+  } else forget();
+
+  form.addEventListener("input", ({ target }) => target.name && changed(target.name));
+  // Someone who comes back to this page goes on from what they have typed elsewhere.
+  const catchUp = () => document.hidden || changed(null, 0);
+  document.addEventListener("visibilitychange", catchUp);
+  addEventListener("focus", catchUp);
+  return { listened: () => changed(null), forget };
+}
+
+// A change to a submitted answer has no draft on the server. This tab keeps it until it is saved.
+export function keepAmendment(form) {
+  const key = location.pathname;
+  fill(form, JSON.parse(sessionStorage.getItem(key)) ?? {});
+  form.addEventListener("input", ({ target }) => {
+    if (!target.name) return;
+    const kept = JSON.parse(sessionStorage.getItem(key));
+    sessionStorage.setItem(key, JSON.stringify({ ...kept, [target.name]: target.value }));
+  });
+  return { listened() {}, forget: () => sessionStorage.removeItem(key) };
 }

@@ -1,5 +1,7 @@
 // A clip's player: a waveform to seek in, speed, loop and context, with keys that work while typing.
 
+import { ask } from "./requests.js";
+
 const REWIND_SECONDS = 0.7;
 const STEP_SECONDS = 2;
 
@@ -9,15 +11,38 @@ function draw(svg, name, attributes) {
   return svg.appendChild(shape);
 }
 
+// Says why the sound failed, and returns a function that loads it anew and plays it.
+function watchForFailure(audio, notice) {
+  const cause = notice.querySelector("span");
+  async function explain() {
+    const { trouble, json } = await ask(audio.src, { headers: { Range: "bytes=0-0" }, cache: "no-store" });
+    cause.textContent = json?.withdrawn ?? cause.dataset[trouble] ?? cause.dataset.failing;
+    notice.hidden = !audio.error;
+  }
+  function reload() {
+    const [at, rate] = [audio.currentTime, audio.playbackRate];
+    notice.hidden = true;
+    audio.load();
+    [audio.currentTime, audio.playbackRate] = [at, rate];
+    audio.play().catch(() => {});
+  }
+  audio.addEventListener("error", explain);
+  if (audio.error) explain();
+  notice.querySelector("button").addEventListener("click", reload);
+  addEventListener("online", () => audio.error && reload());
+  return reload;
+}
+
 // Resolves to a function that gives the share of the clip heard so far. Without its waveform,
 // the browser's own player stays.
 export async function openPlayer(root, { autoplay }) {
   const audio = root.querySelector("audio");
-  const shape = await fetch(root.dataset.waveform).then((reply) => reply.json()).catch(() => null);
-  if (!shape) return () => null;
+  const reload = watchForFailure(audio, root.querySelector(".trouble"));
+  const shape = (await ask(root.dataset.waveform)).json;
+  if (!shape?.peaks) return () => null;
   const svg = root.querySelector("svg");
   const speed = root.querySelector("select");
-  const [toggler, looper, widener] = root.querySelectorAll("button");
+  const [toggler, looper, widener] = root.querySelectorAll(".controls button");
   const pressed = (button) => button.getAttribute("aria-pressed") === "true";
   const bounds = () => (pressed(widener) ? [0, shape.seconds] : [shape.start, shape.end]);
   const across = (seconds) => (seconds / shape.seconds) * shape.peaks.length;
@@ -40,7 +65,7 @@ export async function openPlayer(root, { autoplay }) {
     played.setAttribute("width", across(within));
     svg.setAttribute("aria-valuenow", now.toFixed(1));
     root.querySelector(".time").textContent = `${within.toFixed(1)} / ${(shape.end - shape.start).toFixed(1)} s`;
-    toggler.textContent = audio.paused ? toggler.dataset.play : toggler.dataset.pause;
+    toggler.textContent = audio.paused || audio.error ? toggler.dataset.play : toggler.dataset.pause;
   }
 
   function seek(seconds) {
@@ -50,7 +75,7 @@ export async function openPlayer(root, { autoplay }) {
   }
 
   // A browser may refuse to play before the first click or key; the Play button is then there.
-  const play = () => audio.play().catch(() => {});
+  const play = () => (audio.error ? reload() : audio.play().catch(() => {}));
 
   function follow() {
     const [start, end] = bounds();
@@ -63,7 +88,7 @@ export async function openPlayer(root, { autoplay }) {
   }
 
   function toggle() {
-    if (audio.paused) return play();
+    if (audio.paused || audio.error) return play();
     audio.pause();
     seek(audio.currentTime - REWIND_SECONDS);
   }
@@ -83,13 +108,14 @@ export async function openPlayer(root, { autoplay }) {
   let frame;
   function eachFrame() {
     follow();
-    if (!audio.paused) frame = requestAnimationFrame(eachFrame);
+    if (!audio.paused && !audio.error) frame = requestAnimationFrame(eachFrame);
   }
   audio.addEventListener("play", () => {
     cancelAnimationFrame(frame);
     eachFrame();
   });
   for (const name of ["timeupdate", "pause", "ended"]) audio.addEventListener(name, follow);
+  audio.addEventListener("error", show);
   toggler.addEventListener("click", toggle);
   speed.addEventListener("change", () => setSpeed(speed.selectedIndex));
   for (const button of [looper, widener]) button.addEventListener("click", () => press(button));
@@ -127,8 +153,11 @@ export async function openPlayer(root, { autoplay }) {
   setSpeed(Number(localStorage.getItem("speed") ?? speed.selectedIndex));
   if (autoplay) play();
 
+  // Loading the sound anew empties `played`, so what was heard before is kept.
+  let [before, heard] = [0, 0];
+  audio.addEventListener("emptied", () => (before = heard));
   return () => {
-    let heard = 0;
+    heard = before;
     for (let at = 0; at < audio.played.length; at++) {
       heard += Math.max(Math.min(audio.played.end(at), shape.end) - Math.max(audio.played.start(at), shape.start), 0);
     }

@@ -1,25 +1,36 @@
 // The transcriber's page: the way through it by keyboard, and sending the answer.
 
-import { keepDrafts } from "./drafts.js";
+import { keepAmendment, keepDrafts } from "./drafts.js";
 import { openPlayer } from "./player.js";
+import { post } from "./requests.js";
 
 const RETRY_MS = 2000;
 const ENOUGH_HEARD = 0.7;
 const form = document.getElementById("answer");
 const text = form.elements.text;
 const state = document.getElementById("state");
+const wayOn = document.getElementById("way-on");
 const questions = [...form.querySelectorAll("fieldset")];
 const inserts = [...form.querySelectorAll(".inserts button")];
 const amending = !form.dataset.draft;
 let submitting = false;
 
-function say(what) {
-  if (submitting && what !== "sending") return;
-  state.textContent = state.dataset[what];
+function say(what, words = state.dataset[what]) {
+  if (submitting && !what.endsWith("Sending")) return;
+  const isNew = state.textContent !== words;
+  state.textContent = words;
   state.classList.toggle("problem", what !== "saved");
+  wayOn.textContent = wayOn.dataset[what] ?? "";
+  wayOn.hidden = !wayOn.textContent;
+  if (isNew && !wayOn.hidden) wayOn.scrollIntoView({ block: "nearest" });
 }
 
-const drafts = amending ? null : keepDrafts(form, say);
+function refuse(what, words) {
+  say(what, words);
+  state.scrollIntoView({ block: "nearest" });
+}
+
+const drafts = amending ? keepAmendment(form) : keepDrafts(form, say);
 const heardBefore = Number(form.elements.listened.value);
 text.setSelectionRange(text.value.length, text.value.length);
 
@@ -34,13 +45,12 @@ function noteListening() {
   if (share !== null) form.elements.listened.value = Math.min(heardBefore + share, 1).toFixed(2);
 }
 form.querySelector("audio").addEventListener("timeupdate", noteListening);
-form.querySelector("audio").addEventListener("pause", () => text.value && drafts?.changed());
+form.querySelector("audio").addEventListener("pause", () => drafts.listened());
 
 // Into the browser's cache, from which the next page plays it at once.
 async function fetchNextClip() {
-  const body = new URLSearchParams({ csrfmiddlewaretoken: form.csrfmiddlewaretoken.value });
   try {
-    const files = (await (await fetch(form.dataset.next, { method: "POST", body })).json()).fetch;
+    const files = (await post(form.dataset.next, form)).json.fetch;
     await Promise.all(files.map(async (file) => (await fetch(file)).arrayBuffer()));
   } catch {
     // The next page then fetches them itself.
@@ -90,31 +100,49 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
 });
 
-let warned = false;
+let changedAt = -Infinity;
+form.addEventListener("input", () => (changedAt = performance.now()));
+const wait = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+const sentTexts = new Set();
+
+// Sends what is on the screen until the site has answered for exactly that. An answer counts once.
+async function deliver(submitter) {
+  for (let failed = 0; ; ) {
+    const [values, sentAt] = [new FormData(form, submitter), performance.now()];
+    // An earlier try may have arrived though its reply did not.
+    for (const earlier of sentTexts) values.append("replaces", earlier);
+    const result = await post(location.pathname, form, values);
+    if (result.trouble !== "signedOut") sentTexts.add(values.get("text"));
+    if (["offline", "failing"].includes(result.trouble)) {
+      (failed++ ? say : refuse)(`${result.trouble}Sending`);
+      await wait(RETRY_MS);
+    } else if (!result.json?.next || changedAt < sentAt) return result;
+    while (performance.now() - changedAt < RETRY_MS) await wait(200); // not in mid-word
+  }
+}
+
+let warned = amending;
 form.addEventListener("submit", async (event) => {
-  if (amending) return;
   event.preventDefault();
   if (submitting) return;
   const listened = form.elements.listened.value;
   if (!warned && shareHeard() !== null && Number(listened) < ENOUGH_HEARD) {
     warned = true;
-    return say("unheard");
+    return refuse("unheard");
   }
   noteListening();
   submitting = true;
-  const body = new URLSearchParams(new FormData(form, event.submitter));
-  const request = { method: "POST", body, headers: { Accept: "application/json" }, redirect: "manual" };
-  // Sending it again is safe: an answer counts once.
-  let reply;
-  while (!(reply = await fetch(location.pathname, request).catch(() => null)) || reply.status >= 500) {
-    say("sending");
-    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+  const { trouble, json } = await deliver(event.submitter);
+  if (trouble === "signedOut") {
+    submitting = false;
+    return refuse(trouble);
   }
-  if (reply.headers.get("Content-Type") !== "application/json") return form.submit(); // The page says why not.
+  if (!json?.next) return form.submit(); // The page says why not, and shows the text.
   drafts.forget();
-  location.replace((await reply.json()).next);
+  location.replace(json.next);
 });
 document.getElementById("skip")?.addEventListener("submit", () => drafts.forget());
+document.getElementById("cancel")?.addEventListener("click", () => drafts.forget());
 
 const clock = document.getElementById("clock");
 const deadline = Date.now() + 1000 * clock?.dataset.seconds;
