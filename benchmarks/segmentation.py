@@ -96,5 +96,5 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
     corpora = parser.parse_args().corpora
+    report(corpora / "meetings")  # First, as a child's peak memory starts at its parent's.
     report_held_out(corpora / "librispeech")
-    report(corpora / "meetings")

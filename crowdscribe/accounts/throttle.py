@@ -57,7 +57,7 @@ class Rate:
         return Allowance.objects.filter(key=self._key(who))
 
 
-def address_of(request: HttpRequest) -> str:
+def address_of(request: HttpRequest, ipv6_prefix: int = 64) -> str:
     """Where a request came from. One IPv6 subscriber holds a whole /64."""
     address: str = request.META.get("REMOTE_ADDR", "")
     try:
@@ -66,7 +66,7 @@ def address_of(request: HttpRequest) -> str:
         return address
     if parsed.version == 4:
         return address
-    return str(parsed.ipv4_mapped or ip_network((parsed, 64), strict=False))
+    return str(parsed.ipv4_mapped or ip_network((parsed, ipv6_prefix), strict=False))
 
 
 def forget_ended() -> None:

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 from crowdscribe.accounts import first_administrator, membership
 from crowdscribe.accounts.access import REQUESTERS, ProjectRequest, UserRequest, project_view
 from crowdscribe.accounts.forms import EmailForm, InvitationForm, ProjectForm, SignUpForm
-from crowdscribe.accounts.models import Role, User
+from crowdscribe.accounts.models import Project, Role, User
 from crowdscribe.accounts.pages import bound, paged, showing_refusal
 from crowdscribe.accounts.throttle import Rate, address_of
 from crowdscribe.errors import InputError
@@ -24,7 +24,10 @@ EMAIL_CHANGES = Rate("change of email address", 10, 3600)
 
 def projects(request: UserRequest) -> HttpResponse:
     rows = [(project, request.user.role_in(project)) for project in request.user.projects()]
-    return render(request, "accounts/projects.html", {"rows": rows})
+    left = Project.objects.filter(transcribers__user=request.user).exclude(
+        pk__in=[project.pk for project, _role in rows]
+    )
+    return render(request, "accounts/projects.html", {"rows": rows, "left": left})
 
 
 @translation.override("en")

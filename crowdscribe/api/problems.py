@@ -4,16 +4,24 @@ import json
 from collections import defaultdict
 from typing import Any, NoReturn
 
-from django.core.exceptions import PermissionDenied, SuspiciousOperation
+from django.conf import settings
+from django.core.exceptions import (
+    PermissionDenied,
+    RequestDataTooBig,
+    SuspiciousOperation,
+    TooManyFieldsSent,
+    TooManyFilesSent,
+)
 from django.http import Http404, HttpRequest, JsonResponse
 from django.http.multipartparser import MultiPartParserError
+from django.template.defaultfilters import filesizeformat
 from ninja import Field, NinjaAPI, Schema
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 from ninja.parser import Parser
 
 from crowdscribe.accounts.throttle import Throttled
 from crowdscribe.errors import InputError
-from crowdscribe.jobs.outages import missing_service
+from crowdscribe.jobs.outages import DISK, missing_service
 
 STATUSES = {
     400: "The request cannot be read.",
@@ -23,7 +31,7 @@ STATUSES = {
     413: "The request is too large.",
     422: "The request was understood, and refused. `detail` says why.",
     429: "Too many requests. `Retry-After` says how many seconds to wait.",
-    503: "The database or the storage is away. Try again.",
+    503: "The database or the storage is away, or the disk is full. Try again.",
 }
 _UNREADABLE = (HttpError, SuspiciousOperation, MultiPartParserError)
 
@@ -56,6 +64,13 @@ def problem(error: Exception) -> JsonResponse:
             status, detail = 403, STATUSES[403]
         case Http404():
             status, detail = 404, STATUSES[404]
+        case _ if isinstance(error.__cause__ or error, RequestDataTooBig):
+            limit = filesizeformat(settings.DATA_UPLOAD_MAX_MEMORY_SIZE)
+            status, detail = 413, f"{STATUSES[413]} Apart from files, it may be at most {limit}."
+        case TooManyFieldsSent() | TooManyFilesSent():
+            status, detail = 413, f"{STATUSES[413]} It has too many fields or files."
+        case _ if missing_service(error) == DISK:
+            status, detail, headers = 503, "The site's disk is full.", {"Retry-After": "60"}
         case _ if missing_service(error):
             status, detail, headers = 503, STATUSES[503], {"Retry-After": "5"}
         case _ if not isinstance(error, _UNREADABLE):

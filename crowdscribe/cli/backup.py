@@ -14,9 +14,12 @@ def _contents(manifest: dict[str, Any]) -> str:
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 def backup_command(file: Path) -> None:
     """Write the database and every stored file to one ZIP file. The site may be running."""
-    from crowdscribe.platform.startup import connect
+    import django
 
-    connect()  # It does not migrate, so that it can be the first step of an upgrade.
+    from crowdscribe.platform.startup import tidy_up_when_stopped
+
+    django.setup()  # It does not migrate, so that it can be the first step of an upgrade.
+    tidy_up_when_stopped()
     from crowdscribe.platform.backups.saving import save
 
     click.echo(f"{file}: {_contents(save(file))}", err=True)

@@ -62,5 +62,13 @@ def main() -> None:
         sys.exit(130)
     except click.ClickException as error:
         sys.exit(f"crowdscribe: {error.format_message()}")
-    except (InputError, OSError) as error:
+    except InputError as error:
         sys.exit(f"crowdscribe: {error}")
+    except Exception as error:
+        from crowdscribe.jobs.outages import DISK, missing_service
+
+        if missing_service(error) == DISK:
+            sys.exit(f"crowdscribe: the disk is full, or cannot be written to ({error})")
+        if isinstance(error, OSError):
+            sys.exit(f"crowdscribe: {error}")
+        raise

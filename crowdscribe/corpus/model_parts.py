@@ -1,21 +1,18 @@
 """A speech model as a few files in the storage, from which any worker can load it."""
 
 import hashlib
-import shutil
 import tempfile
 import zipfile
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
 
-from django.conf import settings
-
 from crowdscribe.accounts.models import Project
-from crowdscribe.jobs.cache import content_key, read_file, write_file
+from crowdscribe.corpus.unpacked_models import unpacked
+from crowdscribe.jobs.cache import read_file, write_file
 from crowdscribe.speech.dictionary import write_dictionary
 from crowdscribe.speech.language_model_file import read_language_model, write_language_model
 from crowdscribe.speech.model import (
@@ -69,29 +66,21 @@ def store_base(project: Project | None, model: SpeechModel) -> Parts:
     return Parts(model.language, base=store_part(project, zip_of(fill)))
 
 
-@lru_cache(maxsize=3)
 def load(parts: Parts) -> SpeechModel:
+    for name in filter(None, [parts.base, parts.words]):
+        unpacked(name)  # It may have been deleted, and made again, since it was loaded.
+    return _loaded(parts)
+
+
+@lru_cache(maxsize=3)
+def _loaded(parts: Parts) -> SpeechModel:
     if parts.words:
-        folder = _unpacked(parts.words)
+        folder = unpacked(parts.words)
         return replace(
-            load(parts._replace(words="")),
+            _loaded(parts._replace(words="")),
             dictionary=folder / DICTIONARY,
             language_model=folder / LANGUAGE_MODEL,
         )
     if parts.changes:
-        return with_changes(load(parts._replace(changes="")), read_file(parts.changes))
-    return load_model(_unpacked(parts.base) if parts.base else None, parts.language)
-
-
-def _unpacked(name: str) -> Path:
-    """A local copy of one of our own ZIPs."""
-    folder: Path = settings.MODEL_CACHE_DIR / content_key(name)
-    if not folder.exists():
-        folder.parent.mkdir(exist_ok=True)
-        draft = Path(tempfile.mkdtemp(dir=folder.parent))
-        with zipfile.ZipFile(BytesIO(read_file(name))) as archive:
-            archive.extractall(draft)
-        with suppress(OSError):  # Another worker got there first.
-            draft.rename(folder)
-        shutil.rmtree(draft, ignore_errors=True)
-    return folder
+        return with_changes(_loaded(parts._replace(changes="")), read_file(parts.changes))
+    return load_model(unpacked(parts.base) if parts.base else None, parts.language)

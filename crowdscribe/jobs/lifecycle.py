@@ -1,12 +1,17 @@
 """How a job moves from one status to the next."""
 
 import logging
+import re
+import tempfile
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import timedelta
 from functools import partial
 from typing import Any
 
+from django.conf import settings
+from django.core.exceptions import ObjectDoesNotExist
 from django.db import Error, connection, transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
 from django.db.models.functions import Coalesce
@@ -16,7 +21,7 @@ from crowdscribe.errors import InputError
 from crowdscribe.jobs.kinds import HANDLERS, send_on_commit
 from crowdscribe.jobs.liveness import showing_life
 from crowdscribe.jobs.models import UNFINISHED, Job, Status
-from crowdscribe.jobs.outages import missing_service
+from crowdscribe.jobs.outages import DISK, missing_service
 from crowdscribe.jobs.run import Interrupted, Run
 
 logger = logging.getLogger(__name__)
@@ -46,9 +51,15 @@ def execute(job_id: int) -> None:
     if run is None:
         return
     started = time.monotonic()
-    with showing_life(run):
-        record_outcome = _attempt(run)
-        _when_the_database_answers(record_outcome)
+    try:
+        with showing_life(run):
+            record_outcome = _attempt(run)
+            _when_the_database_answers(record_outcome)
+    except BaseException as error:
+        if not isinstance(error, Exception) or missing_service(error) == DISK:
+            with suppress(Error):
+                put_back(run.row_if_current())
+        raise
     logger.info("Job %s ran for %.2f s", run.job, time.monotonic() - started)
 
 
@@ -60,15 +71,31 @@ def _attempt(run: Run) -> Callable[[], None]:
     except Interrupted:
         return lambda: None
     except InputError as error:
-        return partial(_end, job, row, status=Status.FAILED, error=str(error))
+        return partial(_end, job, row, status=Status.FAILED, error=_without_folders(str(error)))
     except Exception as error:
-        cause = f"{type(error).__name__}: {error}"
-        if (service := missing_service(error)) and job.outages < MAX_OUTAGES:
-            logger.warning("Job %s waits for the %s. %s", job, service, cause)
+        service = missing_service(error)
+        if service == DISK and settings.JOBS_INLINE:
+            raise  # Someone is waiting at a terminal, and can make room.
+        if service and job.outages < MAX_OUTAGES:
+            logger.warning("Job %s waits for the %s. %r", job, service, error)
             return partial(_wait_for, service, job, row)
         logger.exception("Job %s crashed", job)
-        return partial(record_crash, job, row, cause)
+        return partial(record_crash, job, row, _in_plain_words(error, service))
     return partial(_end, job, row, status=Status.DONE, result=result)
+
+
+def _in_plain_words(error: Exception, service: str | None) -> str:
+    """Pages show a job's error, so Python's own text stays in the log."""
+    if service:
+        return "The disk is full." if service == DISK else f"The {service} cannot be reached."
+    if isinstance(error, FileNotFoundError | ObjectDoesNotExist):
+        return "Something that it needs has been deleted."
+    return "Something went wrong on the server, whose log has the details."
+
+
+def _without_folders(message: str) -> str:
+    folders = "|".join(re.escape(str(each)) for each in (settings.DATA_DIR, tempfile.gettempdir()))
+    return re.sub(rf"(?<![\w/])({folders})/(\S*/)?", "", message)
 
 
 def _when_the_database_answers(write: Callable[[], None]) -> None:
@@ -76,7 +103,7 @@ def _when_the_database_answers(write: Callable[[], None]) -> None:
         try:
             return write()
         except Error as error:
-            if not missing_service(error):
+            if missing_service(error) in (None, DISK):
                 raise
             connection.close()
             time.sleep(1)
@@ -89,10 +116,17 @@ def _wait_for(service: str, job: Job, row: QuerySet[Job]) -> None:
     row.update(
         status=Status.QUEUED,
         outages=outages,
-        activity=f"Waiting for the {service}",
+        activity="Waiting for room on the disk"
+        if service == DISK
+        else f"Waiting for the {service}",
         sent_at=None,
         due_at=timezone.now() + min(timedelta(seconds=2 * outages), LONGEST_PAUSE),
     )
+
+
+def put_back(jobs: QuerySet[Job]) -> None:
+    """Queue again those that are running. They were told to stop, which is no crash."""
+    jobs.filter(status=Status.RUNNING).update(status=Status.QUEUED, sent_at=None)
 
 
 def record_crash(job: Job, row: QuerySet[Job], cause: str) -> None:

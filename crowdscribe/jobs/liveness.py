@@ -45,7 +45,7 @@ def showing_life(run: Run) -> Iterator[None]:
             yield
         finally:
             over.set()
-        lock.unlink()  # After Ctrl-C it stays, and tells the next sweep that the job was left.
+        lock.unlink()  # After an error it stays, and tells the next sweep that the job was left.
 
 
 def is_running_here(job: Job) -> bool:

@@ -6,7 +6,7 @@ from django.db.models import Max, Q
 from django.utils import timezone
 
 from crowdscribe.jobs.kinds import send_on_commit
-from crowdscribe.jobs.lifecycle import record_crash, wake_finished_parents
+from crowdscribe.jobs.lifecycle import put_back, record_crash, wake_finished_parents
 from crowdscribe.jobs.liveness import abandoned_here, is_running_here
 from crowdscribe.jobs.models import Job, Queue, Status
 
@@ -29,6 +29,12 @@ def sweep() -> None:
 def sweep_this_machine() -> None:
     for job_id, attempt in abandoned_here():
         _give_up_on(Q(pk=job_id, attempt=attempt))
+
+
+def put_back_stopped_here() -> None:
+    """For whoever has just ended this machine's workers on purpose."""
+    for job_id, attempt in abandoned_here():
+        put_back(Job.objects.filter(pk=job_id, attempt=attempt))
 
 
 def forget_old_short_jobs() -> None:

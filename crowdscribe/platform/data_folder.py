@@ -9,7 +9,8 @@ from pathlib import Path
 def prepare(folder: Path) -> Path:
     folder = folder.expanduser().resolve()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    (folder / "files").mkdir(exist_ok=True)
+    with suppress(OSError):  # A folder that is full or read-only can still be backed up.
+        (folder / "files").mkdir(exist_ok=True)
     return folder
 
 

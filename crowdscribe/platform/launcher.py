@@ -9,7 +9,10 @@ import sys
 import threading
 from contextlib import suppress
 
+from django.db import Error
+
 from crowdscribe.jobs.models import Queue
+from crowdscribe.jobs.sweeper import put_back_stopped_here
 from crowdscribe.platform.roles import run_scheduler, run_web
 
 logger = logging.getLogger(__name__)
@@ -32,6 +35,8 @@ def run_everything(listener: socket.socket) -> None:
         thread.start()
     # The web server stops on this signal and then raises it again, which must reach `finally`.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # Its terminal was closed.
+        signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
     try:
         with suppress(KeyboardInterrupt):
             run_web(listener)
@@ -39,6 +44,8 @@ def run_everything(listener: socket.socket) -> None:
         stop.set()
         for thread in threads:
             thread.join()
+        with suppress(Error):
+            put_back_stopped_here()
 
 
 def _keep_worker(stop: threading.Event, queues: list[str], concurrency: int, niceness: int) -> None:
@@ -56,7 +63,7 @@ def _keep_worker(stop: threading.Event, queues: list[str], concurrency: int, nic
             worker.terminate()
             with suppress(subprocess.TimeoutExpired):
                 worker.wait(SECONDS_TO_FINISH)
-            with suppress(ProcessLookupError):  # A job cut short is swept, and runs again.
+            with suppress(ProcessLookupError):  # A job cut short runs again.
                 os.killpg(worker.pid, signal.SIGKILL)
 
 

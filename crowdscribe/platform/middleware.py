@@ -1,6 +1,7 @@
 """Guards that apply to every request."""
 
 import logging
+import sys
 import time
 from collections.abc import Callable
 from typing import Any
@@ -8,15 +9,17 @@ from typing import Any
 from django.conf import settings
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.db import Error
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import render
 from django.template.defaultfilters import filesizeformat
 from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
+from django.views import defaults
 
 from crowdscribe.accounts.models import User
 from crowdscribe.accounts.throttle import Throttled
-from crowdscribe.jobs.outages import missing_service
+from crowdscribe.jobs.outages import DISK, missing_service
+from crowdscribe.platform import disk
 
 logger = logging.getLogger(__name__)
 
@@ -64,16 +67,19 @@ def refuse_unreadable_requests(get_response: Handler) -> Handler:
         length = request.headers.get("Content-Length", "")
         size = int(length[:20]) if length.isdecimal() else 0
         if size > settings.MAX_UPLOAD_BYTES:
-            return _too_large("An upload", settings.MAX_UPLOAD_BYTES)
+            return _too_large(request, "An upload", settings.MAX_UPLOAD_BYTES)
         if size > settings.DATA_UPLOAD_MAX_MEMORY_SIZE and not _may_upload(request):
-            return _too_large("A request", settings.DATA_UPLOAD_MAX_MEMORY_SIZE)
+            return _too_large(request, "A request", settings.DATA_UPLOAD_MAX_MEMORY_SIZE)
         return get_response(request)
 
     return check
 
 
-def _too_large(what: str, limit: int) -> HttpResponse:
-    return plain(f"{what} may be at most {filesizeformat(limit)}.", 413)
+def _too_large(request: HttpRequest, what: str, limit: int) -> HttpResponse:
+    detail = f"{what} may be at most {filesizeformat(limit)}."
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": detail, "fields": {}}, status=413)
+    return plain(detail, 413)
 
 
 def _may_upload(request: HttpRequest) -> bool:
@@ -106,10 +112,19 @@ class RequireSignIn(LoginRequiredMiddleware):
             raise
 
 
+def server_error(request: HttpRequest) -> HttpResponse:
+    """Middleware meets a full disk too, as it takes in an upload or saves a session."""
+    error = sys.exception()
+    return (isinstance(error, Exception) and unavailable(error)) or defaults.server_error(request)
+
+
 def unavailable(error: Exception) -> HttpResponse | None:
     service = missing_service(error)
     if service is None:
         return None
     logger.warning("A request needed the %s: %s", service, error)
-    page = render_to_string("503.html")  # Without the request, whose user is in the database.
+    if service == DISK and isinstance(error, Error):
+        disk.note_refused_write()
+    # Without the request, whose user is in the database.
+    page = render_to_string("disk_full.html" if service == DISK else "503.html")
     return HttpResponse(page, status=503, headers={"Retry-After": SECONDS_AFTER_OUTAGE})

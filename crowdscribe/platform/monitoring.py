@@ -15,18 +15,19 @@ from kombu.exceptions import OperationalError
 
 from crowdscribe.hits.models import Assignment
 from crowdscribe.jobs.models import UNFINISHED, Job, Queue, Status
+from crowdscribe.platform import disk
 from crowdscribe.platform.middleware import plain
 
 
 @login_not_required
 def health(request: HttpRequest) -> HttpResponse:
-    """Only the database counts: answers are still taken while the broker or storage is away."""
+    """Whether answers can be stored. They are while the broker or storage is away."""
     try:
         with connection.cursor() as cursor:
             cursor.execute("SELECT 1")
     except Error:
         return plain("no database", 503)
-    return plain("ok")
+    return plain("ok") if disk.takes_answers() else plain("the disk is full", 503)
 
 
 @login_not_required
@@ -66,7 +67,14 @@ def _lines() -> Iterator[str]:
     yield from _gauge(
         "service_up",
         "Whether this web process reaches the service.",
-        {'service="broker"': _broker_answers(), 'service="storage"': _storage_answers()},
+        {
+            'service="broker"': _broker_answers(),
+            'service="storage"': _storage_answers(),
+            'service="disk"': disk.takes_answers() and disk.has_room(),
+        },
+    )
+    yield from _gauge(
+        "disk_free_bytes", "Room on this web process's disk.", {'folder="data"': disk.free_bytes()}
     )
 
 
@@ -74,14 +82,14 @@ def _gauge(name: str, meaning: str, samples: Mapping[str, float]) -> Iterator[st
     yield f"# HELP crowdscribe_{name} {meaning}"
     yield f"# TYPE crowdscribe_{name} gauge"
     for labels, value in samples.items():
-        yield f"crowdscribe_{name}{{{labels}}} {value:.10g}"
+        yield f"crowdscribe_{name}{{{labels}}} {value:.15g}"
 
 
 def _broker_answers() -> bool:
     try:
         with current_app.connection_for_write() as broker:
             broker.ensure_connection(max_retries=0)
-    except OperationalError:
+    except (OperationalError, OSError):
         return False
     return True
 

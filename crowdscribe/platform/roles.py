@@ -11,16 +11,20 @@ from contextlib import suppress
 from typing import Any
 
 import uvicorn
-from celery.signals import worker_ready
+from celery.signals import worker_ready, worker_shutting_down
+from celery.worker import state
 from django.conf import settings
 from django.contrib.sessions.backends.db import SessionStore
 from django.db import Error, connection, connections
 from django.urls import reverse
 
 from crowdscribe.accounts import throttle
+from crowdscribe.corpus import unpacked_models
 from crowdscribe.errors import InputError
 from crowdscribe.hits.assignments import expire_claims
+from crowdscribe.jobs.lifecycle import put_back
 from crowdscribe.jobs.liveness import HEARTBEAT_SECONDS
+from crowdscribe.jobs.models import Job
 from crowdscribe.jobs.outages import missing_service
 from crowdscribe.jobs.sweeper import forget_old_short_jobs, sweep, sweep_this_machine
 from crowdscribe.platform import celery_app
@@ -57,6 +61,7 @@ def run_web(listener: socket.socket) -> None:
         ws_per_message_deflate=False,
     )
     config.load()
+    _keep_forgetting_models()  # Downloading a model unpacks it.
     reverse("health")  # This imports every view, which the first visitor would else wait for.
     gc.freeze()  # A full collection of all that would hold up every request for a moment.
     uvicorn.Server(config).run([listener])
@@ -67,19 +72,42 @@ def run_worker(queues: list[str], concurrency: int) -> None:
     connections.close_all()  # A forked process must open its own.
     os.environ["CELERY_SKIP_CHECKS"] = "1"  # Django's checks would import every view.
     worker_ready.connect(_keep_marking_life)
+    worker_shutting_down.connect(_put_back_jobs)
     options = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
     options += ["--queues", ",".join(queues), "--concurrency", str(concurrency)]
     celery_app.worker_main(["--quiet", "worker", *options, "--hostname", f"{queues[0]}@%h"])
 
 
+def _put_back_jobs(**_: Any) -> None:
+    """Each then stops at its next step, and a kill that follows is not taken for its crash."""
+    taken = [request.args[0] for request in state.active_requests]  # type: ignore[attr-defined]
+    with suppress(Error):
+        put_back(Job.objects.filter(pk__in=taken))
+    connections.close_all()
+
+
 def _keep_marking_life(sender: Any, **_: Any) -> None:
     _mark_life("worker")
     sender.timer.call_repeatedly(SECONDS_BETWEEN_MARKS, _mark_life, ["worker"])
+    _keep_forgetting_models()
+
+
+def _keep_forgetting_models() -> None:
+    def look() -> None:
+        while True:
+            try:
+                unpacked_models.forget_deleted()
+            except Exception as error:
+                logger.warning("The copies of deleted models could not be looked for: %s", error)
+            time.sleep(unpacked_models.SECONDS_BETWEEN_LOOKS)
+
+    threading.Thread(target=look, daemon=True).start()
 
 
 def _mark_life(role: str) -> None:
     """A role that has no port shows its health by the age of this file."""
-    (settings.DATA_DIR / f"{role}.alive").touch()
+    with suppress(OSError):  # On a full disk it then looks as unwell as it is.
+        (settings.DATA_DIR / f"{role}.alive").touch()
 
 
 def run_scheduler(stop: threading.Event) -> None:
@@ -94,8 +122,8 @@ def run_scheduler(stop: threading.Event) -> None:
                 _tidy()
             _mark_life("scheduler")
         except Exception as error:
-            if missing_service(error):
-                logger.warning("The scheduler cannot reach the database: %s", error)
+            if service := missing_service(error):
+                logger.warning("The scheduler waits for the %s: %s", service, error)
             else:
                 logger.exception("A round of the scheduler failed")
             connection.close()

@@ -78,6 +78,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "crowdscribe.accounts.signing_in.mark_known_browsers",
     "crowdscribe.platform.middleware.refuse_unreadable_requests",
     "crowdscribe.platform.middleware.RequireSignIn",
     "django.contrib.messages.middleware.MessageMiddleware",

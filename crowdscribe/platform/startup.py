@@ -1,6 +1,8 @@
 """Bring Django up for a command, on a data folder or a database that may be new."""
 
 import fcntl
+import signal
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -12,6 +14,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 
 from crowdscribe.errors import InputError
+from crowdscribe.jobs.outages import DISK, missing_service
 
 MIGRATION_LOCK = 0x63726F7764  # any number that every process agrees on
 
@@ -19,11 +22,18 @@ MIGRATION_LOCK = 0x63726F7764  # any number that every process agrees on
 def open_site(*, inline_jobs: bool = False) -> None:
     connect()
     settings.JOBS_INLINE = inline_jobs
+    if inline_jobs:
+        tidy_up_when_stopped()
     with changing_tables():
         executor = MigrationExecutor(connection)
         refuse_newer(executor.loader, executor.loader.applied_migrations, "the site's data")
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             migrate()
+
+
+def tidy_up_when_stopped() -> None:
+    """SIGTERM then unwinds the command, as Ctrl-C does."""
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
 
 
 def migrate() -> None:
@@ -39,6 +49,8 @@ def connect() -> None:
         with _folder_lock():  # SQLite refuses two processes that turn on its log together.
             connection.ensure_connection()
     except DatabaseError as error:
+        if missing_service(error) == DISK:
+            raise
         raise InputError(f"cannot open the database: {' '.join(str(error).split())}") from None
 
 

@@ -41,3 +41,5 @@ urlpatterns = [
     path("admin/login/", SignIn.as_view(), name="admin-sign-in"),
     path("admin/", admin.site.urls),
 ]
+
+handler500 = "crowdscribe.platform.middleware.server_error"

@@ -140,13 +140,14 @@ def _open(source: Source, name: str) -> Iterator[tuple[InputContainer, av.AudioS
             track = _track_to_play(container, source, name)
             container = stack.enter_context(_container(source, name))
         stream = container.streams.audio[track]
-        if stream.codec_context is None or not stream.channels or not stream.sample_rate:
+        codec = stream.codec_context
+        if codec is None or not codec.channels or not codec.sample_rate:
             raise InputError(f"{name}: its audio is damaged, or in an unknown encoding")
-        if stream.channels > MAX_CHANNELS:
+        if codec.channels > MAX_CHANNELS:
             raise InputError(f"{name}: it has more than the limit of {MAX_CHANNELS} channels")
         seconds = container.duration / av.time_base if container.duration else None
         _check_length(seconds or 0, name)
-        yield container, stream, AudioInfo(seconds, stream.channels)
+        yield container, stream, AudioInfo(seconds, codec.channels)
 
 
 def _container(file: IO[bytes], name: str) -> InputContainer:
@@ -166,7 +167,7 @@ def _track_to_play(container: InputContainer, file: IO[bytes], name: str) -> int
     for track in tracks:
         with _container(file, name) as trial, suppress(InputError):
             stream = trial.streams.audio[track]
-            if stream.codec_context is None or stream.channels > MAX_CHANNELS:
+            if stream.codec_context is None or stream.codec_context.channels > MAX_CHANNELS:
                 continue
             for block in playout.resampled(_decoded(trial, stream, name)):
                 if np.abs(block).max() * _FULL_SCALE > _SILENT_PEAK:
@@ -268,7 +269,7 @@ def _encode(samples: Samples, form: str, codec: str, bit_rate: int = 0) -> bytes
     buffer = io.BytesIO()
     with av.open(buffer, "w", format=form, container_options={"fflags": "bitexact"}) as container:
         stream: Any = container.add_stream(codec, rate=SAMPLE_RATE, layout="mono")
-        stream.bit_rate = bit_rate
+        stream.codec_context.bit_rate = bit_rate
         container.start_encoding()
         if len(samples):
             container.mux(stream.encode(_frame(samples)))

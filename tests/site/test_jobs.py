@@ -1,3 +1,4 @@
+import errno
 from datetime import timedelta
 
 import pytest
@@ -12,7 +13,7 @@ from crowdscribe.jobs.liveness import showing_life
 from crowdscribe.jobs.models import Job, Queue, Status
 from crowdscribe.jobs.outages import StorageUnreachable, missing_service
 from crowdscribe.jobs.run import Interrupted
-from crowdscribe.jobs.sweeper import sweep
+from crowdscribe.jobs.sweeper import put_back_stopped_here, sweep
 from tests.site.helpers import queued, run_jobs
 
 calls = []
@@ -139,7 +140,8 @@ def test_a_job_that_keeps_crashing_stops_and_a_retry_keeps_finished_parts(projec
     broken.add(3)
     job = finished(fourth_powers(numbers=[2, 3]).enqueue(project))
     assert job.status == Status.FAILED
-    assert job.error == "Stopped after 3 tries. RuntimeError: the disk is on fire"
+    assert job.error.startswith("Stopped after 3 tries. Something went wrong on the server")
+    assert "fire" not in job.error
     broken.clear()
     lifecycle.retry(job)
     assert finished(job).result == [16, 81]
@@ -210,3 +212,49 @@ def test_in_a_busy_queue_only_an_overtaken_message_is_sent_again(
     with django_capture_on_commit_callbacks(execute=True):
         sweep()
     assert sent == [waiting.pk] * lost
+
+
+@pytest.mark.parametrize("stop", [KeyboardInterrupt, SystemExit])
+def test_a_job_that_is_told_to_stop_has_not_crashed(project, stop):
+    job = square(number=3).enqueue(project)
+    for _ in range(lifecycle.MAX_CRASHES):
+        outages.append(stop())
+        with pytest.raises(stop):
+            lifecycle.execute(job.pk)
+        sweep()
+    run_jobs()
+    job.refresh_from_db()
+    assert (job.result, job.crashes) == (9, 0)
+
+
+def test_a_job_that_the_launcher_had_to_kill_has_not_crashed(project):
+    job = square(number=3).enqueue(project)
+    with pytest.raises(SystemExit), showing_life(lifecycle.claim(job.pk)):
+        raise SystemExit
+    put_back_stopped_here()
+    sweep()
+    job.refresh_from_db()
+    assert (job.status, job.crashes) == (Status.QUEUED, 0)
+
+
+def test_a_job_waits_for_room_on_the_disk_and_a_command_does_not(project, settings, sent):
+    job = square(number=3).enqueue(project)
+    outages.append(OSError(errno.ENOSPC, "No space left on device"))
+    lifecycle.execute(job.pk)
+    job.refresh_from_db()
+    assert (job.activity, job.crashes) == ("Waiting for room on the disk", 0)
+    settings.JOBS_INLINE = True
+    outages.append(OSError(errno.ENOSPC, "No space left on device"))
+    with pytest.raises(OSError, match="No space"):
+        lifecycle.execute(job.pk)
+
+
+def test_a_jobs_error_names_no_folder_of_the_server(project, settings):
+    path = settings.DATA_DIR / "files" / "talk.wav"
+    missing, damaged = square(number=1).enqueue(project), square(number=2).enqueue(project)
+    outages.extend([InputError(f"{path}: it is damaged"), *[FileNotFoundError(path)] * 3])
+    run_jobs()
+    assert [Job.objects.get(pk=job.pk).error for job in (missing, damaged)] == [
+        "Stopped after 3 tries. Something that it needs has been deleted.",
+        "talk.wav: it is damaged",
+    ]

@@ -50,8 +50,25 @@ def test_guesses_spread_over_addresses_or_over_accounts_are_limited_too(ana):
     for number in range(100):
         sign_in("wrong", address=f"198.51.100.{number}")
         sign_in("wrong", f"user{number}")
-    assert sign_in(PASSWORD, address="203.0.113.1").status_code == 429
+    assert sign_in("wrong", address="203.0.113.1").status_code == 429
+    assert sign_in(PASSWORD, address="203.0.113.1").status_code == 429  # It had one try.
     assert sign_in("wrong", "someone").status_code == 429
+    assert sign_in(PASSWORD, address="203.0.113.2").status_code == 302  # The owner's new phone.
+
+
+def test_a_stranger_at_the_same_address_cannot_keep_a_known_browser_out(ana):
+    def attempt(password, name="ana"):
+        fields = {"username": name, "password": password}
+        return browser.post("/sign-in/", fields, REMOTE_ADDR="192.0.2.1").status_code
+
+    browser = Client()
+    attempt(PASSWORD)
+    browser.post("/sign-out/")
+    for number in range(100):
+        sign_in("wrong", "ana" if number < 10 else f"user{number}", address="192.0.2.1")
+    assert attempt("wrong", "another") == 429
+    assert [attempt("a slip"), attempt(PASSWORD)] == [200, 302]
+    assert [attempt("wrong") for _ in range(11)] == [200] * 10 + [429]
 
 
 def test_an_ipv6_subscriber_is_one_address():

@@ -5,7 +5,11 @@ import numpy as np
 import pytest
 from django.urls import reverse
 
-from crowdscribe.corpus.clip_audio import load_samples
+from crowdscribe.corpus import cutting
+from crowdscribe.corpus.clip_audio import load_samples, store_samples
+from crowdscribe.corpus.models import Cutting
+from crowdscribe.corpus.recordings import add_recording
+from crowdscribe.speech import voice_activity
 from crowdscribe.speech.audio import read_samples
 from tests.site.helpers import RECORDING, SENTENCES, run_jobs, upload
 
@@ -91,3 +95,22 @@ def test_gold_comes_from_a_table_with_its_speakers(project, send, requester):
     assert "no clip called" in page.text
     gold = project.clips.exclude(gold=None).values_list("name", "gold", "speaker__name")
     assert list(gold) == [("talk-0002", "Hello", "Zoë")]
+
+
+def test_a_cutting_that_was_stopped_keeps_its_verdicts_and_sounds(project, requester, monkeypatch):
+    def stop_at_the_second(project, samples):
+        stored.append(len(samples))
+        if len(stored) == 2:
+            raise SystemExit
+        return store_samples(project, samples)
+
+    stored = []
+    monkeypatch.setattr(voice_activity, "STEPS_PER_STRETCH", 100)
+    monkeypatch.setattr(cutting, "store_samples", stop_at_the_second)
+    recording = add_recording(project, upload("talk.opus"), Cutting.PAUSES)
+    with pytest.raises(SystemExit):
+        run_jobs()
+    assert project.cached_results.count() >= 2
+    run_jobs()
+    assert recording.clips.count() == 3 and len(stored) == 4  # The first was not stored again.
+    assert not project.cached_results.exists()

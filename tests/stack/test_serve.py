@@ -125,4 +125,4 @@ def test_behind_a_proxy_plain_http_is_redirected_and_cookies_are_secure(tmp_path
         page = browser.connection.getresponse()
         assert page.status == 200
         assert "Secure" in page.headers["Set-Cookie"]
-        assert page.headers["Strict-Transport-Security"].startswith("max-age=31536000")
+        assert page.headers["Strict-Transport-Security"] == "max-age=31536000"

@@ -1,9 +1,7 @@
 """Making a backup while the site runs."""
 
 import json
-import os
 import shutil
-import tempfile
 from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -23,29 +21,26 @@ from crowdscribe.accounts.secret_links import SecretField, as_stored
 from crowdscribe.errors import InputError
 from crowdscribe.jobs.cache import files_under
 from crowdscribe.platform.backups import layout
+from crowdscribe.platform.backups.draft import replacing
+from crowdscribe.platform.backups.reading import readable_database
 from crowdscribe.platform.startup import refuse_newer
 
 
 def save(path: Path) -> dict[str, Any]:
     """Write the backup whole or not at all, and return its manifest."""
-    loader = MigrationLoader(connection)
-    migrations = sorted(loader.applied_migrations)
-    if not migrations:
-        raise InputError(f"there is no site to back up in {settings.DATA_DIR} or DATABASE_URL")
-    refuse_newer(loader, migrations, "the site's data")
     if path.exists() and not _is_backup(path):
         raise InputError(f"{path}: is another kind of file, and only a backup is ever replaced")
     path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
-        draft = Path(scratch) / "draft"
-        draft.touch(0o600)
+    with replacing(path) as draft, readable_database():
+        loader = MigrationLoader(connection)
+        migrations = sorted(loader.applied_migrations)
+        if not migrations:
+            raise InputError(f"there is no site to back up in {settings.DATA_DIR} or DATABASE_URL")
+        refuse_newer(loader, migrations, "the site's data")
         with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as archive:
             manifest = _fill(archive, layout.tables_at(loader, migrations))
             manifest["migrations"] = migrations
             archive.writestr(layout.MANIFEST, json.dumps(manifest, indent=1))
-        with draft.open("rb") as file:
-            os.fsync(file.fileno())
-        draft.replace(path)
     return manifest
 
 
