@@ -13,7 +13,8 @@ DOLLARS = "USD"
 def currency_choices() -> list[tuple[str, str]]:
     """Those that are legal tender somewhere, by name."""
     english = Locale("en")
-    codes = {c for place in english.territories for c in numbers.get_territory_currencies(place)}
+    places = map(str, english.territories)
+    codes = {c for place in places for c in numbers.get_territory_currencies(place)}
     named = (
         (code, f"{numbers.get_currency_name(code, locale=english)} ({code})") for code in codes
     )

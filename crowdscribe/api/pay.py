@@ -9,9 +9,7 @@ from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router, Schema, Status
 
-from crowdscribe.accounts import audit
 from crowdscribe.accounts.access import ProjectRequest
-from crowdscribe.accounts.pages import download
 from crowdscribe.api.access import REQUESTERS
 from crowdscribe.api.form_bodies import Body, body_for, validated
 from crowdscribe.api.shapes import Id, Page, Paging, a_file, page
@@ -57,11 +55,26 @@ class PayoutIn(Body):
     form: Payout.Form = Payout.Form.CSV
 
 
+class PayoutFileOut(Schema):
+    study: str = Field(
+        description="Prolific's id for it, or `link.` and a link's id where visits named no study. "
+        "Empty in a CSV payout."
+    )
+    people: int
+    cents: int
+
+
 class PayoutOut(Schema):
     id: int
     form: Payout.Form
-    cents: int = Field(description="Its total.")
+    cents: int = Field(description="Its total, in hundredths of the currency.")
+    currency: str = Field(alias="project.currency")
+    files: list[PayoutFileOut] = Field(description="For Prolific, one for each study.")
     created_at: datetime
+
+    @staticmethod
+    def resolve_files(payout: Payout) -> list[payouts.PayoutFile]:
+        return payouts.files_of(payout)
 
 
 def _payouts(request: ProjectRequest) -> QuerySet[Payout]:
@@ -94,7 +107,10 @@ def list_ledger(request: ProjectRequest, query: Query[LedgerFilter]) -> Any:
 
 @router.post("/payouts", auth=REQUESTERS, response={201: PayoutOut})
 def make_payout(request: ProjectRequest, body: PayoutIn) -> Any:
-    """List what is owed. No work is ever in two payouts."""
+    """List what is owed. No work is ever in two payouts.
+
+    Someone whose id cannot be Prolific's is left out of its files, and stays owed.
+    """
     payout = payouts.make_payout(request.project, body.form, request.user)
     return Status(201, _payouts(request).get(pk=payout.pk))
 
@@ -104,8 +120,12 @@ def list_payouts(request: ProjectRequest, paging: Query[Paging]) -> Any:
     return page(request, paging, _payouts(request))
 
 
-@router.get("/payouts/{int:payout_id}/file", auth=REQUESTERS, openapi_extra=a_file("CSV."))
-def download_payout(request: ProjectRequest, payout_id: int) -> HttpResponseBase:
+@router.get(
+    "/payouts/{int:payout_id}/file", auth=REQUESTERS, openapi_extra=a_file("CSV, or a ZIP.")
+)
+def download_payout(
+    request: ProjectRequest, payout_id: int, study: str | None = None
+) -> HttpResponseBase:
+    """A payout with several studies gives a ZIP of their files, unless you name one."""
     payout = get_object_or_404(request.project.payouts, pk=payout_id)
-    audit.record(request.project, request.user, "downloaded a payout", str(payout))
-    return download(payouts.payout_file(payout), f"payout-{payout.pk}.csv")
+    return payouts.payout_download(payout, study, request.user)

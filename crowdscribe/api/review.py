@@ -43,6 +43,7 @@ class AnswerOut(Schema):
     purpose: Assignment.Purpose
     status: AnswerStatus
     text: str
+    version: str = Field(description="Changes when the text is amended.")
     noise: bool | None
     difficulty: int | None
     confidence: int | None
@@ -53,6 +54,10 @@ class AnswerOut(Schema):
     reason: str = Field(description="For the decision.")
     appeal: AppealOut | None = None
     submitted_at: datetime | None
+
+    @staticmethod
+    def resolve_version(assignment: Assignment) -> str:
+        return decisions.version_of(assignment)
 
     @staticmethod
     def resolve_flags(assignment: Assignment) -> list[str]:
@@ -80,6 +85,11 @@ class DecisionIn(Body):
     answer_ids: list[Id] = Field(min_length=1, max_length=MAX_PAGE)
     reason: str = Field(
         "", max_length=decisions.MAX_REASON, description="Shown to them. Needed unless approving."
+    )
+    versions: dict[int, str] = Field(
+        {},
+        description="By answer's id, the `version` that you read. One that has changed since is "
+        "left undecided, and the reply is then a 422 that names it.",
     )
 
 
@@ -123,7 +133,8 @@ def approve_or_reject(request: ProjectRequest, body: DecisionIn) -> Any:
     if _answers(request).filter(pk__in=ids).count() < len(ids):
         raise Http404
     decision = decisions.DECISIONS[body.decision]
-    return {"changed": decisions.decide_each(decision, sorted(ids), body.reason, request.user)}
+    changed = decisions.decide_each(decision, sorted(ids), body.reason, request.user, body.versions)
+    return {"changed": changed}
 
 
 @router.post("/review/approve-unflagged", auth=REQUESTERS, response={202: JobOut})

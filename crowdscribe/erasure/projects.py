@@ -8,9 +8,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from crowdscribe.accounts import audit
+from crowdscribe.accounts.currencies import smallest_sum
 from crowdscribe.accounts.models import Project, User
 from crowdscribe.erasure.tasks import delete_remains
-from crowdscribe.erasure.transcribers import CENT
 from crowdscribe.errors import InputError
 from crowdscribe.jobs.models import UNFINISHED, Status
 from crowdscribe.review.balances import balances
@@ -22,7 +22,7 @@ SECOND_LOOK_AFTER = timedelta(minutes=15)
 def debt_of(project: Project) -> Decimal:
     """What is in no payout yet, counting answers that await review."""
     due = (balance.owed + balance.pending for balance in balances(project).values())
-    return sum((amount for amount in due if amount >= CENT), Decimal(0))
+    return sum((amount for amount in due if amount >= smallest_sum(project.currency)), Decimal(0))
 
 
 @transaction.atomic

@@ -20,26 +20,27 @@ from django.utils import timezone
 
 from crowdscribe.accounts import audit
 from crowdscribe.accounts.models import Project, User
-from crowdscribe.corpus.models import Recording
+from crowdscribe.corpus.models import Clip, Recording
 from crowdscribe.erasure import copies
 from crowdscribe.erasure.tasks import delete_audio
 from crowdscribe.errors import InputError
+from crowdscribe.hits import withdrawals
 from crowdscribe.hits.models import UNDECIDED, Assignment, Batch, Hit, Transcriber, WorkSettings
 from crowdscribe.jobs import lifecycle
 from crowdscribe.review.ledger import credit_reward
-from crowdscribe.review.models import Appeal, Entry
+from crowdscribe.review.models import DELETED_ANSWER, Appeal, Entry
 
 Purpose, Status = Assignment.Purpose, Assignment.Status
 
 
-def answers_to(recording: Recording) -> QuerySet[Assignment]:
-    return Assignment.objects.filter(clip__in=recording.clips.all())
+def answers_to(clips: QuerySet[Clip]) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(clip__in=clips)
 
 
-def unpaid_work(recording: Recording) -> QuerySet[Assignment]:
+def unpaid_work(clips: QuerySet[Clip]) -> QuerySet[Assignment]:
     """Answers that nobody can review once the sound is gone, and those being typed right now."""
     typing = Q(status=Status.CLAIMED, claimed_at__isnull=False, expires_at__gt=timezone.now())
-    work = answers_to(recording).filter(typing | Q(status__in=UNDECIDED), batch__imported=False)
+    work = answers_to(clips).filter(typing | Q(status__in=UNDECIDED), batch__imported=False)
     return work.exclude(purpose=Purpose.ENTRY)
 
 
@@ -51,42 +52,51 @@ def cost_of(work: QuerySet[Assignment]) -> Decimal:
 @transaction.atomic
 def delete_recording(recording: Recording, by: User | None, *, experiments: bool = False) -> None:
     project = Project.objects.select_for_update(no_key=True).get(pk=recording.project_id)
+    if not project.recordings.filter(pk=recording.pk).exists():  # Someone else was first.
+        return
+    if project.events.filter(recording=recording, started_at__isnull=False, ended_at=None).exists():
+        raise InputError(f"A live event is playing {recording}. End it first.")
     for job in filter(None, [recording.job, recording.machine_job]):
         lifecycle.cancel(job)
-    answers, hits = answers_to(recording), Hit.objects.filter(clip__in=recording.clips.all())
-    # From here on, no answer to it can be claimed, sent or decided. People are locked
+    # A cutting that did not finish has left sounds that no row names.
+    sounds = list(recording.clips.values_list("audio", flat=True)) if recording.seconds else None
+    delete_clips(project, recording.clips.all(), recording.name, experiments=experiments)
+    delete_audio(original=recording.file.name, sounds=sounds).enqueue(project)
+    recording.delete()
+    audit.record(project, by, "deleted a recording", recording.name)
+
+
+def delete_clips(project: Project, clips: QuerySet[Clip], what: str, *, experiments: bool) -> None:
+    """Pay for their answers, and delete the rows and what repeats them. Their audio is left.
+
+    Call it in a transaction, with the project locked. A refusal calls the clips `what`.
+    """
+    answers, hits = answers_to(clips), Hit.objects.filter(clip__in=clips)
+    # Before any answer is locked, since a fusion that is cancelled here may be waiting for one.
+    if clips.exclude(machine_text=None, gold=None).exists() or answers.exists():
+        project.cached_results.all().delete()  # They hold words, and do not say of which clip.
+        copies.forget_history(project)
+    # From here on, no answer to them can be claimed, sent or decided. People are locked
     # before their answers, which is the order that claims and decisions take.
     people = project.transcribers.filter(pk__in=answers.values("transcriber")).order_by("pk")
     list(people.select_for_update(no_key=True).values("pk"))
+    list(clips.select_for_update(no_key=True).values("pk"))  # Fusion takes these, then answers.
     list(answers.select_for_update().values("pk"))
     list(hits.select_for_update().values("pk"))
     if Appeal.objects.filter(assignment__in=answers, settled_at=None).exists():
-        raise InputError(f"Someone has appealed about a clip of {recording}. Answer them first.")
-    if project.events.filter(recording=recording, started_at__isnull=False, ended_at=None).exists():
-        raise InputError(f"A live event is playing {recording}. End it first.")
-    _pay_for(unpaid_work(recording))
+        raise InputError(f"Someone has appealed about a clip of {what}. Answer them first.")
+    _pay_for(unpaid_work(clips))
+    withdrawals.record(answers)
     _keep_pay(project, answers)
     _shrink_budgets(hits)
-    transcribed = recording.clips.filter(
-        Q(machine_text__isnull=False) | Q(gold__isnull=False) | Q(assignments__isnull=False)
-    )
-    if transcribed.exists():
-        project.cached_results.all().delete()  # They hold words, and do not say of which clip.
-        copies.forget_history(project)
     copies.delete_transfers(project)
     if experiments:
         copies.delete_experiments(project)
-    delete_audio(
-        original=recording.file.name,
-        # A cutting that did not finish has left sounds that no row names.
-        sounds=list(recording.clips.values_list("audio", flat=True)) if recording.seconds else None,
-    ).enqueue(project)
-    speakers = list(recording.clips.values_list("speaker", flat=True).distinct())
+    speakers = list(clips.values_list("speaker", flat=True).distinct())
     answers.delete()
     hits.delete()
-    recording.delete()
+    clips.delete()
     project.speakers.filter(pk__in=speakers, clips=None).delete()
-    audit.record(project, by, "deleted a recording", recording.name)
 
 
 def _pay_for(work: QuerySet[Assignment]) -> None:
@@ -106,9 +116,9 @@ def _keep_pay(project: Project, answers: QuerySet[Assignment]) -> None:
     seconds = Subquery(Assignment.objects.filter(pk=answer_id).values("work_seconds"))
     project.ledger.filter(kind=Entry.Kind.REWARD, key__in=keys).update(
         # A later answer may get the same id, after a restore.
-        key=Concat(Value("deleted answer:"), Cast("pk", CharField())),
+        key=Concat(Value(DELETED_ANSWER), Cast("pk", CharField())),
         seconds=Coalesce(seconds, 0.0),
-        note="For a recording that was deleted",
+        note="For a clip that was deleted",
     )
     if cost := cost_of(paid.filter(purpose=Purpose.WORK)):
         settings, _ = WorkSettings.objects.get_or_create(project=project)

@@ -43,7 +43,7 @@ def delete_audio(run: Run, original: str, sounds: list[str] | None) -> None:
         for name in files_under(project.file_name("clips"))
         if doomed is None or _sound_of(name) in doomed
     ]
-    for group in in_groups([original, *files], FILES_PER_TURN):
+    for group in in_groups([*filter(None, [original]), *files], FILES_PER_TURN):
         with run.writing():
             Project.everything.select_for_update(no_key=True).get(pk=project.pk)  # No upload now.
             if project.jobs.filter(kind__in=STORING_SOUNDS, status__in=UNFINISHED).exists():

@@ -1,26 +1,26 @@
 """Anonymising a transcriber. Their answers stay, under a name that says nothing."""
 
 import secrets
-from decimal import Decimal
 
 from django.db import transaction
 
 from crowdscribe.accounts import audit
+from crowdscribe.accounts.currencies import format_money, smallest_sum
 from crowdscribe.accounts.models import Project, Role, User
 from crowdscribe.adaptation.dataset import read_json, write_json
 from crowdscribe.captioning.models import Typist
-from crowdscribe.erasure import copies
+from crowdscribe.erasure import copies, mentions
 from crowdscribe.erasure.tasks import delete_files
 from crowdscribe.errors import InputError
 from crowdscribe.hits import places
-from crowdscribe.hits.models import Assignment, Report, Transcriber
+from crowdscribe.hits.models import Assignment, Transcriber
 from crowdscribe.jobs.cache import in_groups
 from crowdscribe.jobs.models import UNFINISHED
 from crowdscribe.reliability.models import Consensus
+from crowdscribe.review import anonymity
 from crowdscribe.review.balances import balances
 from crowdscribe.review.models import Appeal
 
-CENT = Decimal("0.01")
 OPEN = [Assignment.Status.CLAIMED, Assignment.Status.EXPIRED]
 
 
@@ -34,8 +34,9 @@ def obstacle(transcriber: Transcriber) -> str | None:
         return "They have appealed. Answer that first."
     if Typist.objects.filter(transcriber=transcriber, event__ended_at=None).exists():
         return "They are typing for a live event. End it first."
-    if balance.owed >= CENT:
-        return f"They are owed ${balance.owed:,.2f}. Make a payout, and pay it, first."
+    if balance.owed >= smallest_sum(currency := transcriber.project.currency):
+        owed = format_money(balance.owed, currency)
+        return f"They are owed {owed}. Make a payout, and pay it, first."
     if transcriber.project.experiments.filter(job__status__in=UNFINISHED).exists():
         return "An experiment is reading their answers. Wait for it, or cancel it."
     return None
@@ -43,7 +44,10 @@ def obstacle(transcriber: Transcriber) -> str | None:
 
 @transaction.atomic
 def anonymise(transcriber: Transcriber, by: User | None) -> None:
+    Project.objects.select_for_update(no_key=True).get(pk=transcriber.project_id)  # No import now.
     transcriber.refresh_from_db(from_queryset=Transcriber.objects.select_for_update(no_key=True))
+    if anonymity.is_anonymised(transcriber.pk):
+        return
     claims = list(transcriber.assignments.filter(status__in=OPEN).select_for_update())
     if reason := obstacle(transcriber):
         raise InputError(reason)
@@ -52,15 +56,16 @@ def anonymise(transcriber: Transcriber, by: User | None) -> None:
         if claim.status == Assignment.Status.CLAIMED:
             places.give_back(claim)
         claim.delete()
+    anonymity.remember(transcriber)
+    typists = Typist.objects.filter(transcriber=transcriber)
+    names = [old, transcriber.external_id, *typists.values_list("name", flat=True)]
     if transcriber.user:
+        names.append(transcriber.user.username)
         _part_from_account(project, transcriber.user, new)
+    mentions.clear_own_notes(transcriber)
+    mentions.rename_mentions(project, names, new)
     transcriber.visits.all().delete()
-    # Anything that they or a requester wrote freely may name them.
-    transcriber.ledger.update(note="")
-    transcriber.assignments.exclude(reason="").update(reason="")
-    Appeal.objects.filter(assignment__transcriber=transcriber).delete()
-    Report.objects.filter(assignment__transcriber=transcriber).update(note="")
-    Typist.objects.filter(transcriber=transcriber).update(name=new)
+    typists.update(name=new)
     transcriber.name, transcriber.user, transcriber.blocked = new, None, True
     transcriber.external_id = transcriber.native_language = ""
     transcriber.save()

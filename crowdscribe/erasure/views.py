@@ -18,11 +18,11 @@ def delete_recording(request: ProjectRequest, pk: int) -> HttpResponse:
             recordings.delete_recording(recording, request.user, experiments=with_experiments)
             messages.success(request, f"{recording} was deleted.")
         return redirect("recordings", request.project.slug)
-    unpaid = recordings.unpaid_work(recording)
+    unpaid = recordings.unpaid_work(clips := recording.clips.all())
     context = {
         "recording": recording,
-        "clips": recording.clips.count(),
-        "answers": recordings.answers_to(recording).exclude(submitted_at=None, text="").count(),
+        "clips": clips.count(),
+        "answers": recordings.answers_to(clips).exclude(submitted_at=None, text="").count(),
         "unpaid": unpaid.count(),
         "cost": recordings.cost_of(unpaid),
         "experiments": request.project.experiments.count(),
@@ -50,5 +50,9 @@ def anonymise(request: ProjectRequest, pk: int) -> HttpResponse:
             transcribers.anonymise(transcriber, request.user)
             messages.success(request, f"Their answers are now those of {transcriber}.")
         return redirect("transcribers", request.project.slug)
-    context = {"transcriber": transcriber, "obstacle": transcribers.obstacle(transcriber)}
+    context = {
+        "transcriber": transcriber,
+        "obstacle": transcribers.obstacle(transcriber),
+        "payout": request.project.payouts.filter(lines__transcriber=transcriber).last(),
+    }
     return render(request, "erasure/transcriber.html", context)

@@ -3,19 +3,20 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import NamedTuple
 
 from django.db.models import Count, Q, QuerySet, Sum
 
 from crowdscribe.accounts.models import Project
-from crowdscribe.hits.models import Assignment
-from crowdscribe.review.models import MILLS_PER_CENT, PayoutLine, dollars
+from crowdscribe.hits.models import Assignment, Visit
+from crowdscribe.review.models import DELETED_ANSWER, MILLS_PER_CENT, Entry, PayoutLine, amount_of
 
 Status = Assignment.Status
 
 
 @dataclass
 class Balance:
-    """In dollars. `pending` is for answers that await review."""
+    """In the project's currency. `pending` is for answers that await review."""
 
     earned: Decimal = Decimal(0)
     pending: Decimal = Decimal(0)
@@ -59,9 +60,26 @@ def _of_answers(project: Project, answers: QuerySet[Assignment]) -> dict[int, Ba
     return found
 
 
-def balance_of_answers(project: Project, answers: QuerySet[Assignment]) -> Balance:
-    """What these answers alone have earned: one visit's, say."""
-    return sum(_of_answers(project, answers).values(), Balance())
+def balance_of_visits(project: Project, visits: QuerySet[Visit]) -> Balance:
+    """What the answers of these visits alone have earned, those that were deleted too."""
+    answers = Assignment.objects.filter(visit__in=visits)
+    balance = sum(_of_answers(project, answers).values(), Balance())
+    gone = withdrawn(project.ledger.filter(visit__in=visits))
+    return balance + Balance(gone.amount, seconds=gone.seconds)
+
+
+class Withdrawn(NamedTuple):
+    answers: int
+    amount: Decimal
+    seconds: float
+
+
+def withdrawn(entries: QuerySet[Entry]) -> Withdrawn:
+    """The rewards that have no answer to show, since its recording was deleted."""
+    sums = entries.filter(key__startswith=DELETED_ANSWER).aggregate(
+        answers=Count("pk"), total=Sum("mills", default=0), time=Sum("seconds", default=0)
+    )
+    return Withdrawn(sums["answers"], amount_of(sums["total"]), sums["time"])
 
 
 def balances(project: Project, transcriber_id: int | None = None) -> dict[int, Balance]:
@@ -70,9 +88,9 @@ def balances(project: Project, transcriber_id: int | None = None) -> dict[int, B
     found = _of_answers(project, Assignment.objects.filter(whose))
     entries = project.ledger.filter(whose).values_list("transcriber")
     for pk, mills, seconds in entries.annotate(Sum("mills"), Sum("seconds")):
-        found[pk].earned = dollars(mills)  # The ledger has bonuses too, and outlasts the answers.
+        found[pk].earned = amount_of(mills)  # The ledger has bonuses too, and outlasts the answers.
         found[pk].seconds += seconds
     lines = PayoutLine.objects.filter(whose, payout__project=project).values_list("transcriber")
     for pk, cents in lines.annotate(Sum("cents")):
-        found[pk].paid = dollars(cents * MILLS_PER_CENT)
+        found[pk].paid = amount_of(cents * MILLS_PER_CENT)
     return found

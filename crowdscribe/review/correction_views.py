@@ -43,7 +43,9 @@ def correct(request: ProjectRequest, pk: int) -> HttpResponse:
         corrections.undo_correction(stored.clip, request.user)
         messages.success(request, "The clip has its fused text again.")
         return redirect("clip", slug, pk)
-    if "text" in request.POST:
+    # One stray key on a selected text would else make "nothing is spoken" final.
+    emptied = "text" in request.POST and not request.POST["text"].strip() and bool(stored.readable)
+    if "text" in request.POST and not (emptied and "empty" not in request.POST):
         with showing_refusal(request):
             corrections.correct(stored.clip, request.POST["text"], request.user)
             return (
@@ -54,7 +56,8 @@ def correct(request: ProjectRequest, pk: int) -> HttpResponse:
     context = {
         "clip": stored.clip,
         "consensus": stored,
-        "text": request.POST.get("text", stored.readable),
+        "text": stored.readable if emptied else request.POST.get("text", stored.readable),
+        "emptied": emptied,
         "doubts": [] if stored.corrected else [asdict(one) for one in corrections.doubts(fused)],
         "answers": stored.clip.assignments.filter(status__in=["submitted", "approved"])[:25],
         "left": left.count(),

@@ -14,7 +14,8 @@ from crowdscribe.hits.models import QUESTIONS, Assignment
 from crowdscribe.hits.qualifications import compare_with_gold
 from crowdscribe.reliability.store import stored_history
 from crowdscribe.review import decisions, ledger, statistics
-from crowdscribe.review.balances import balances
+from crowdscribe.review.anonymity import is_anonymised
+from crowdscribe.review.balances import balances, withdrawn
 from crowdscribe.review.forms import BonusForm
 from crowdscribe.review.models import Entry
 from crowdscribe.text.error_rates import error_rate
@@ -62,6 +63,8 @@ def transcriber(request: ProjectRequest, pk: int) -> HttpResponse:
         "gold_wer": error_rate(errors, words) if results else None,
         "balance": balances(project, pk)[pk],
         "extras": person.ledger.exclude(kind=Entry.Kind.REWARD).order_by("-pk"),
+        "withdrawn": withdrawn(person.ledger.all()),
+        "anonymised": is_anonymised(pk),
         "bonus_form": BonusForm(),
     }
     return render(request, "review/transcriber.html", context)
@@ -71,7 +74,8 @@ def transcriber(request: ProjectRequest, pk: int) -> HttpResponse:
 @require_POST
 def block(request: ProjectRequest, pk: int) -> HttpResponse:
     person = get_object_or_404(request.project.transcribers, pk=pk)
-    decisions.set_blocked(person, "unblock" not in request.POST, request.user)
+    with showing_refusal(request):
+        decisions.set_blocked(person, "unblock" not in request.POST, request.user)
     return redirect("transcriber", request.project.slug, pk)
 
 
@@ -81,7 +85,8 @@ def bonus(request: ProjectRequest, pk: int) -> HttpResponse:
     person, form = get_object_or_404(request.project.transcribers, pk=pk), BonusForm(request.POST)
     with showing_refusal(request):
         if not form.is_valid():
-            raise InputError("A bonus needs a reason, and an amount from $0.01 to $10,000.")
+            name, errors = next(iter(form.errors.items()))
+            raise InputError(f"{form[name].label}: {errors[0]}")
         ledger.give_bonus(person, by=request.user, **form.cleaned_data)
         messages.success(request, "The bonus is in the ledger, and goes into the next payout.")
     return redirect("transcriber", request.project.slug, pk)

@@ -1,10 +1,12 @@
 """Approving and rejecting answers, hearing appeals, and blocking people."""
 
-from collections.abc import Callable, Iterable
+import hashlib
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 
 from django.db import transaction
 from django.db.models import F
+from django.db.models.functions import Greatest
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -15,7 +17,8 @@ from crowdscribe.hits import places
 from crowdscribe.hits.assignments import release_unstarted
 from crowdscribe.hits.budget import within_cap
 from crowdscribe.hits.models import Assignment, Transcriber
-from crowdscribe.review.ledger import credit_reward
+from crowdscribe.review.anonymity import is_anonymised
+from crowdscribe.review.ledger import credit_reward, require_payee
 from crowdscribe.review.models import Appeal
 
 Status = Assignment.Status
@@ -53,6 +56,8 @@ def reverse(pk: int, reason: str = "", by: User | None = None) -> bool:
 
 def _accept(assignment: Assignment, reason: str, by: User | None, action: str) -> None:
     was = assignment.status
+    if was != Status.SUBMITTED and assignment.batch.reward:
+        require_payee(assignment.transcriber_id)
     if was != Status.SUBMITTED:
         if not places.take(assignment):
             with within_cap(assignment.batch.project):
@@ -62,7 +67,8 @@ def _accept(assignment: Assignment, reason: str, by: User | None, action: str) -
         _close_appeal(assignment, reason)
     Transcriber.objects.filter(pk=assignment.transcriber_id).update(
         approvals=F("approvals") + 1,
-        rejections=F("rejections") - int(was == Status.REJECTED),
+        # A rejection that came in a table was never counted.
+        rejections=Greatest(F("rejections") - int(was == Status.REJECTED), 0),
     )
     credit_reward(assignment)
     _decide(assignment, Status.APPROVED, reason, by, action)
@@ -97,9 +103,48 @@ def _decide(assignment: Assignment, status: str, reason: str, by: User | None, a
     audit.record(assignment.batch.project, by, action, detail)
 
 
-def decide_each(decision: Decision, pks: Iterable[int], reason: str, by: User | None) -> int:
-    """One short transaction each, so that submits go on. Returns how many it changed."""
-    return sum(decision(pk, reason, by) for pk in pks)
+def version_of(assignment: Assignment) -> str:
+    """Changes when the answer is amended."""
+    return hashlib.sha256(assignment.text.encode()).hexdigest()[:16]
+
+
+class Amended(InputError):
+    """These answers were not decided, since they are no longer what the requester saw."""
+
+    def __init__(self, answers: list[Assignment], others: int) -> None:
+        self.pks = [answer.pk for answer in answers]
+        names = ", ".join(f"{answer.transcriber} on {answer.clip}" for answer in answers[:5])
+        if len(answers) == 1:
+            told = f"This answer has changed since it was shown, and was not decided: {names}."
+        else:
+            told = f"{len(answers)} answers have changed since they were shown, and were not "
+            told += f"decided: {names}{' and others' * (len(answers) > 5)}."
+        rest = " The other one was." if others == 1 else f" The other {others} were."
+        super().__init__(told + rest * bool(others))
+
+
+def decide_each(
+    decision: Decision,
+    pks: Iterable[int],
+    reason: str,
+    by: User | None,
+    versions: Mapping[int, str] | None = None,
+) -> int:
+    """One short transaction each, so that submits go on. Returns how many it changed.
+
+    `versions` are those that were shown. Any answer amended since is left, and raised at the end.
+    """
+    changed, amended = 0, []
+    for pk in pks:
+        with suppress(Assignment.DoesNotExist), transaction.atomic():  # Its recording may be gone.
+            seen = versions.get(pk) if versions else None
+            if seen and version_of(now := _locked(pk)) != seen and now.status != Status.APPROVED:
+                amended.append(now)
+            else:
+                changed += decision(pk, reason, by)
+    if amended:
+        raise Amended(amended, changed)
+    return changed
 
 
 def approve_overdue() -> None:
@@ -108,10 +153,11 @@ def approve_overdue() -> None:
         approve_if_waiting(pk, None)
 
 
-def approve_if_waiting(pk: int, by: User | None) -> None:
-    """For a list made earlier: an answer that was rejected or deleted since then stays so."""
+def approve_if_waiting(pk: int, by: User | None, *, unflagged: bool = False) -> None:
+    """For a list made earlier: an answer may have been rejected, deleted or amended since."""
     with suppress(Assignment.DoesNotExist), transaction.atomic():
-        if _locked(pk).status == Status.SUBMITTED:
+        assignment = _locked(pk)
+        if assignment.status == Status.SUBMITTED and not (unflagged and assignment.flags):
             approve(pk, "", by)
 
 
@@ -149,6 +195,8 @@ def _close_appeal(assignment: Assignment, reply: str) -> int:
 
 def set_blocked(transcriber: Transcriber, blocked: bool, by: User | None) -> None:
     """A blocked person gets no new clip. They can finish the one in hand, and keep their pay."""
+    if not blocked and is_anonymised(transcriber.pk):
+        raise InputError("This person has been anonymised, and cannot work here again.")
     with transaction.atomic():
         transcriber.blocked = blocked
         transcriber.save(update_fields=["blocked"])

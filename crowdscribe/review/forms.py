@@ -26,7 +26,7 @@ class DecisionForm(forms.Form):
 
 class BonusForm(forms.Form):
     amount = forms.DecimalField(
-        label="Bonus, in dollars", min_value=Decimal("0.01"), max_value=MAX_BONUS, decimal_places=2
+        label="Amount", min_value=Decimal("0.01"), max_value=MAX_BONUS, decimal_places=2
     )
     reason = forms.CharField(max_length=500)
     # The same form sent twice gives one bonus.

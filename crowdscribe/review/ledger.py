@@ -6,11 +6,13 @@ from django.db import transaction
 from django.db.models import F
 
 from crowdscribe.accounts import audit
+from crowdscribe.accounts.currencies import format_money
 from crowdscribe.accounts.models import User
 from crowdscribe.errors import InputError
 from crowdscribe.hits.budget import within_cap
 from crowdscribe.hits.models import Assignment, Transcriber, WorkSettings
-from crowdscribe.review.models import Entry, dollars
+from crowdscribe.review.anonymity import is_anonymised
+from crowdscribe.review.models import Entry, amount_of
 
 MAX_BONUS = Decimal(10_000)
 
@@ -24,6 +26,7 @@ def credit_reward(assignment: Assignment) -> None:
         Entry.objects.create(
             project_id=assignment.batch.project_id,
             transcriber_id=assignment.transcriber_id,
+            visit_id=assignment.visit_id,
             kind=Entry.Kind.REWARD,
             key=f"answer:{assignment.pk}",
             mills=_mills(assignment.batch.reward),
@@ -43,13 +46,20 @@ def give_bonus(
     transcriber: Transcriber, amount: Decimal, reason: str, key: str, by: User | None
 ) -> None:
     """A second bonus with the same key is taken for a repeat of the first."""
+    project = transcriber.project
     if not 0 < amount <= MAX_BONUS:
-        raise InputError(f"A bonus is more than nothing, and at most ${MAX_BONUS:,}.")
-    with within_cap(transcriber.project):
+        most = format_money(MAX_BONUS, project.currency)
+        raise InputError(f"A bonus is more than nothing, and at most {most}.")
+    with within_cap(project):
+        require_payee(transcriber.pk)
         if _credit_extra(transcriber, Entry.Kind.BONUS, key, _mills(amount), reason, 0):
-            audit.record(
-                transcriber.project, by, "gave a bonus", f"Transcriber {transcriber.pk}: ${amount}"
-            )
+            detail = f"Transcriber {transcriber.pk}: {format_money(amount, project.currency)}"
+            audit.record(project, by, "gave a bonus", detail)
+
+
+def require_payee(transcriber_id: int) -> None:
+    if is_anonymised(transcriber_id):
+        raise InputError("This person has been anonymised, so a payout could not say whom to pay.")
 
 
 def _credit_extra(
@@ -69,6 +79,6 @@ def _credit_extra(
     if new:
         settings, _ = WorkSettings.objects.get_or_create(project=project)
         WorkSettings.objects.filter(pk=settings.pk).update(
-            extra_pay=F("extra_pay") + dollars(mills)
+            extra_pay=F("extra_pay") + amount_of(mills)
         )
     return new

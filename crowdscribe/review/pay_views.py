@@ -2,32 +2,32 @@
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Count, Sum
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from crowdscribe.accounts import audit
 from crowdscribe.accounts.access import REQUESTERS, ProjectRequest, project_view
-from crowdscribe.accounts.pages import PAGE_SIZE, bound, download, paged, showing_refusal
+from crowdscribe.accounts.pages import PAGE_SIZE, bound, paged, showing_refusal
 from crowdscribe.errors import InputError
 from crowdscribe.hits.budget import committed
 from crowdscribe.hits.models import WorkSettings
 from crowdscribe.hits.worker_access import (
     WorkerRequest,
+    earner_view,
     own_assignment,
     own_assignments,
     own_transcriber,
-    worker_view,
+    own_visits,
+    owns_whole_record,
 )
 from crowdscribe.review import decisions
-from crowdscribe.review.balances import Balance, balance_of_answers, balances
+from crowdscribe.review.balances import Balance, balance_of_visits, balances, withdrawn
 from crowdscribe.review.forms import AppealForm, PayoutForm
-from crowdscribe.review.models import MILLS_PER_CENT, Entry, Payout, dollars
-from crowdscribe.review.payouts import make_payout, payout_file
+from crowdscribe.review.models import Entry, Payout
+from crowdscribe.review.payouts import files_of, make_payout, payout_download, unknown_to_prolific
 
-FAIR_HOURLY_RATE = 8  # Prolific's floor
+FAIR_HOURLY_RATES = {"USD": 8, "GBP": 6}  # Prolific's floors
 
 
 @project_view(REQUESTERS)
@@ -43,16 +43,17 @@ def pay(request: ProjectRequest) -> HttpResponse:
     ranked = sorted(everyone, key=lambda pk: (-everyone[pk].owed, pk))
     page = Paginator(ranked, PAGE_SIZE).get_page(request.GET.get("page"))
     people = project.transcribers.in_bulk(list(page))
-    payouts = project.payouts.annotate(people=Count("lines"), cents=Sum("lines__cents"))
+    misnamed = [one for one in unknown_to_prolific(project) if everyone.get(one.pk, Balance()).owed]
     context = {
         "form": form,
         "total": sum(everyone.values(), Balance()),
-        "fair_rate": FAIR_HOURLY_RATE,
+        "fair_rate": FAIR_HOURLY_RATES.get(project.currency, 0),
         "committed": committed(project),
         "cap": WorkSettings.of(project).budget_cap,
         "page": page,
         "rows": [(people[pk], everyone[pk]) for pk in page],
-        "payouts": [(one, dollars(one.cents * MILLS_PER_CENT)) for one in payouts.order_by("-pk")],
+        "payouts": [(one, files_of(one)) for one in project.payouts.order_by("-pk")],
+        "misnamed": misnamed,
     }
     return render(request, "review/pay.html", context)
 
@@ -60,11 +61,10 @@ def pay(request: ProjectRequest) -> HttpResponse:
 @project_view(REQUESTERS)
 def download_payout(request: ProjectRequest, pk: int) -> HttpResponseBase:
     payout = get_object_or_404(request.project.payouts, pk=pk)
-    audit.record(request.project, request.user, "downloaded a payout", str(payout))
-    return download(payout_file(payout), f"{request.project.slug}-payout-{pk}.csv")
+    return payout_download(payout, request.GET.get("study"), request.user)
 
 
-@worker_view
+@earner_view
 def earnings(request: WorkerRequest) -> HttpResponse:
     project, transcriber = request.project, own_transcriber(request)
     answers = own_assignments(request).filter(submitted_at__isnull=False)
@@ -74,16 +74,21 @@ def earnings(request: WorkerRequest) -> HttpResponse:
         "page": paged(request, shown.select_related("batch", "appeal").order_by("-submitted_at")),
         "only_refused": only_refused,
     }
-    if request.visit or transcriber is None:
-        context["balance"] = balance_of_answers(project, answers)
+    if transcriber is None:
+        context["balance"] = Balance()
+    elif not owns_whole_record(request):
+        visits = own_visits(request)
+        context["balance"] = balance_of_visits(project, visits)
+        context["withdrawn"] = withdrawn(project.ledger.filter(visit__in=visits))
     else:
+        context["withdrawn"] = withdrawn(transcriber.ledger.all())
         context["balance"] = balances(project, transcriber.pk)[transcriber.pk]
         context["transcriber"] = transcriber
         context["extras"] = transcriber.ledger.exclude(kind=Entry.Kind.REWARD).order_by("-pk")
     return render(request, "review/earnings.html", context)
 
 
-@worker_view
+@earner_view
 @require_POST
 def appeal(request: WorkerRequest, pk: int) -> HttpResponse:
     assignment, form = own_assignment(request, pk), AppealForm(request.POST)

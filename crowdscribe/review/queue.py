@@ -11,6 +11,7 @@ from crowdscribe.hits.qualifications import compare_with
 from crowdscribe.jobs.models import Job
 from crowdscribe.reliability.models import Consensus
 from crowdscribe.review import flags
+from crowdscribe.review.decisions import version_of
 from crowdscribe.review.models import Appeal
 from crowdscribe.review.tasks import approve_many
 
@@ -63,6 +64,10 @@ class Case:
     against: str  # what the answer is compared with, or nothing
     difference: list[tuple[str | None, str | None]]
     wer: float | None
+
+    @property
+    def version(self) -> str:
+        return version_of(self.answer)
 
 
 def cases(answers: Iterable[Assignment]) -> list[Case]:

@@ -57,6 +57,7 @@ def review(request: ProjectRequest) -> HttpResponse:
         "page": page,
         "cases": queue.cases(rows[answer.pk] for answer in page if answer.pk in rows),
         "reasons": REASONS,
+        "amended": request.session.pop("amended", []),
         "job": project.jobs.filter(kind=approve_many().kind).defer("arguments").last(),
     }
     return render(request, "review/queue.html", context)
@@ -74,10 +75,16 @@ def _act(request: ProjectRequest, answers: QuerySet[Assignment]) -> None:
     given = form.cleaned_data
     decide, done = decisions.DECISIONS[given["decision"]], DONE[given["decision"]]
     pks = list(answers.filter(pk__in=given["answers"]).values_list("pk", flat=True))
-    count = decisions.decide_each(decide, pks, given["reason"], request.user)
-    messages.success(request, f"{count} answer{pluralize(count, ' was,s were')} {done}.")
-    if count < len(pks):
-        messages.warning(request, f"{len(pks) - count} had been decided already.")
+    shown = {pk: request.POST.get(f"version-{pk}", "") for pk in pks}
+    try:
+        count = decisions.decide_each(decide, pks, given["reason"], request.user, shown)
+    except decisions.Amended as refusal:
+        request.session["amended"] = refusal.pks
+        raise
+    if count:
+        messages.success(request, f"{count} answer{pluralize(count, ' was,s were')} {done}.")
+    if left := len(set(given["answers"])) - count:
+        raise InputError(f"{left} answer{pluralize(left)} had been decided already, or deleted.")
 
 
 @project_view(REQUESTERS)

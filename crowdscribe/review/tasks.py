@@ -3,20 +3,25 @@ from typing import Any
 
 from django.dispatch import receiver
 
-from crowdscribe.accounts.models import User
+from crowdscribe.accounts.models import Project, User
 from crowdscribe.fusion.consensus import Consensus
 from crowdscribe.hits.models import Assignment
-from crowdscribe.hits.signals import answer_stored
+from crowdscribe.hits.signals import answer_stored, joining
 from crowdscribe.jobs.kinds import job_kind
 from crowdscribe.jobs.models import Queue
 from crowdscribe.jobs.run import Run
 from crowdscribe.reliability.signals import consensus_saved
-from crowdscribe.review import decisions, flags
+from crowdscribe.review import anonymity, decisions, flags
 
 
 @receiver(answer_stored)
 def flag_when_stored(assignment: Assignment, **_: Any) -> None:
     flags.flag_at_once(assignment)
+
+
+@receiver(joining)
+def refuse_the_anonymised(project: Project, identity: str, **_: Any) -> None:
+    anonymity.refuse_return(project, identity)
 
 
 @receiver(consensus_saved)
@@ -29,4 +34,4 @@ def approve_many(run: Run, assignment_ids: list[int], user_id: int) -> None:
     by = User.objects.filter(pk=user_id).first()
     for done, pk in enumerate(assignment_ids):
         run.report(done / len(assignment_ids), "Approving")
-        decisions.approve_if_waiting(pk, by)
+        decisions.approve_if_waiting(pk, by, unflagged=True)

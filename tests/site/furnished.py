@@ -15,6 +15,7 @@ from crowdscribe.corpus.excerpt import Excerpt
 from crowdscribe.corpus.gold import add_gold
 from crowdscribe.corpus.models import Cutting
 from crowdscribe.corpus.recordings import add_recording
+from crowdscribe.erasure.transcribers import anonymise
 from crowdscribe.exchange import transfers
 from crowdscribe.exchange.export_request import ExportRequest
 from crowdscribe.formats.transcripts import Transcript
@@ -36,7 +37,7 @@ from tests.site.helpers import (
 )
 
 TEXTS = [row["text"] for row in SENTENCES]
-MARKETPLACE_ID = "5f3e9c0a77"
+MARKETPLACE_ID = "5f3e9c0a77d1b2c4e6f80912"
 
 
 def furnish(project):
@@ -48,6 +49,8 @@ def furnish(project):
     invite(project, Role.TRANSCRIBER, owner)
     make_token(owner, "A script")
     FAILURES_OF_ADDRESS.spend("192.0.2.1")
+    anonymise(gone := guest(project, "gone"), owner)
+    gone.withdrawals.create(turn=10**6)
     add_recording(project, upload("talk.opus"), Cutting.PAUSES)
     run_jobs()
     clips = list(project.clips.order_by("name"))

@@ -51,11 +51,11 @@ def test_a_fraction_of_a_cent_waits_and_no_work_is_listed_twice(project):
 
 
 def test_prolifics_file_has_its_people_alone_and_the_csv_the_rest(project, requester):
-    theirs = project.transcribers.create(name="5f-2", marketplace="prolific", external_id="5f")
+    theirs = project.transcribers.create(name="5f-2", marketplace="prolific", external_id="5f" * 12)
     for person in (theirs, project.transcribers.create(name="=cmd()")):
         give_bonus(person, Decimal("1.5"), "Thanks", "once", None)
         give_bonus(person, Decimal("1.5"), "Thanks", "once", None)
-    assert "".join(payout_file(make_payout(project, "prolific", None))) == "5f,1.50\n"
+    assert "".join(payout_file(make_payout(project, "prolific", None))) == "5f" * 12 + ",1.50\n"
     address = reverse("download-payout", args=["talks", make_payout(project, "csv", None).pk])
     [row] = rows_of(body(requester.get(address)), "excel")
     assert (row["worker"], row["amount"]) == ("'=cmd()", "1.50")
