@@ -29,6 +29,11 @@ class ImportSummary(Schema):
     rejected: int
     passed_over: int = Field(description="Unfinished assignments, and repeated turns at a clip.")
     new_rows: int = Field(description="The answers, rejected ones too, that the project lacked.")
+    decisions_applied: int = Field(0, description="Stored answers that take the table's status.")
+    decisions_not_applied: int = Field(
+        0, description="Those that keep theirs: approved ones, and those decided or typed here."
+    )
+    first_not_applied: list[int] = Field([], description="The ids of the first 50 of them.")
     workers: int
     clips: int
     new_clips: int
@@ -96,7 +101,7 @@ def start_import(
 
 @router.get("/imports", auth=REQUESTERS, response=Page[ImportOut])
 def list_imports(request: ProjectRequest, paging: Query[Paging]) -> Any:
-    return page(request, paging, request.project.imports.select_related("job").order_by("pk"))
+    return page(request, paging, request.project.imports.order_by("pk"))
 
 
 @router.get("/imports/{int:import_id}", auth=REQUESTERS, response=ImportOut)
@@ -141,7 +146,7 @@ def start_export(request: ProjectRequest, body: ExportTerms) -> Any:
 
 @router.get("/exports", auth=READERS, response=Page[ExportOut])
 def list_exports(request: ProjectRequest, paging: Query[Paging]) -> Any:
-    return page(request, paging, request.project.exports.select_related("job").order_by("pk"))
+    return page(request, paging, request.project.exports.order_by("pk"))
 
 
 @router.get("/exports/{int:export_id}", auth=READERS, response=ExportOut)

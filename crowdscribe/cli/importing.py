@@ -48,13 +48,16 @@ def import_command(
     open_site(inline_jobs=True)
     from crowdscribe.cli.site import ProgressLines, run_here
     from crowdscribe.exchange.importer import Gold, Importer, project_to_fill
+    from crowdscribe.exchange.later_decisions import described
 
     with project_to_fill(project_name, language_code(language) or language, owner) as project:
         files = _audio_files(audio) if audio else None
         importer = Importer(project, table, files, Gold(str(gold), trusted) if gold else None)
-        summary, lines = importer.summary(), ProgressLines()
+        lines = ProgressLines()
         scoring = importer.store(None, lambda share: lines.show("Reading the audio", share))
-    click.echo(f"{project}: {_described(summary)}", err=True)
+    click.echo(f"{project}: {_described(importer.outcome)}", err=True)
+    for line in described(importer.outcome["first_not_applied"]):
+        click.echo(f"  {line}", err=True)
     del table, importer  # Scoring reads the answers afresh, and needs the memory.
     run_here(scoring)
 
@@ -70,10 +73,13 @@ def _described(summary: dict[str, Any]) -> str:
         "rejected, and kept out of the consensus": summary["rejected"],
         "repeated or unfinished, and passed over": summary["passed_over"],
         "of the clips without audio": summary["clips_without_audio"],
+        "stored before, and now decided as in the table": summary["decisions_applied"],
+        "decided otherwise in the table, and left unchanged": summary["decisions_not_applied"],
     }
+    new, clips = summary["new_rows"], summary["clips"]
     return "; ".join(
         [
-            f"{summary['new_rows']} new answers, in a table of {summary['clips']} clips",
+            f"{new} new answer{'s' * (new != 1)}, in a table of {clips} clip{'s' * (clips != 1)}",
             *(f"{count} {aside}" for aside, count in asides.items() if count),
         ]
     )

@@ -4,12 +4,13 @@ import io
 import wave
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from functools import cached_property, partial
 from itertools import groupby
 from typing import IO
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.db.models.functions import Coalesce
+from django.utils.text import Truncator
 
 from crowdscribe.accounts import audit
 from crowdscribe.accounts.models import Project, User
@@ -17,8 +18,9 @@ from crowdscribe.corpus.clip_audio import load_samples
 from crowdscribe.corpus.models import Clip
 from crowdscribe.errors import InputError
 from crowdscribe.exchange import export_tables, word_times
-from crowdscribe.exchange.export_request import TABLES, TIMED, TRAINING, ExportRequest
+from crowdscribe.exchange.export_request import TABLES, TEXT, TIMED, TRAINING, ExportRequest
 from crowdscribe.exchange.final_texts import final_texts, having_text
+from crowdscribe.exchange.holes import READING_ORDER, Holes
 from crowdscribe.formats import training_sets, transcript_files
 from crowdscribe.formats.cues import cues_of
 from crowdscribe.formats.passage import ExportFile, Passage, UniqueNames, file_stem, text_file
@@ -38,20 +40,25 @@ class Exporter:
     def __init__(self, project: Project, request: ExportRequest) -> None:
         self.project, self.request = project, request
         self._notes: list[str] = []
+        self._lacking: list[str] = []
         self._evenly_timed = 0
         self._report: Callable[[float], None] = lambda share: None
+        self._asked_for, self._recordings = project.clips.all(), project.recordings.all()
+        if request.recording:
+            self._recordings = self._recordings.filter(name=request.recording)
+            if not self._recordings.exists():
+                raise InputError(f"{project} has no recording called {request.recording!r}")
+            self._asked_for = self._asked_for.filter(recording__name=request.recording)
         self.clips = self._chosen_clips()
 
     def _chosen_clips(self) -> QuerySet[Clip]:
-        project, request = self.project, self.request
-        clips = project.clips.all()
-        if request.recording:
-            if not project.recordings.filter(name=request.recording).exists():
-                raise InputError(f"{project} has no recording called {request.recording!r}")
-            clips = clips.filter(recording__name=request.recording)
-        clips = having_text(clips, request.content, request.min_confidence)
+        request = self.request
+        clips = having_text(self._asked_for, request.content, request.min_confidence)
+        sure = " that confident" if request.min_confidence else ""
+        if request.group == TEXT and not clips.exists():
+            raise InputError(f"nothing to export: no clip has a transcript{sure} yet")
         if request.streams:
-            return clips.order_by(F("recording__name").asc(nulls_last=True), "start", "pk")
+            return clips.order_by(*READING_ORDER)
         if silent := clips.filter(audio="").count():
             self._notes.append(f"{_clips(silent)} without audio left out.")
         clips = clips.exclude(audio="")
@@ -59,7 +66,6 @@ class Exporter:
             empty = Q(consensus__text="") | Q(consensus=None, gold="")
             clips = clips.exclude(Q(machine_text="") if request.content == "machine" else empty)
         if not clips.exists():
-            sure = " that confident" if request.min_confidence else ""
             raise InputError(f"nothing to export: no clip has both audio and a transcript{sure}")
         return clips.order_by(_SOURCE, "start", "pk")
 
@@ -82,7 +88,17 @@ class Exporter:
     def note(self) -> str:
         """What a person should know about the files, once they have been made."""
         even = f"{_clips(self._evenly_timed)} could not be aligned, and got evenly spaced times."
-        return " ".join([*self._notes, *([even] if self._evenly_timed else [])])
+        return " ".join([*self._lacking, *self._notes, *([even] if self._evenly_timed else [])])
+
+    @cached_property
+    def _holes(self) -> Holes:
+        return Holes(self._asked_for, self.request)
+
+    def _missing(self) -> Iterator[str]:
+        if self.request.content != "answers":
+            yield from self._holes.notes()
+            if uncut := list(self._recordings.filter(clips=None).values_list("name", flat=True)):
+                yield f"No clips have been cut from {Truncator(', '.join(uncut)).chars(200)}."
 
     def record(self, by: User | None) -> None:
         audit.record(self.project, by, "exported", str(self.request))
@@ -90,6 +106,7 @@ class Exporter:
     def files(self, report: Callable[[float], None], root: str = "") -> Iterator[ExportFile]:
         """`root` is the folder in which they will lie, for formats that need to know it."""
         self._report = report
+        self._lacking = list(self._missing())  # Now, since more is transcribed while we write.
         match self.request.format:
             case "kaldi":
                 return training_sets.kaldi_files(self._examples(_wav), root)
@@ -114,7 +131,8 @@ class Exporter:
         elif request.group == TIMED:
             lines = transcript_files.ctm_lines(self._timed_passages())
         else:
-            lines = transcript_files.plain_text_lines(p for p, _ in self._passages())
+            passages = self._holes.marked_in(passage for passage, _ in self._passages())
+            lines = transcript_files.plain_text_lines(passages)
         return text_file(self.file_name, lines)
 
     def write(
@@ -165,6 +183,8 @@ class Exporter:
         lengths = dict(self.project.recordings.values_list("name", "seconds"))
         for source, group in groupby(self._timed_passages(), lambda passage: passage.source):
             own = list(group)
+            if not any(passage.readable.strip() for passage in own):
+                self._notes.append(f"No word is spoken in what is transcribed of {source}.")
             lines: Iterable[str]
             if self.request.format == "textgrid":
                 lines = transcript_files.textgrid_lines(own, lengths.get(source) or 0)

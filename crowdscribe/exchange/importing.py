@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from operator import attrgetter
 
 from django.db import transaction
@@ -13,6 +12,7 @@ from crowdscribe.corpus.models import Clip
 from crowdscribe.corpus.speakers import check_names, speakers_named
 from crowdscribe.errors import InputError
 from crowdscribe.exchange.bulk_insert import insert_rows
+from crowdscribe.exchange.sounds import StoredSound, other_audio
 from crowdscribe.formats.answer import Answer
 from crowdscribe.formats.table import shown
 from crowdscribe.hits.answers import RESPONSE_FIELDS
@@ -22,12 +22,6 @@ from crowdscribe.jobs.cache import in_groups
 Status = Assignment.Status
 Turn = tuple[str, str]  # a clip and a worker
 Decisions = Mapping[Turn, Status]
-
-
-@dataclass(frozen=True)
-class StoredSound:
-    name: str
-    seconds: float
 
 
 @transaction.atomic
@@ -41,7 +35,7 @@ def import_answers(
     """Add the answers that the project lacks, and return how many those were."""
     Project.objects.select_for_update(no_key=True).get(pk=project.pk)
     new = not_yet_stored(project, answers, file_name)
-    _add_clips(project, answers, sounds)
+    _add_clips(project, answers, sounds, file_name)
     if new:
         terms = {"instructions": "", "assignments_per_hit": 1, "answer_budget": 0, "reward": 0}
         batch, _ = project.batches.get_or_create(
@@ -79,7 +73,7 @@ def not_yet_stored(project: Project, answers: Sequence[Answer], file_name: str) 
 
 
 def _add_clips(
-    project: Project, answers: Sequence[Answer], sounds: Mapping[str, StoredSound]
+    project: Project, answers: Sequence[Answer], sounds: Mapping[str, StoredSound], file_name: str
 ) -> None:
     speaker_of = dict.fromkeys(answer.clip for answer in answers)
     speaker_of |= {answer.clip: answer.speaker for answer in answers if answer.speaker}
@@ -94,6 +88,8 @@ def _add_clips(
                 Clip.objects.filter(pk=pk).update(speaker=given)
             if name in sounds and not audio:
                 Clip.objects.filter(pk=pk).update(audio=sounds[name].name, end=sounds[name].seconds)
+            elif name in sounds and audio != sounds[name].name:  # from an import at the same time
+                raise other_audio(file_name, name)
     silence = StoredSound("", 0)
     rows = (
         (name, speaker_id.get(speaker), (sound := sounds.get(name, silence)).name, sound.seconds)

@@ -1,4 +1,5 @@
 import secrets
+from typing import Any
 
 from django.db import models
 from django.urls import reverse
@@ -13,6 +14,13 @@ def new_folder() -> str:
     return secrets.token_hex(8)
 
 
+class WithJob(models.Manager[Any]):
+    """A state is read off the row and its job. Read apart, a job that ends between looks failed."""
+
+    def get_queryset(self) -> models.QuerySet[Any]:
+        return super().get_queryset().select_related("job")
+
+
 class Transfer(models.Model):
     """Files on their way in or out, and the job that works on them."""
 
@@ -20,6 +28,8 @@ class Transfer(models.Model):
     folder = models.CharField(max_length=16, default=new_folder, editable=False)
     job = models.ForeignKey(Job, models.SET_NULL, null=True, blank=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = WithJob()
 
     class Meta:
         abstract = True

@@ -35,7 +35,7 @@ def read_import(run: Run, import_id: int) -> None:
         run.update(activity="Reading the table")
         with _importer(run, upload) as importer:
             if not upload.confirmed:
-                summary = importer.summary()
+                summary = importer.preview(lambda done: run.report(done, "Checking the audio"))
                 with run.writing():
                     Import.objects.filter(pk=import_id).update(summary=summary)
                 return
@@ -45,13 +45,12 @@ def read_import(run: Run, import_id: int) -> None:
 
 def _store(run: Run, upload: Import, importer: Importer) -> None:
     row = Import.objects.filter(pk=upload.pk)
-    summary = importer.summary() | {"sample": []}  # No worker's name or answer need stay here.
 
     @contextmanager
     def writing() -> Iterator[None]:
         with run.writing():
             yield
-            row.update(summary=summary, stored=True)
+            row.update(summary=importer.outcome, stored=True)
             run.update()  # No heartbeat gets past the transaction.
 
     try:

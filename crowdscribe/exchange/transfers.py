@@ -83,7 +83,7 @@ def remove_import(upload: Import) -> None:
 
 
 def _lock(upload: Import) -> None:
-    upload.refresh_from_db(from_queryset=Import.objects.select_for_update())
+    upload.refresh_from_db(from_queryset=Import.objects.select_related(None).select_for_update())
 
 
 def _queue(upload: Import) -> None:

@@ -7,7 +7,9 @@ from crowdscribe.accounts.access import READERS, REQUESTERS, ProjectRequest, pro
 from crowdscribe.accounts.pages import bound, paged, showing_refusal
 from crowdscribe.exchange import transfers
 from crowdscribe.exchange.export_request import FORMATS, TABLES, ExportRequest
+from crowdscribe.exchange.final_texts import having_text
 from crowdscribe.exchange.forms import ColumnsForm, ExportForm, ImportForm
+from crowdscribe.exchange.later_decisions import described
 
 
 @project_view(REQUESTERS)
@@ -17,7 +19,7 @@ def imports(request: ProjectRequest) -> HttpResponse:
         with showing_refusal(request):
             upload = transfers.start_import(request.project, request.user, form.cleaned_data)
             return redirect(upload)
-    page = paged(request, request.project.imports.select_related("job", "user").order_by("-pk"))
+    page = paged(request, request.project.imports.select_related("user").order_by("-pk"))
     context = {"form": form, "page": page, "max_bytes": settings.MAX_UPLOAD_BYTES}
     return render(request, "exchange/imports.html", context)
 
@@ -30,7 +32,13 @@ def preview(request: ProjectRequest, pk: int) -> HttpResponse:
         with showing_refusal(request):
             transfers.choose_columns(upload, form.chosen())
         return redirect(upload)
-    context = {"upload": upload, "summary": upload.summary, "form": form}
+    not_applied = described((upload.summary or {}).get("first_not_applied", []))
+    context = {
+        "upload": upload,
+        "summary": upload.summary,
+        "form": form,
+        "not_applied": not_applied,
+    }
     return render(request, "exchange/import.html", context)
 
 
@@ -61,7 +69,7 @@ def exports(request: ProjectRequest) -> HttpResponseBase:
                 return transfers.streamed_export(project, request.user, wanted)
             transfers.start_export(project, request.user, wanted)
             return redirect("export", project.slug)
-    made = list(project.exports.select_related("job", "user").order_by("-pk"))
+    made = list(project.exports.select_related("user").order_by("-pk"))
     context = {
         "form": form,
         "formats": [{"name": name, **about._asdict()} for name, about in FORMATS.items()],
@@ -69,7 +77,8 @@ def exports(request: ProjectRequest) -> HttpResponseBase:
         "exports": made,
         "kept": transfers.KEPT_EXPORTS,
         "busy": any(export.state == "working" for export in made),
-        "has_clips": project.clips.exists(),
+        "clips": (clips := project.clips.count()),
+        "untranscribed": clips - having_text(project.clips.all(), "consensus", 0).count(),
     }
     return render(request, "exchange/exports.html", context)
 

@@ -146,13 +146,9 @@ def _match(
     left = [clip for clip in clips if clip not in found]
     if left and (odd := [file for file in files - {*found.values()} if not str(file).isascii()]):
         readings = (_reread(odd, page) for page in _CODE_PAGES)
-        found |= max(
-            (
-                {c: read[f] for c, f in _by_name(set(read), left, place).items()}
-                for read in readings
-            ),
-            key=len,
-        )
+        fits = [(_by_name(set(read), left, place), read) for read in readings]
+        best, read = max(fits, key=lambda fit: len(fit[0]))
+        found |= {clip: read[file] for clip, file in best.items()}
     return found
 
 

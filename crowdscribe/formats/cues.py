@@ -82,3 +82,11 @@ def _cost_of_cut(before: Cue, after: Cue) -> float:
         0 if _SENTENCE_END.search(before.text) else 0.4 if _CLAUSE_END.search(before.text) else 1
     )
     return grammar - min(after.start - before.end, 0.5)
+
+
+def clock(seconds: float) -> str:
+    """A place in a recording, as a player shows it."""
+    minutes, rest = divmod(int(seconds), 60)
+    return (
+        f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
+    )

@@ -8,6 +8,7 @@ from django.http import HttpRequest
 from crowdscribe.accounts.currencies import DOLLARS, format_money
 from crowdscribe.accounts.languages import language_name
 from crowdscribe.accounts.pages import site_address
+from crowdscribe.formats.cues import clock
 
 register = template.Library()
 
@@ -27,14 +28,6 @@ def duration(seconds: float | None) -> str:
         return f"{minutes} min {rest} s" if rest else f"{minutes} min"
     hours, minutes = divmod(round(seconds / 60), 60)
     return f"{hours} h {minutes} min" if hours else f"{minutes} min"
-
-
-@register.filter
-def clock(seconds: float) -> str:
-    minutes, rest = divmod(int(seconds), 60)
-    return (
-        f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
-    )
 
 
 @register.filter
@@ -64,4 +57,5 @@ def p_value(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
 
 
+register.filter("clock", clock)
 register.filter("language_name", language_name)
