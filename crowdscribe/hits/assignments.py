@@ -34,13 +34,12 @@ class Response:
     pasted: bool = False
 
 
-def clips_done(visit: Visit) -> int:
-    done = visit.assignments.filter(submitted_at__isnull=False).exclude(purpose=Purpose.ENTRY)
-    return done.count() + visit.withdrawals.filter(answered=True).count()
-
-
 def clips_left(visit: Visit) -> int:
-    return 0 if visit.outcome else max(visit.link.clips_per_visit - clips_done(visit), 0)
+    if visit.outcome:
+        return 0
+    stored = visit.assignments.filter(submitted_at__isnull=False).exclude(purpose=Purpose.ENTRY)
+    done = stored.count() + visit.withdrawals.filter(answered=True).count()
+    return max(visit.link.clips_per_visit - done, 0)
 
 
 def claim(transcriber: Transcriber, visit: Visit | None = None) -> Assignment | None:

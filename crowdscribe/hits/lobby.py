@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from crowdscribe.hits.assignments import Status, clips_done, clips_left
+from crowdscribe.hits.assignments import Status, clips_left
 from crowdscribe.hits.entry_test import EntryTest, entry_test, next_entry_clip
 from crowdscribe.hits.models import Batch, Transcriber, Visit
 from crowdscribe.hits.offers import batches_for, hits_for, unfinished_test
@@ -47,18 +47,23 @@ def lobby(transcriber: Transcriber, visit: Visit | None) -> Lobby:
     available = min(sum(counts.values()), clips_left(visit)) if visit else sum(counts.values())
     held = own.filter(status=Status.CLAIMED).exists()
     answers = own.filter(submitted_at__isnull=False).exclude(status=Status.TESTED).count()
+    answers += transcriber.withdrawals.filter(visit=visit, answered=True).count()
     tested = own.filter(status=Status.TESTED).exists()
+    passed = tested and bool(transcriber.passed_entry_test) and not answers
     testing = _test_comes_next(transcriber, batch) and not (visit and visit.outcome)
     paused = not available and _has_paused_work(transcriber)
     in_the_way = None if available else _in_the_way(transcriber, obstacles, tested and not answers)
     if visit and not (visit.outcome or held or available or testing):
-        _end_if_over(visit, in_the_way, tested=tested, paused=paused)
+        if answers:
+            _end(visit, Outcome.FINISHED)
+        elif not paused:
+            _end_unanswered(visit, in_the_way, tested=tested, passed=passed)
     return Lobby(
         held=held,
         available=available,
         batch=batch,
         test=entry_test(transcriber) if testing else None,
-        passed=tested and bool(transcriber.passed_entry_test) and not answers,
+        passed=passed,
         paused=paused,
         obstacle=in_the_way.reason if in_the_way and not paused else None,
         answers=answers,
@@ -88,21 +93,18 @@ def _in_the_way(
     return next(filter(None, obstacles.values()), None)
 
 
-def _end_if_over(visit: Visit, in_the_way: Obstacle | None, *, tested: bool, paused: bool) -> None:
-    """For a visit that has no clip to go to."""
+def _end_unanswered(
+    visit: Visit, in_the_way: Obstacle | None, *, tested: bool, passed: bool
+) -> None:
     link = visit.link
-    if clips_done(visit):
-        outcome = Outcome.FINISHED
-    elif paused:
-        return
-    elif in_the_way and in_the_way.personal:
+    if in_the_way and in_the_way.personal:
         # On Prolific everyone who is turned away is paid. Elsewhere, those who were tested.
-        if not (link.screen_out_code and (tested or link.for_prolific)):
-            return
-        outcome = Outcome.SCREENED_OUT
-    elif tested and visit.transcriber.passed_entry_test:
-        outcome = Outcome.FINISHED  # They did all that was asked, and the work ran out.
-    else:
-        return
+        if link.screen_out_code and (tested or link.for_prolific):
+            _end(visit, Outcome.SCREENED_OUT)
+    elif passed:
+        _end(visit, Outcome.FINISHED)  # They did all that was asked, and the work ran out.
+
+
+def _end(visit: Visit, outcome: Visit.Outcome) -> None:
     Visit.objects.filter(pk=visit.pk, outcome="").update(outcome=outcome)
     visit.refresh_from_db(fields=["outcome"])

@@ -1,7 +1,7 @@
 import pytest
 from django.urls import reverse
 
-from crowdscribe.hits.models import Batch, Hit
+from crowdscribe.hits.models import Batch, Hit, WorkSettings
 from tests.site.helpers import text_clips
 
 FORM = {
@@ -71,3 +71,18 @@ def test_impossible_terms_get_no_quote(post, changes):
     page = post(**changes)
     assert page.context["quote"] is None
     assert page.context["form"].errors
+
+
+def test_the_caps_refusal_stands_beside_the_launch_button(project, post):
+    WorkSettings.objects.create(project=project, budget_cap="0.10")
+    page = post(agreed=post().context["quote"].terms)
+    assert "past its cap of $0.10" in page.text.partition('id="cost"')[2]
+
+
+def test_the_cost_names_the_public_links_that_would_open_the_batch(project, post):
+    project.public_links.create(name="Old study", id_parameter="id")
+    assert "Old study" in post().text
+    page = post(audience="members")
+    assert "Old study" not in page.text
+    post(audience="members", agreed=page.context["quote"].terms)
+    assert Batch.objects.get().audience == "members"

@@ -8,6 +8,7 @@ import polib
 
 import crowdscribe
 from crowdscribe.hits.assignments import claim
+from crowdscribe.hits.default_texts import CONSENT
 from tests.site.helpers import launched, text_clips, transcriber
 
 PACKAGE = Path(crowdscribe.__file__).parent
@@ -38,3 +39,21 @@ def test_a_spanish_browser_gets_the_workbench_in_spanish(project, as_user):
     page = as_user(held.transcriber.user).post(address, {"text": "hola"}, headers=spanish).text
     for words in ['lang="es"', "¿Qué se dice?", "Elige una opción.", "Francés"]:
         assert words in page
+
+
+def test_a_spanish_project_starts_from_spanish_instructions_and_consent(project, requester):
+    text_clips(project, 1)
+    project.language = "es"
+    project.save()
+    assert "Escribe cada palabra" in requester.get("/projects/talks/batches/new/").text
+    assert "Escucharás grabaciones" in requester.get("/projects/talks/links/new/").text
+
+
+def test_only_an_unchanged_default_is_shown_in_the_readers_language(project, client):
+    spanish = {"Accept-Language": "es"}
+    link = project.public_links.create(id_parameter="id", consent=CONSENT)
+    assert "Escucharás" in client.get(link.get_absolute_url(), headers=spanish).text
+    client.post(link.get_absolute_url(), {"external_id": "a", "agreed": "on"}, headers=spanish)
+    assert link.visits.get().consent.startswith("Escucharás")
+    edited = project.public_links.create(id_parameter="id", consent=f"{CONSENT} Or not.")
+    assert "You will listen" in client.get(edited.get_absolute_url(), headers=spanish).text
