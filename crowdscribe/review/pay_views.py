@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from crowdscribe.accounts.access import REQUESTERS, ProjectRequest, project_view
+from crowdscribe.accounts.currencies import smallest_sum
 from crowdscribe.accounts.pages import PAGE_SIZE, bound, paged, showing_refusal
 from crowdscribe.errors import InputError
 from crowdscribe.hits.budget import committed
@@ -43,7 +44,7 @@ def pay(request: ProjectRequest) -> HttpResponse:
     ranked = sorted(everyone, key=lambda pk: (-everyone[pk].owed, pk))
     page = Paginator(ranked, PAGE_SIZE).get_page(request.GET.get("page"))
     people = project.transcribers.in_bulk(list(page))
-    misnamed = [one for one in unknown_to_prolific(project) if everyone.get(one.pk, Balance()).owed]
+    owed = {pk for pk, own in everyone.items() if own.owed >= smallest_sum(project.currency)}
     context = {
         "form": form,
         "total": sum(everyone.values(), Balance()),
@@ -53,7 +54,7 @@ def pay(request: ProjectRequest) -> HttpResponse:
         "page": page,
         "rows": [(people[pk], everyone[pk]) for pk in page],
         "payouts": [(one, files_of(one)) for one in project.payouts.order_by("-pk")],
-        "misnamed": misnamed,
+        "misnamed": [one for one in unknown_to_prolific(project) if one.pk in owed],
     }
     return render(request, "review/pay.html", context)
 

@@ -9,7 +9,7 @@ from crowdscribe.accounts.models import Role
 from crowdscribe.erasure.transcribers import anonymise
 from crowdscribe.errors import InputError
 from crowdscribe.hits.assignments import claim, submit
-from crowdscribe.hits.transcribers import enrol, set_profile, start_visit
+from crowdscribe.hits.transcribers import set_profile, start_visit
 from crowdscribe.review import decisions
 from crowdscribe.review.ledger import give_bonus
 from tests.site.helpers import answer, launched, response, text_clips, transcriber
@@ -53,12 +53,13 @@ def test_nothing_more_can_come_to_be_owed_to_them(project, refused):
     assert not project.ledger.exists()
 
 
-def test_they_cannot_come_back_by_a_link_or_an_account(project, refused):
+def test_they_cannot_come_back_by_a_link_or_an_account(project, refused, as_user):
     anonymise(refused.transcriber, None)
     page = Client().post(project.public_links.get().get_absolute_url(), {"external_id": ID}).text
     assert "cannot work in it again" in page and places_that_hold(ID) == set()
     user = (ana := transcriber(project, "ana")).user
     anonymise(ana, None)
     project.memberships.create(user=user, role=Role.TRANSCRIBER)
-    with pytest.raises(InputError, match="cannot work in it again"):
-        enrol(project, user)
+    profile = {"native_language": "fr", "experienced": "no"}
+    page = as_user(user).post("/projects/talks/work/", profile, follow=True).text
+    assert "cannot work in it again" in page and not project.transcribers.filter(user=user).exists()

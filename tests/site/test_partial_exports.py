@@ -32,7 +32,7 @@ def asked(requester, file_format, **terms):
 
 
 def test_plain_text_marks_each_hole(partly, requester):
-    assert "3 of the 5 clips have no consensus yet" in requester.get(PAGE).text
+    assert "3 clips of 5 have no consensus yet" in requester.get(PAGE).text
     assert body(asked(requester, "txt")).decode().splitlines()[2:] == [
         "Un.",
         "[not transcribed: 0:10 to 0:25]",

@@ -3,8 +3,10 @@
 import io
 import zipfile
 from decimal import Decimal
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.utils import translation
 
 from crowdscribe.accounts.currencies import format_money
@@ -17,6 +19,7 @@ from crowdscribe.hits.transcribers import set_profile, start_visit
 from crowdscribe.review.balances import balances
 from crowdscribe.review.decisions import approve
 from crowdscribe.review.ledger import give_bonus
+from crowdscribe.review.models import Anonymised
 from crowdscribe.review.payouts import files_of, make_payout, payout_file
 from tests.site.helpers import answer, body, launched, response, rows_of, text_clips, transcriber
 
@@ -114,3 +117,15 @@ def test_money_reads_as_the_readers_language_writes_it():
     assert format_money(Decimal("0.035"), "GBP") == "£0.035"
     with translation.override("es"):
         assert format_money(Decimal("1200.5"), "EUR") == "1.200,50\xa0€"
+
+
+def test_rows_from_before_studies_learn_their_visit_and_who_is_anonymised(project, work):
+    visit, gone = work(ANA, ""), project.transcribers.create(name="gone")
+    anonymise(gone, None)
+    give_bonus(visit.transcriber, Decimal(1), "Thanks", "key", None)
+    project.ledger.update(visit=None)
+    Anonymised.objects.all().delete()
+    migration = import_module("crowdscribe.review.migrations.0003_fill_studies_and_anonymised")
+    migration.fill(apps, None)
+    assert dict(project.ledger.values_list("kind", "visit")) == {"reward": visit.pk, "bonus": None}
+    assert Anonymised.objects.get().transcriber == gone
