@@ -1,5 +1,7 @@
 """A transcriber's pages: the one-time questions, then clip after clip."""
 
+import math
+
 from django.contrib import messages
 from django.http import Http404, HttpResponse, HttpResponseRedirect, JsonResponse
 from django.shortcuts import redirect, render
@@ -127,12 +129,14 @@ def _submit(request: WorkerRequest, assignment: Assignment, form: AnswerForm) ->
 def _tell_mark(request: WorkerRequest, transcriber: Transcriber) -> None:
     if transcriber.passed_entry_test is None:
         return
-    marks = {"wrong": round(100 * entry_wer(transcriber)), "mark": entry_test(transcriber).max_wer}
-    score = _("%(wrong)s%% of the words were wrong, and up to %(mark)s%% may be.") % marks
+    # Rounded up, so that a narrow failure never reads as the limit itself.
+    wrong = min(math.ceil(round(100 * entry_wer(transcriber), 9)), 100)
+    marks = {"wrong": wrong, "mark": entry_test(transcriber).max_wer}
+    score = _("%(wrong)s%% of the words were wrong, and the limit is %(mark)s%%.") % marks
     if transcriber.passed_entry_test:
-        messages.success(request, f"{_('You passed the entry test.')} {score}")
+        messages.success(request, _("You passed the entry test.") + f" {score}")
     else:
-        messages.warning(request, f"{_('You did not pass the entry test.')} {score}")
+        messages.warning(request, _("You did not pass the entry test.") + f" {score}")
 
 
 def _onward(request: WorkerRequest, onward: HttpResponse) -> HttpResponse:

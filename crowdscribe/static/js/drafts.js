@@ -76,8 +76,8 @@ export function keepDrafts(form, say) {
   } else forget();
 
   form.addEventListener("input", ({ target }) => target.name && changed(target.name));
-  // Someone who comes back to this page goes on from what they have typed elsewhere.
-  const catchUp = () => document.hidden || changed(null, 0);
+  // Someone who leaves this page, or comes back to it, goes on from their newest typing.
+  const catchUp = () => (document.hidden ? send() : changed(null, 0));
   document.addEventListener("visibilitychange", catchUp);
   addEventListener("focus", catchUp);
   return { listened: () => changed(null), forget };
@@ -87,10 +87,11 @@ export function keepDrafts(form, say) {
 export function keepAmendment(form) {
   const key = location.pathname;
   fill(form, JSON.parse(sessionStorage.getItem(key)) ?? {});
-  form.addEventListener("input", ({ target }) => {
-    if (!target.name) return;
-    const kept = JSON.parse(sessionStorage.getItem(key));
-    sessionStorage.setItem(key, JSON.stringify({ ...kept, [target.name]: target.value }));
-  });
+  function keep() {
+    const values = Object.fromEntries(new FormData(form));
+    delete values.csrfmiddlewaretoken;
+    sessionStorage.setItem(key, JSON.stringify(values));
+  }
+  for (const name of ["input", "submit"]) form.addEventListener(name, keep);
   return { listened() {}, forget: () => sessionStorage.removeItem(key) };
 }

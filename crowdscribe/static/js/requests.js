@@ -1,5 +1,6 @@
 // The workbench's requests, each with the cause if it failed.
 
+const PATIENCE_MS = 30_000; // A dead connection does not fail by itself.
 const TROUBLES = { 403: "signedOut", 404: "gone", 410: "withdrawn", 429: "failing" };
 
 // `trouble` is one of those, "offline", or undefined if the site itself answered.
@@ -20,5 +21,6 @@ export function post(address, form, values = {}) {
   if (token) form.elements.csrfmiddlewaretoken.value = token;
   const body = new URLSearchParams(values);
   body.set("csrfmiddlewaretoken", form.elements.csrfmiddlewaretoken.value);
-  return ask(address, { method: "POST", body, headers: { Accept: "application/json" } });
+  const signal = AbortSignal.timeout?.(PATIENCE_MS);
+  return ask(address, { method: "POST", body, signal, headers: { Accept: "application/json" } });
 }
