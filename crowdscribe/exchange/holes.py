@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 
 from crowdscribe.corpus.models import Clip
 from crowdscribe.exchange.export_request import ExportRequest
@@ -39,8 +39,9 @@ class Hole:
 
 class Holes:
     def __init__(self, clips: QuerySet[Clip], request: ExportRequest) -> None:
-        def among(least: float) -> Q:
-            return Q(pk__in=having_text(clips, request.content, least).values("pk"))
+        def among(least: float) -> Exists:
+            itself = Clip.objects.filter(pk=OuterRef("pk"))
+            return Exists(having_text(itself, request.content, least))
 
         self._before: dict[str | None, list[Hole]] = defaultdict(list)  # the next exported clip
         doubtful = f"under a confidence of {request.min_confidence:g}"
