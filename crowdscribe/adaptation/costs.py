@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from itertools import accumulate
 
-from crowdscribe.adaptation.dataset import Sample, capped_dev, total_seconds
+from crowdscribe.accounts.models import Project
+from crowdscribe.adaptation.dataset import Sample, capped_dev, split_samples, total_seconds
 from crowdscribe.adaptation.plan import CURVE_SHARES, GRID, Plan
 from crowdscribe.adaptation.splits import TEST, TRAIN
 from crowdscribe.speech.adaptation.recipes import RECIPES
@@ -13,6 +14,18 @@ LISTENING = 0.02
 ONE_PASS = 0.003
 DECODING = 0.15
 SECONDS_PER_STEP = 2
+
+
+def likely_samples(project: Project, plan: Plan) -> list[Sample]:
+    """Without the training clips that the experiment will find too doubtful.
+
+    It fuses them afresh, which takes a while, so this goes by the project's stored consensus.
+    """
+    samples = split_samples(project, plan)
+    stored = project.clips.filter(consensus__corrected=False)
+    doubtful = stored.filter(consensus__confidence__lt=plan.least_confidence)
+    left_out = set(doubtful.values_list("pk", flat=True))
+    return [sample for sample in samples if sample.part != TRAIN or sample.id not in left_out]
 
 
 def stage_seconds(plan: Plan, samples: Sequence[Sample]) -> dict[str, float]:

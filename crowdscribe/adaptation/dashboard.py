@@ -11,8 +11,6 @@ from crowdscribe.adaptation.plan import BASELINE, LANGUAGE_MODEL_ONLY
 from crowdscribe.adaptation.splits import TEST
 from crowdscribe.text.error_rates import Comparison
 
-SIGNIFICANT_BELOW = 0.05
-
 Table = tuple[list[str], Iterable[Sequence[Any]]]
 
 
@@ -32,14 +30,12 @@ def summary(experiment: Experiment, system: str | None) -> dict[str, Any]:
     baseline, best = by_system[BASELINE], featured(results)
     shown = by_system.get(system or "", best)
     words_only = by_system.get(LANGUAGE_MODEL_ONLY)
-    test = best.figures["against"][BASELINE]
     return {
         "results": results,
         "baseline": baseline,
         "best": best,
         "gain": baseline.wer - best.wer,
         "relative_gain": 1 - best.wer / baseline.wer if baseline.wer else 0,
-        "significant": test["p"] < SIGNIFICANT_BELOW,
         "language_gain": baseline.wer - words_only.wer if words_only else None,
         "acoustic_gain": words_only.wer - best.wer if words_only else None,
         "reference": reference_used(experiment),

@@ -1,18 +1,23 @@
-"""Starting an experiment, and reading its table."""
+"""Starting and renaming an experiment, and reading its table."""
 
+from itertools import count
 from typing import Any
 
 from django.db import transaction
+from django.template.defaultfilters import pluralize
 
 from crowdscribe.accounts.models import Project, User
 from crowdscribe.adaptation.dataset import split_samples
 from crowdscribe.adaptation.models import Experiment
 from crowdscribe.adaptation.plan import Plan
-from crowdscribe.adaptation.tasks import run_experiment
+from crowdscribe.adaptation.tasks import require_audio, run_experiment
+from crowdscribe.corpus.models import MAX_NAME
 
 
 def next_name(project: Project) -> str:
-    return f"Experiment {project.experiments.count() + 1}"
+    taken = list(project.experiments.values_list("name", flat=True))
+    names = (f"Experiment {number}" for number in count(len(taken) + 1))
+    return next(name for name in names if name not in taken)
 
 
 def start(project: Project, name: str, plan: Plan, user: User | None) -> Experiment:
@@ -24,6 +29,7 @@ def start(project: Project, name: str, plan: Plan, user: User | None) -> Experim
 
 def repeat(original: Experiment, user: User) -> Experiment:
     """Run it again on the very same data, whatever the project has gained since."""
+    require_audio(original)
     return _enqueue(
         Experiment(
             project=original.project,
@@ -37,10 +43,22 @@ def repeat(original: Experiment, user: User) -> Experiment:
 
 @transaction.atomic
 def _enqueue(experiment: Experiment) -> Experiment:
+    # Not while the files that no experiment uses are being deleted.
+    Project.objects.select_for_update(no_key=True).get(pk=experiment.project_id)
     experiment.save()
     experiment.job = run_experiment(experiment_id=experiment.pk).enqueue(experiment.project)
     experiment.save(update_fields=["job"])
     return experiment
+
+
+@transaction.atomic
+def rename(experiment: Experiment, name: str) -> None:
+    """Its models are named after it, and follow."""
+    for model in experiment.project.speech_models.filter(results__experiment=experiment):
+        model.name = (name + model.name.removeprefix(experiment.name))[:MAX_NAME]
+        model.save(update_fields=["name"])
+    experiment.name = name
+    experiment.save(update_fields=["name"])
 
 
 def reference_used(experiment: Experiment) -> str:
@@ -50,7 +68,8 @@ def reference_used(experiment: Experiment) -> str:
         return "gold"
     if with_gold == 0:
         return "the plain ROVER consensus"
-    return f"gold for {with_gold} clips and the plain ROVER consensus for {clips - with_gold}"
+    gold = f"gold for {with_gold} clip{pluralize(with_gold)}"
+    return f"{gold} and the plain ROVER consensus for {clips - with_gold}"
 
 
 def table(experiment: Experiment) -> list[dict[str, Any]]:

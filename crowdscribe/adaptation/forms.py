@@ -5,8 +5,8 @@ from django.forms.boundfield import BoundWidget
 
 from crowdscribe.accounts.languages import language_name
 from crowdscribe.accounts.models import Project
-from crowdscribe.adaptation.costs import stage_seconds
-from crowdscribe.adaptation.dataset import Sample, split_samples
+from crowdscribe.adaptation.costs import likely_samples, stage_seconds
+from crowdscribe.adaptation.dataset import Sample
 from crowdscribe.adaptation.experiments import next_name
 from crowdscribe.adaptation.plan import METHODS, TRANSCRIPTS, Plan, System
 from crowdscribe.errors import InputError
@@ -15,6 +15,10 @@ SYSTEMS = {
     system.key: system
     for system in (System(text, method) for text in TRANSCRIPTS for method in METHODS)
 }
+
+
+class ExperimentNameForm(forms.Form):
+    name = forms.CharField(max_length=100)
 
 
 class ExperimentForm(forms.Form):
@@ -110,7 +114,7 @@ class ExperimentForm(forms.Form):
             options = {name: value for name, value in given.items() if name != "name"}
             self.plan = Plan(**options | {"systems": systems})
             try:
-                self.samples: list[Sample] = split_samples(self.project, self.plan)
+                self.samples: list[Sample] = likely_samples(self.project, self.plan)
             except InputError as error:
                 self.add_error(None, str(error))
         return given

@@ -21,7 +21,7 @@ def split(group_of_clip: Mapping[str, str], seed: int, unit: str) -> dict[str, s
     if len(sizes) < 3:
         raise InputError(
             f"An experiment needs at least 3 {unit}s with audio and a finished HIT, "
-            f"for train, dev and test. There are {len(sizes)}."
+            f"for train, dev and test. The project has {len(sizes)}."
         )
     groups = sorted(sizes, key=lambda group: seeded_place(seed, group))
     wanted = HELD_OUT_SHARE * len(group_of_clip)

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from crowdscribe.adaptation import figures
-from crowdscribe.adaptation.dataset import freeze, total_seconds
+from django.dispatch import receiver
+
+from crowdscribe.adaptation import deletion, figures  # noqa: F401 (It has a kind of job.)
+from crowdscribe.adaptation.dataset import freeze, thaw, total_seconds
 from crowdscribe.adaptation.models import Experiment
 from crowdscribe.adaptation.plan import (
     BASELINE,
@@ -13,11 +15,14 @@ from crowdscribe.adaptation.plan import (
     PAPER_METHOD,
     System,
 )
+from crowdscribe.adaptation.recommendation import beats_baseline
 from crowdscribe.adaptation.splits import DEV, TEST, TRAIN
 from crowdscribe.adaptation.transcripts import Source
 from crowdscribe.adaptation.trials import Candidate, Trials
 from crowdscribe.adaptation.tuning import tune
-from crowdscribe.corpus.models import MAX_NAME, StoredModel
+from crowdscribe.corpus.models import MAX_NAME, Recording, StoredModel
+from crowdscribe.corpus.signals import recording_renamed
+from crowdscribe.errors import InputError
 from crowdscribe.jobs.kinds import job_kind
 from crowdscribe.jobs.models import Queue
 from crowdscribe.jobs.run import Run
@@ -39,6 +44,7 @@ def run_experiment(run: Run, experiment_id: int) -> None:
         experiment.data = freeze(run.project, experiment.plan)
         with run.writing():
             experiment.save(update_fields=["data"])
+    require_audio(experiment)
     trials = Trials(run, experiment)
     plan, test = experiment.plan, trials.dataset.part(TEST)
     trials.listen()
@@ -72,6 +78,7 @@ def run_experiment(run: Run, experiment_id: int) -> None:
     experiment.findings = _about_the_data(trials) | {
         "language_model": language_model,
         "tuning": tuning,
+        "training_seconds": max(candidate.training_seconds for candidate in trained),
         "oov_rate": trained[len(wanted) - 1].oov_rate,
         "curve": [
             (candidates[i].training_seconds / 60, figures.corpus_wer(test, heard[i], plan.language))
@@ -79,6 +86,27 @@ def run_experiment(run: Run, experiment_id: int) -> None:
         ],
     }
     _save(run, experiment, trials, rows, heard[: len(rows)])
+
+
+def require_audio(experiment: Experiment) -> None:
+    """Its frozen data names each clip's sound, and holds no copy of it."""
+    present = set(experiment.project.clips.values_list("audio", flat=True))
+    samples = thaw(experiment.data).samples
+    if gone := sum(sample.sound not in present for sample in samples):
+        raise InputError(
+            f"The audio of {gone:,} of this experiment's {len(samples):,} clips has been deleted, "
+            "so it cannot run on the same data. Start a new one on what is left."
+        )
+
+
+@receiver(recording_renamed)
+def _follow_recording(recording: Recording, old_name: str, **_: Any) -> None:
+    for experiment in recording.project.experiments.all():
+        if old_name in (names := experiment.plan.recordings):
+            experiment.settings["recordings"] = [
+                recording.name if n == old_name else n for n in names
+            ]
+            experiment.save(update_fields=["settings"])
 
 
 def _unadapted_rows(trials: Trials, language_model: dict[str, Any] | None) -> list[Row]:
@@ -128,6 +156,7 @@ def _save(
         for row in rows
     ]
     with run.writing():
+        experiment.refresh_from_db(fields=["name"])  # Its models are named after it.
         experiment.save(update_fields=["findings"])
         for index, row in enumerate(rows):
             result = experiment.results.create(
@@ -136,7 +165,7 @@ def _save(
                 wer=described[index]["wer"]["estimate"],
                 ser=described[index]["ser"]["estimate"],
                 dev_wer=dev_wers[index],
-                recommended=index == winner and row.system != BASELINE,
+                recommended=index == winner and beats_baseline(described[index]),
                 figures=described[index],
                 hypotheses={sample.name: heard[index][sample.name] for sample in test},
             )

@@ -11,4 +11,6 @@ project_patterns = [
     path("experiments/<int:pk>/data/", views.download_data, name="experiment-data"),
     path("experiments/<int:pk>/cancel/", views.cancel, name="cancel-experiment"),
     path("experiments/<int:pk>/repeat/", views.repeat, name="repeat-experiment"),
+    path("experiments/<int:pk>/rename/", views.rename, name="rename-experiment"),
+    path("experiments/<int:pk>/delete/", views.delete, name="delete-experiment"),
 ]

@@ -1,5 +1,6 @@
 import os
 
+from django.contrib import messages
 from django.core.files.storage import default_storage
 from django.core.paginator import Paginator
 from django.db.models import Prefetch
@@ -8,10 +9,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from crowdscribe.accounts.access import READERS, ProjectRequest, project_view
-from crowdscribe.accounts.pages import bound, download, paged
+from crowdscribe.accounts.pages import bound, download, paged, showing_refusal
 from crowdscribe.adaptation import dashboard, experiments
 from crowdscribe.adaptation.dataset import total_seconds
-from crowdscribe.adaptation.forms import ExperimentForm
+from crowdscribe.adaptation.deletion import delete_experiment
+from crowdscribe.adaptation.forms import ExperimentForm, ExperimentNameForm
 from crowdscribe.adaptation.models import Experiment, Result
 from crowdscribe.adaptation.plan import METHODS, PRESETS
 from crowdscribe.adaptation.splits import DEV, TEST, TRAIN
@@ -114,7 +116,32 @@ def cancel(request: ProjectRequest, pk: int) -> HttpResponse:
 @project_view(READERS)
 @require_POST
 def repeat(request: ProjectRequest, pk: int) -> HttpResponse:
-    return redirect(experiments.repeat(_finished(request, pk), request.user))
+    experiment = _finished(request, pk)
+    with showing_refusal(request):
+        experiment = experiments.repeat(experiment, request.user)
+    return redirect(experiment)
+
+
+@project_view(READERS)
+def rename(request: ProjectRequest, pk: int) -> HttpResponse:
+    experiment = get_object_or_404(request.project.experiments, pk=pk)
+    form = ExperimentNameForm(bound(request), initial={"name": experiment.name})
+    if form.is_valid():
+        experiments.rename(experiment, form.cleaned_data["name"])
+        return redirect(experiment)
+    context = {"form": form, "name": experiment.name, "back": experiment.get_absolute_url()}
+    return render(request, "rename.html", context)
+
+
+@project_view(READERS)
+def delete(request: ProjectRequest, pk: int) -> HttpResponse:
+    experiment = get_object_or_404(request.project.experiments, pk=pk)
+    if request.method == "POST":
+        delete_experiment(experiment, request.user)
+        messages.success(request, f"{experiment} was deleted.")
+        return redirect("experiments", request.project.slug)
+    models = request.project.speech_models.filter(results__experiment=experiment)
+    return render(request, "adaptation/delete.html", {"experiment": experiment, "models": models})
 
 
 def _finished(request: ProjectRequest, pk: int) -> Experiment:

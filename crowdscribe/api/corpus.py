@@ -14,11 +14,14 @@ from crowdscribe.api.form_bodies import Body, body_for, validated
 from crowdscribe.api.shapes import Id, JobOut, Page, Paging, a_file, page
 from crowdscribe.corpus import recordings
 from crowdscribe.corpus.audio_response import audio_response
+from crowdscribe.corpus.forms import RecordingNameForm
 from crowdscribe.corpus.gold import add_gold, set_gold
 from crowdscribe.corpus.models import Clip, Cutting, Recording
 from crowdscribe.corpus.tasks import transcribe_by_machine
 from crowdscribe.corpus.uploads import as_local_file
+from crowdscribe.erasure import imported_clips
 from crowdscribe.erasure import recordings as erasure
+from crowdscribe.errors import InputError
 from crowdscribe.formats.transcripts import read_transcripts
 from crowdscribe.fusion.consensus import Word
 from crowdscribe.reliability.display import find_clips
@@ -29,6 +32,7 @@ from crowdscribe.review import corrections
 router = Router(tags=["Recordings and clips"])
 
 GoldIn: Any = body_for("GoldIn", GoldForm, required=["gold"])
+RecordingName: Any = body_for("RecordingName", RecordingNameForm, required=["name"])
 
 
 class RecordingOut(Schema):
@@ -94,6 +98,10 @@ class GoldAdded(Schema):
     unknown: list[str] = Field(description="Of those, the ones that the project lacks.")
 
 
+class ClipsDeleted(Schema):
+    clips: int
+
+
 class CorrectionIn(Body):
     text: str
 
@@ -128,6 +136,14 @@ def get_recording(request: ProjectRequest, recording_id: int) -> Any:
     return get_object_or_404(_recordings(request), pk=recording_id)
 
 
+@router.patch("/recordings/{int:recording_id}", auth=REQUESTERS, response=RecordingOut)
+def rename_recording(request: ProjectRequest, recording_id: int, body: RecordingName) -> Any:
+    recording = get_object_or_404(_recordings(request), pk=recording_id)
+    name = validated(RecordingNameForm, body).cleaned_data["name"]
+    recordings.rename_recording(recording, name, request.user)
+    return recording
+
+
 @router.delete("/recordings/{int:recording_id}", auth=REQUESTERS, response={204: None})
 def delete_recording(request: ProjectRequest, recording_id: int, experiments: bool = False) -> None:
     """With its clips, answers and files. `experiments` deletes the project's experiments too."""
@@ -154,6 +170,25 @@ def list_clips(request: ProjectRequest, query: Query[ClipFilter]) -> Any:
 @router.get("/clips/{int:clip_id}", auth=READERS, response=ClipOut)
 def get_clip(request: ProjectRequest, clip_id: int) -> Any:
     return _clip(request, clip_id)
+
+
+@router.delete("/clips/{int:clip_id}", auth=REQUESTERS, response={204: None})
+def delete_clip(request: ProjectRequest, clip_id: int, experiments: bool = False) -> None:
+    """An imported one, with its answers and audio. `experiments` is as for a recording."""
+    if (clip := _clip(request, clip_id)).recording_id:
+        raise InputError(f"{clip} is part of {clip.recording}, and goes only with that recording.")
+    clips = request.project.clips.filter(pk=clip.pk)
+    imported_clips.delete(request.project, clips, request.user, experiments=experiments)
+
+
+@router.delete("/imported-clips", auth=REQUESTERS, response=ClipsDeleted)
+def delete_imported_clips(
+    request: ProjectRequest, starting_with: str, experiments: bool = False
+) -> Any:
+    """Those whose names start so, with their answers and audio. An empty start means all."""
+    clips = imported_clips.starting_with(request.project, starting_with)
+    count = imported_clips.delete(request.project, clips, request.user, experiments=experiments)
+    return {"clips": count}
 
 
 @router.get("/clips/{int:clip_id}/audio", auth=READERS, openapi_extra=a_file("MP3.", "audio/mpeg"))

@@ -11,10 +11,12 @@ from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 
 from crowdscribe.accounts.access import ProjectRequest
 from crowdscribe.accounts.pages import download
-from crowdscribe.adaptation import dashboard, experiments
-from crowdscribe.adaptation.forms import ExperimentForm
+from crowdscribe.adaptation import dashboard, deletion, experiments
+from crowdscribe.adaptation.dataset import total_seconds
+from crowdscribe.adaptation.forms import ExperimentForm, ExperimentNameForm
 from crowdscribe.adaptation.models import Experiment
 from crowdscribe.adaptation.plan import PRESETS
+from crowdscribe.adaptation.splits import TRAIN
 from crowdscribe.api.access import READERS
 from crowdscribe.api.form_bodies import Body, body_for, checked, validated
 from crowdscribe.api.shapes import JobOut, Page, Paging, a_file, page
@@ -35,6 +37,7 @@ NewExperiment: Any = body_for(
     recordings=(list[str], "By name. With none, all are used."),
     speakers=(list[str], "By name. With none, all are used."),
 )
+ExperimentName: Any = body_for("ExperimentName", ExperimentNameForm, required=["name"])
 
 
 class ResultOut(Schema):
@@ -43,7 +46,7 @@ class ResultOut(Schema):
     wer: float = Field(description="On the test clips, in percent.")
     ser: float
     dev_wer: float
-    recommended: bool
+    recommended: bool = Field(description="It wins on dev, and beats the baseline on test.")
     figures: dict[str, Any] = Field(description="Intervals, paired tests, speakers, confusions.")
     model_ids: list[int] = Field(description="The speech models that it made.")
 
@@ -67,6 +70,7 @@ class WholeExperiment(ExperimentOut):
 
 class ForecastOut(Schema):
     clips: int
+    training_seconds: float = Field(description="Of audio, after `least_confidence`: an estimate.")
     cpu_seconds: float
 
 
@@ -101,7 +105,11 @@ def _finished(request: ProjectRequest, pk: int) -> Experiment:
 def forecast_experiment(request: ProjectRequest, body: NewExperiment) -> Any:
     """How long it would take. Nothing is started."""
     form = _form(request, body)
-    return {"clips": len(form.samples), "cpu_seconds": form.cpu_seconds()}
+    return {
+        "clips": len(form.samples),
+        "training_seconds": total_seconds(each for each in form.samples if each.part == TRAIN),
+        "cpu_seconds": form.cpu_seconds(),
+    }
 
 
 @router.post("/experiments", auth=READERS, response={202: ExperimentOut})
@@ -118,7 +126,21 @@ def list_experiments(request: ProjectRequest, paging: Query[Paging]) -> Any:
 
 @router.get("/experiments/{int:experiment_id}", auth=READERS, response=WholeExperiment)
 def get_experiment(request: ProjectRequest, experiment_id: int) -> Any:
-    return get_object_or_404(request.project.experiments, pk=experiment_id)
+    return get_object_or_404(request.project.experiments.select_related("job"), pk=experiment_id)
+
+
+@router.patch("/experiments/{int:experiment_id}", auth=READERS, response=ExperimentOut)
+def rename_experiment(request: ProjectRequest, experiment_id: int, body: ExperimentName) -> Any:
+    experiment = get_object_or_404(request.project.experiments, pk=experiment_id)
+    experiments.rename(experiment, validated(ExperimentNameForm, body).cleaned_data["name"])
+    return experiment
+
+
+@router.delete("/experiments/{int:experiment_id}", auth=READERS, response={204: None})
+def delete_experiment(request: ProjectRequest, experiment_id: int) -> None:
+    """With its results and models, even one at work. A running one is stopped."""
+    experiment = get_object_or_404(request.project.experiments, pk=experiment_id)
+    deletion.delete_experiment(experiment, request.user)
 
 
 @router.post("/experiments/{int:experiment_id}/cancel", auth=READERS, response=ExperimentOut)
@@ -133,7 +155,7 @@ def cancel_experiment(request: ProjectRequest, experiment_id: int) -> Any:
 
 @router.post("/experiments/{int:experiment_id}/repeat", auth=READERS, response={202: ExperimentOut})
 def repeat_experiment(request: ProjectRequest, experiment_id: int) -> Any:
-    """On the very same clips and answers."""
+    """On the very same clips and answers. Refused if some of that audio has been deleted."""
     return Status(202, experiments.repeat(_finished(request, experiment_id), request.user))
 
 

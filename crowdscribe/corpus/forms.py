@@ -1,10 +1,12 @@
 from typing import Any
 
 from django import forms
+from django.core.validators import RegexValidator
 
 from crowdscribe.accounts.languages import language_name
 from crowdscribe.accounts.models import Project
 from crowdscribe.corpus.models import Cutting
+from crowdscribe.corpus.recordings import MAX_STEM
 
 
 class CuttingForm(forms.Form):
@@ -14,6 +16,19 @@ class CuttingForm(forms.Form):
         initial=Cutting.PAUSES,
         widget=forms.RadioSelect,
         help_text="Cutting gives clips of 1 to 15 seconds, and leaves out the silence.",
+    )
+
+
+class RecordingNameForm(forms.Form):
+    name = forms.CharField(
+        max_length=MAX_STEM,
+        # Exports name files after it.
+        validators=[
+            RegexValidator(
+                r"[/\\\x00-\x1f]|^\.+$", "Use a name that a file could have.", inverse_match=True
+            )
+        ],
+        help_text="Exports take this name. Its clips keep theirs, so your tables still match them.",
     )
 
 

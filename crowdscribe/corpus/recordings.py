@@ -1,4 +1,4 @@
-"""Adding a recording."""
+"""Adding and renaming a recording."""
 
 from itertools import count
 from pathlib import PurePath
@@ -7,11 +7,14 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
 
-from crowdscribe.accounts.models import Project
+from crowdscribe.accounts import audit
+from crowdscribe.accounts.models import Project, User
 from crowdscribe.corpus import tasks
 from crowdscribe.corpus.models import Cutting, Recording
+from crowdscribe.corpus.signals import recording_renamed
 from crowdscribe.corpus.uploads import store_upload
 from crowdscribe.errors import InputError
+from crowdscribe.speech.audio import MAX_CHANNELS
 
 # Leaves room for the channel and number that its clips' names add.
 MAX_STEM = 200
@@ -48,4 +51,29 @@ def _free_name(project: Project, stem: str) -> str:
         for name in names
         if not project.recordings.filter(name=name).exists()
         and not project.clips.filter(name=name).exclude(audio="").exists()
+        and not _named_clips_once(project, name)
     )
+
+
+def _named_clips_once(project: Project, name: str) -> bool:
+    """A recording that has been renamed leaves its old name on its clips."""
+    firsts = [f"{name}-0001", *(f"{name}-ch{n + 1}-0001" for n in range(MAX_CHANNELS))]
+    return project.clips.filter(name__in=firsts).exclude(recording=None).exists()
+
+
+@transaction.atomic
+def rename_recording(recording: Recording, name: str, by: User | None) -> None:
+    project = Project.objects.select_for_update(no_key=True).get(pk=recording.project_id)
+    old_name = recording.name
+    if name == old_name:
+        return
+    if project.recordings.filter(name=name).exists():
+        raise InputError(f"The project already has a recording called {name}.")
+    if project.clips.filter(name=name, recording=None).exists():  # Exports would join the two.
+        raise InputError(f"The project already has an imported clip called {name}.")
+    if recording.seconds is None and _named_clips_once(project, name):
+        raise InputError(f"The project already has clips that are named after {name}.")
+    recording.name = name
+    recording.save(update_fields=["name"])
+    recording_renamed.send(Recording, recording=recording, old_name=old_name)
+    audit.record(project, by, "renamed a recording", f"{old_name} to {name}")

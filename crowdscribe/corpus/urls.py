@@ -6,6 +6,7 @@ project_patterns = [
     path("recordings/", views.recordings, name="recordings"),
     path("recordings/upload/", views.upload, name="upload"),
     path("recordings/<int:pk>/transcribe/", views.transcribe, name="transcribe-recording"),
+    path("recordings/<int:pk>/rename/", views.rename, name="rename-recording"),
     path("gold/", views.upload_gold, name="upload-gold"),
     path("clips/<int:pk>/audio/", views.clip_audio, name="clip-audio"),
     path("clips/<int:pk>/excerpt/", views.excerpt_audio, name="excerpt-audio"),

@@ -6,17 +6,19 @@ from django.db.models import Count, Sum
 from django.db.models.expressions import F
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
+from django.urls import reverse
 from django.utils.text import Truncator
 from django.views.decorators.http import require_POST
 
 from crowdscribe.accounts.access import READERS, REQUESTERS, ProjectRequest, project_view
-from crowdscribe.accounts.pages import paged, showing_refusal
+from crowdscribe.accounts.pages import bound, paged, showing_refusal
 from crowdscribe.corpus.audio_response import audio_response, sound_response, waveform_response
 from crowdscribe.corpus.excerpt import Excerpt
-from crowdscribe.corpus.forms import CuttingForm, GoldTableForm
+from crowdscribe.corpus.forms import CuttingForm, GoldTableForm, RecordingNameForm
 from crowdscribe.corpus.gold import add_gold
 from crowdscribe.corpus.models import Cutting
-from crowdscribe.corpus.recordings import add_recording
+from crowdscribe.corpus.recordings import add_recording, rename_recording
 from crowdscribe.corpus.tasks import transcribe_by_machine
 from crowdscribe.corpus.uploads import as_local_file
 from crowdscribe.errors import InputError
@@ -61,6 +63,20 @@ def upload(request: ProjectRequest) -> HttpResponse:
     return redirect("recordings", request.project.slug)
 
 
+@project_view(REQUESTERS)
+def rename(request: ProjectRequest, pk: int) -> HttpResponse:
+    recording = get_object_or_404(request.project.recordings, pk=pk)
+    form = RecordingNameForm(bound(request), initial={"name": recording.name})
+    back = reverse("recordings", args=[request.project.slug])
+    if form.is_valid():
+        try:
+            rename_recording(recording, form.cleaned_data["name"], request.user)
+            return redirect(back)
+        except InputError as error:
+            form.add_error("name", str(error))
+    return render(request, "rename.html", {"form": form, "name": recording.name, "back": back})
+
+
 @project_view(READERS)
 @require_POST
 def transcribe(request: ProjectRequest, pk: int) -> HttpResponse:
@@ -81,7 +97,8 @@ def upload_gold(request: ProjectRequest) -> HttpResponse:
             transcripts = read_transcripts(path, table.name)
         unknown = add_gold(request.project, transcripts, table.name)
         matched = len(transcripts) - len(unknown)
-        messages.success(request, f"Gold was set for {matched} of its {len(transcripts)} clips.")
+        clips = f"{len(transcripts):,} clip{pluralize(len(transcripts))}"
+        messages.success(request, f"Gold was set for {matched:,} of its {clips}.")
         if unknown:
             names = Truncator(", ".join(unknown)).chars(200)
             messages.warning(request, f"The project has no clip called: {names}")

@@ -8,6 +8,7 @@ from crowdscribe.api import urls as api
 from crowdscribe.captioning import urls as captioning
 from crowdscribe.corpus import urls as corpus
 from crowdscribe.erasure import urls as erasure
+from crowdscribe.erasure.imported_clip_views import delete_imported
 from crowdscribe.exchange import urls as exchange
 from crowdscribe.hits import urls as hits
 from crowdscribe.jobs import urls as jobs
@@ -20,6 +21,7 @@ project_patterns = [
     *accounts.project_patterns,
     *jobs.project_patterns,
     *erasure.project_patterns,
+    path("recordings/imported/delete/", delete_imported, name="delete-imported"),
     *corpus.project_patterns,
     *hits.project_patterns,
     *reliability.project_patterns,

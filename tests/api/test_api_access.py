@@ -20,6 +20,7 @@ READERS = """
     list_batches get_batch list_answers list_transcribers get_transcriber get_reliability_over_time
     get_statistics forecast_experiment start_experiment list_experiments get_experiment
     cancel_experiment repeat_experiment download_experiment_table download_experiment_data
+    rename_experiment delete_experiment
     upload_model list_models put_model_to_work download_model remove_model
     list_events get_event download_captions
 """
@@ -28,6 +29,7 @@ REQUESTERS = """
     get_settings change_settings get_work_settings change_work_settings
     list_members remove_member list_invitations invite revoke_invitation list_audit_trail
     upload_recording delete_recording correct_clip undo_correction set_clip_gold upload_gold
+    rename_recording delete_clip delete_imported_clips
     start_import list_imports get_import choose_columns confirm_import discard_import
     quote_batch launch_batch pause_resume_or_close extend_batch
     create_public_link list_public_links change_public_link
@@ -45,6 +47,8 @@ ADMITTED = (
 # Bodies that pass, so that a row of another project is refused for its own sake.
 BODIES = {
     "create_project": {"name": "New"},
+    "rename_recording": {"name": "New"},
+    "rename_experiment": {"name": "New"},
     "correct_clip": {"text": "a"},
     "set_clip_gold": {"gold": "a"},
     "choose_columns": {"columns": {}},

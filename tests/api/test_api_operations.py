@@ -79,6 +79,7 @@ def test_a_change_keeps_the_fields_that_it_does_not_name(project, api):
     assert api("patch", "settings", {"name": "Lectures", "alpha": None}).json() == {
         "name": "Lectures",
         "languages": ["en", "es"],
+        "currency": "USD",
         "method": "rover",
         "alpha": None,
         "beta": None,

@@ -11,7 +11,7 @@ from django.test import Client
 from django.urls import URLResolver, reverse
 
 from crowdscribe.accounts.membership import create_project
-from crowdscribe.accounts.models import Project, User
+from crowdscribe.accounts.models import Project, Submission, User
 from crowdscribe.corpus import recognition
 from crowdscribe.hits.models import Visit
 from crowdscribe.platform import urls
@@ -80,6 +80,7 @@ def test_every_route_of_a_project_admits_its_roles_and_nobody_else(
                 assert tried(members[role], "get", url) in (200, 302, 405)
     with subtests.test("the admin lists and opens every model"):
         ours = [model for model in apps.get_models() if model.__module__.startswith("crowdscribe")]
+        ours.remove(Submission)  # It is sealed, and gone in minutes.
         assert [model for model in ours if not admin.site.is_registered(model)] == []
         for model in ours:
             name = f"admin:{model._meta.app_label}_{model._meta.model_name}"

@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pocketsphinx import Decoder
 
-from crowdscribe.adaptation import experiments
-from crowdscribe.adaptation.dataset import freeze, thaw
+from crowdscribe.adaptation import experiments, tasks
+from crowdscribe.adaptation.dataset import freeze, read_json, thaw, write_json
 from crowdscribe.adaptation.plan import Plan, System
 from crowdscribe.adaptation.splits import split
 from crowdscribe.adaptation.transcripts import Source, TrainingText
@@ -161,23 +161,37 @@ def test_no_model_is_recommended_without_a_win_on_dev(answered, quick_decoding, 
     assert "Adaptation did not help" in requester.get(experiment.get_absolute_url()).text
 
 
-def test_the_winner_on_dev_is_recommended_even_if_it_loses_on_test(
-    answered, monkeypatch, requester
+@pytest.mark.parametrize(
+    ("better_on", "test_clips", "verdict"),
+    [
+        (["dev"], 8, "Adaptation did not help"),
+        (["test"], 8, "Adaptation did not help"),
+        (["dev", "test"], 1, "that may be chance"),
+        (["dev", "test"], 8, "and is recommended"),
+    ],
+)
+def test_a_model_is_recommended_only_if_the_test_bears_out_its_win_on_dev(
+    answered, monkeypatch, requester, better_on, test_clips, verdict
 ):
     plan = Plan([WEIGHTED])
-    dev = next(s for s in experiments.split_samples(answered, plan) if s.part == "dev")
+    samples = experiments.split_samples(answered, plan)
+    part_of = {sample.sound: sample.part for sample in samples}
+    content = read_json(freeze(answered, plan))
+    test = next(sample for sample in content["samples"] if sample["part"] == "test")
+    content["samples"] += [test | {"name": f"copy {n}"} for n in range(test_clips - 1)]
+    monkeypatch.setattr(tasks, "freeze", lambda project, _: write_json(project, content))
     said = {
         clip.audio.name: row["text"]
         for clip, row in zip(answered.clips.order_by("pk"), SENTENCES, strict=True)
     }
 
     def decode(parts, sound):
-        return said[sound] if bool(parts.changes) == (sound == dev.sound) else "wrong"
+        return said[sound] if bool(parts.changes) == (part_of[sound] in better_on) else "wrong"
 
     monkeypatch.setattr(recognition, "_decode", decode)
     experiment = run(answered, WEIGHTED)
-    assert experiment.recommended().system == "weighted"
-    assert "on the test clips it does not help" in requester.get(experiment.get_absolute_url()).text
+    assert bool(experiment.recommended()) == (verdict == "and is recommended")
+    assert verdict in requester.get(experiment.get_absolute_url()).text
 
 
 @pytest.mark.parametrize("tuning", ["gold", "decoding"])
