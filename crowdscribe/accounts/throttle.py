@@ -8,6 +8,7 @@ from ipaddress import ip_address, ip_network
 
 from django.db.models import F, QuerySet
 from django.http import HttpRequest
+from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
 from crowdscribe.accounts.models import Allowance, Submission
@@ -18,7 +19,8 @@ class Throttled(Exception):
 
     def __init__(self, seconds_left: float) -> None:
         self.retry_after = max(math.ceil(seconds_left), 1)
-        super().__init__(f"Too many requests. Try again in {self.retry_after} seconds.")
+        wait = f"{self.retry_after} second{pluralize(self.retry_after)}"
+        super().__init__(f"Too many requests. Try again in {wait}.")
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from itertools import accumulate
 
-from crowdscribe.accounts.models import Project
-from crowdscribe.adaptation.dataset import Sample, capped_dev, split_samples, total_seconds
+from crowdscribe.adaptation.dataset import Sample, capped_dev, total_seconds
 from crowdscribe.adaptation.plan import CURVE_SHARES, GRID, Plan
 from crowdscribe.adaptation.splits import TEST, TRAIN
 from crowdscribe.speech.adaptation.recipes import RECIPES
@@ -16,27 +15,18 @@ DECODING = 0.15
 SECONDS_PER_STEP = 2
 
 
-def likely_samples(project: Project, plan: Plan) -> list[Sample]:
-    """Without the training clips that the experiment will find too doubtful.
-
-    It fuses them afresh, which takes a while, so this goes by the project's stored consensus.
-    """
-    samples = split_samples(project, plan)
-    stored = project.clips.filter(consensus__corrected=False)
-    doubtful = stored.filter(consensus__confidence__lt=plan.least_confidence)
-    left_out = set(doubtful.values_list("pk", flat=True))
-    return [sample for sample in samples if sample.part != TRAIN or sample.id not in left_out]
-
-
-def stage_seconds(plan: Plan, samples: Sequence[Sample]) -> dict[str, float]:
-    """CPU seconds for each stage, in order, with nothing cached."""
-    train = total_seconds(sample for sample in samples if sample.part == TRAIN)
+def stage_seconds(
+    plan: Plan, samples: Sequence[Sample], kept: float | None = None
+) -> dict[str, float]:
+    """CPU seconds for each stage, in order, with nothing cached. `kept` is the audio trained on."""
+    heard = total_seconds(sample for sample in samples if sample.part == TRAIN)
+    train = heard if kept is None else kept
     test = total_seconds(sample for sample in samples if sample.part == TEST)
     dev = total_seconds(capped_dev(samples, plan))
     own_words = plan.language_model != "base"
     passes = [len(RECIPES[system.method].passes) for system in plan.systems]
     curve = CURVE_SHARES if plan.curve else []
-    stages = {"listen": train * LISTENING, "language model": 10.0 * own_words}
+    stages = {"listen": heard * LISTENING, "language model": 10.0 * own_words}
     tried = len(GRID) if plan.tuning == "decoding" else 0
     for name in ("alpha", "beta"):
         stages[f"{name} fuse"] = 0

@@ -5,9 +5,9 @@ from django.forms.boundfield import BoundWidget
 
 from crowdscribe.accounts.languages import language_name
 from crowdscribe.accounts.models import Project
-from crowdscribe.adaptation.costs import likely_samples, stage_seconds
-from crowdscribe.adaptation.dataset import Sample
+from crowdscribe.adaptation.dataset import split_samples
 from crowdscribe.adaptation.experiments import next_name
+from crowdscribe.adaptation.forecast import forecast
 from crowdscribe.adaptation.plan import METHODS, TRANSCRIPTS, Plan, System
 from crowdscribe.errors import InputError
 
@@ -114,10 +114,8 @@ class ExperimentForm(forms.Form):
             options = {name: value for name, value in given.items() if name != "name"}
             self.plan = Plan(**options | {"systems": systems})
             try:
-                self.samples: list[Sample] = likely_samples(self.project, self.plan)
+                self.samples = split_samples(self.project, self.plan)
+                self.forecast = forecast(self.project, self.plan, self.samples)
             except InputError as error:
                 self.add_error(None, str(error))
         return given
-
-    def cpu_seconds(self) -> float:
-        return sum(stage_seconds(self.plan, self.samples).values())

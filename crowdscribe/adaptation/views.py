@@ -11,12 +11,10 @@ from django.views.decorators.http import require_POST
 from crowdscribe.accounts.access import READERS, ProjectRequest, project_view
 from crowdscribe.accounts.pages import bound, download, paged, showing_refusal
 from crowdscribe.adaptation import dashboard, experiments
-from crowdscribe.adaptation.dataset import total_seconds
 from crowdscribe.adaptation.deletion import delete_experiment
 from crowdscribe.adaptation.forms import ExperimentForm, ExperimentNameForm
 from crowdscribe.adaptation.models import Experiment, Result
 from crowdscribe.adaptation.plan import METHODS, PRESETS
-from crowdscribe.adaptation.splits import DEV, TEST, TRAIN
 from crowdscribe.formats.tsv import spreadsheet_lines
 from crowdscribe.jobs import lifecycle
 
@@ -61,11 +59,10 @@ def new_experiment(request: ProjectRequest) -> HttpResponse:
             name = form.cleaned_data["name"]
             return redirect(experiments.start(request.project, name, form.plan, request.user))
         cores = os.cpu_count() or 1
-        parts = {p: [s for s in form.samples if s.part == p] for p in (TRAIN, DEV, TEST)}
         context["forecast"] = {
             "cores": cores,
-            "seconds": form.cpu_seconds() / cores,
-            "parts": [(part, len(own), total_seconds(own)) for part, own in parts.items()],
+            "seconds": form.forecast.cpu_seconds / cores,
+            "parts": [(part, *amount) for part, amount in form.forecast.parts.items()],
         }
     return render(request, "adaptation/new_experiment.html", context)
 

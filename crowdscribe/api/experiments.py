@@ -12,7 +12,6 @@ from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 from crowdscribe.accounts.access import ProjectRequest
 from crowdscribe.accounts.pages import download
 from crowdscribe.adaptation import dashboard, deletion, experiments
-from crowdscribe.adaptation.dataset import total_seconds
 from crowdscribe.adaptation.forms import ExperimentForm, ExperimentNameForm
 from crowdscribe.adaptation.models import Experiment
 from crowdscribe.adaptation.plan import PRESETS
@@ -107,8 +106,8 @@ def forecast_experiment(request: ProjectRequest, body: NewExperiment) -> Any:
     form = _form(request, body)
     return {
         "clips": len(form.samples),
-        "training_seconds": total_seconds(each for each in form.samples if each.part == TRAIN),
-        "cpu_seconds": form.cpu_seconds(),
+        "training_seconds": form.forecast.parts[TRAIN].seconds,
+        "cpu_seconds": form.forecast.cpu_seconds,
     }
 
 

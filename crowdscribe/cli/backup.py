@@ -7,7 +7,8 @@ import click
 
 
 def _contents(manifest: dict[str, Any]) -> str:
-    return f"{sum(manifest['rows'].values()):,} rows and {len(manifest['files']):,} files"
+    rows, files = sum(manifest["rows"].values()), len(manifest["files"])
+    return f"{rows:,} rows and {files:,} {'file' if files == 1 else 'files'}"
 
 
 @click.command("backup")

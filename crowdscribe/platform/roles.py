@@ -80,7 +80,7 @@ def run_worker(queues: list[str], concurrency: int) -> None:
 
 def _put_back_jobs(**_: Any) -> None:
     """Each then stops at its next step, and a kill that follows is not taken for its crash."""
-    taken = [request.args[0] for request in state.active_requests]  # type: ignore[attr-defined]
+    taken = [request.args[0] for request in state.active_requests]
     with suppress(Error):
         put_back(Job.objects.filter(pk__in=taken))
     connections.close_all()

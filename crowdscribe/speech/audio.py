@@ -153,9 +153,12 @@ def _open(source: Source, name: str) -> Iterator[tuple[InputContainer, av.AudioS
 def _container(file: IO[bytes], name: str) -> InputContainer:
     file.seek(0)
     try:
-        return av.open(_Unnamed(file), "r", container_options=_ONLY_THIS_FILE, **_ANY_TAGS)
+        container: InputContainer = av.open(
+            _Unnamed(file), "r", container_options=_ONLY_THIS_FILE, **_ANY_TAGS
+        )
     except av.FFmpegError:
         raise InputError(f"{name}: it is damaged, or not an audio or video file") from None
+    return container
 
 
 def _track_to_play(container: InputContainer, file: IO[bytes], name: str) -> int:

@@ -7,9 +7,10 @@ from django.apps import apps
 from django.urls import reverse
 
 from crowdscribe.adaptation import experiments
-from crowdscribe.adaptation.dataset import thaw
+from crowdscribe.adaptation.dataset import freeze, thaw
 from crowdscribe.adaptation.deletion import FOLDERS
 from crowdscribe.adaptation.plan import Plan
+from crowdscribe.adaptation.transcripts import TrainingText
 from crowdscribe.corpus import recognition
 from crowdscribe.corpus.models import Cutting
 from crowdscribe.corpus.recordings import add_recording
@@ -17,7 +18,7 @@ from crowdscribe.exchange.importing import import_answers
 from crowdscribe.formats.answer import Answer
 from crowdscribe.jobs.cache import files_under
 from crowdscribe.jobs.lifecycle import execute
-from crowdscribe.reliability.models import Consensus
+from crowdscribe.reliability.tasks import refresh
 from tests.site.helpers import SENTENCES, queued, run_jobs, spoken_clips, upload
 from tests.site.test_experiments import WEIGHTED, models_of, run
 
@@ -96,12 +97,16 @@ def test_the_training_audio_is_what_least_confidence_leaves(answered, requester)
         answered.clips.create(name=name, language="en", end=clip.seconds, audio=clip.audio)
         texts = {"a": "one red hen", "b": "two blue ducks here", "c": "no"}
         import_answers(answered, [Answer(name, *answer) for answer in texts.items()], {}, "more")
+    refresh().enqueue(answered)
     run_jobs()
-    confidences = sorted(Consensus.objects.values_list("confidence", flat=True))
-    least = round(sum(confidences[2:4]) / 2, 2)
-    experiment = run(answered, WEIGHTED, least_confidence=least)
-    train = thaw(experiment.data).part("train")
-    used = sum(sample.seconds for sample in train if "disputed" not in sample.name)
+    plan = Plan([WEIGHTED])
+    fused = TrainingText(answered, thaw(freeze(answered, plan)), plan).consensus("best")
+    confidences = [one.confidence for one in fused.values()]
+    experiment = run(answered, WEIGHTED, least_confidence=(min(confidences) + max(confidences)) / 2)
+    kept = [
+        name for name, one in fused.items() if one.confidence >= experiment.plan.least_confidence
+    ]
+    used = sum(clip.seconds for clip in answered.clips.filter(name__in=kept))
     assert experiment.findings["training_seconds"] == pytest.approx(used)
     assert used < experiment.findings["parts"]["train"]["seconds"]
     form = experiment.settings | {"name": "Again", "systems": ["weighted"]}

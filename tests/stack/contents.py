@@ -4,6 +4,7 @@ import hashlib
 
 from django.apps import apps
 from django.test import Client
+from django.urls import reverse
 
 from crowdscribe.accounts.models import Project, User
 from crowdscribe.adaptation import experiments
@@ -34,6 +35,14 @@ def _ordered(value):
     if isinstance(value, dict):
         return sorted((key, _ordered(inner)) for key, inner in value.items())
     return [_ordered(inner) for inner in value] if isinstance(value, list) else value
+
+
+def links(paths):
+    """The status that a stranger gets from each path, and the pages that show links."""
+    requester = Client(SERVER_NAME="localhost")
+    requester.force_login(Project.objects.get(slug="talks").owner)
+    pages = (requester.get(reverse(name, args=["talks"])).text for name in ("people", "links"))
+    return [Client(SERVER_NAME="localhost").get(path).status_code for path in paths], "".join(pages)
 
 
 def meaning():

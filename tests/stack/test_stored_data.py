@@ -32,6 +32,33 @@ def test_a_data_folder_of_any_version_opens_whole(version, tmp_path):
     assert_whole(unpacked(version, tmp_path), version)
 
 
+LINKS = {
+    "/join/{}/": "SELECT token FROM accounts_invitation",
+    "/take-part/{}/": "SELECT token FROM hits_publiclink",
+    "/visit/{}/": "SELECT token FROM hits_visit",
+    "/live/watch/{}/": "SELECT viewer_token FROM captioning_event",
+    "/live/type/{}/": "SELECT typist_token FROM captioning_event",
+}
+
+
+@pytest.mark.parametrize("restored", [False, True])
+def test_the_first_releases_links_work_and_are_no_longer_in_the_database(tmp_path, restored):
+    site = unpacked(VERSIONS[0], tmp_path / "old")
+    with closing(sqlite3.connect(site.data_dir / "database.sqlite3")) as database, database:
+        database.execute("UPDATE accounts_invitation SET expires_at = '2999-01-01'")
+        tokens = {path: database.execute(query).fetchone()[0] for path, query in LINKS.items()}
+    if restored:
+        site.run("backup", tmp_path / "old.zip")
+        site = Site(tmp_path / "new")
+        site.run("restore", tmp_path / "old.zip")
+    paths = [path.format(token) for path, token in tokens.items()]
+    statuses, shown = site.call("tests.stack.contents:links", paths)
+    assert set(statuses) <= {200, 302}
+    assert tokens["/join/{}/"] in shown and tokens["/take-part/{}/"] in shown
+    stored = b"".join(file.read_bytes() for file in site.data_dir.glob("database.*"))
+    assert [path for path, token in tokens.items() if token.encode() in stored] == []
+
+
 def test_a_site_moves_to_postgresql_and_s3_and_back_unchanged(postgresql, s3, tmp_path):
     first = unpacked(VERSIONS[0], tmp_path / "first")
     first.run("backup", tmp_path / "first.zip")  # Of the old tables, since it does not migrate.

@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.db import migrations
 
 
-def forget_python_errors(apps, _editor):
+def forget_python_errors(apps: Any, _editor: Any) -> None:
     """A crash's own text, which may name the server's paths, was once stored for pages to show."""
     apps.get_model('jobs', 'Job').objects.filter(
         error__regex=r'^Stopped after [0-9]+ tries\. [A-Za-z_0-9]+: '

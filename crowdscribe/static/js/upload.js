@@ -3,6 +3,12 @@
 const form = document.getElementById("upload");
 const list = document.getElementById("uploads");
 
+function failure({ status, responseURL }) {
+  if (status === 503) return "the site cannot store it now, as its disk is full or its storage is away";
+  if (status === 403 || responseURL.includes("/sign-in/")) return "you were signed out; reload this page";
+  return "the upload failed; try again";
+}
+
 function send(file, bar) {
   const data = new FormData(form);
   data.set("files", file);
@@ -12,7 +18,7 @@ function send(file, bar) {
     request.setRequestHeader("Accept", "application/json");
     request.responseType = "json";
     request.upload.onprogress = ({ loaded, total }) => (bar.value = loaded / total);
-    request.onloadend = () => resolve(request.response?.problems ?? [`${file.name}: the upload failed; try again`]);
+    request.onloadend = () => resolve(request.response?.problems ?? [`${file.name}: ${failure(request)}`]);
     request.send(data);
   });
 }
