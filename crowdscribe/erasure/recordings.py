@@ -78,7 +78,9 @@ def delete_clips(project: Project, clips: QuerySet[Clip], what: str, *, experime
         copies.forget_history(project)
     # From here on, no answer to them can be claimed, sent or decided. People are locked
     # before their answers, which is the order that claims and decisions take.
-    people = project.transcribers.filter(pk__in=answers.values("transcriber")).order_by("pk")
+    # All who can claim are among them, since a claim of a gold clip locks no HIT.
+    at_work = Q(user__isnull=False) | ~Q(marketplace="") | Q(pk__in=answers.values("transcriber"))
+    people = project.transcribers.filter(at_work).order_by("pk")
     list(people.select_for_update(no_key=True).values("pk"))
     list(clips.select_for_update(no_key=True).values("pk"))  # Fusion takes these, then answers.
     list(answers.select_for_update().values("pk"))
