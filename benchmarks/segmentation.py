@@ -14,7 +14,6 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 from pocketsphinx import Segmenter
-from scipy.signal import fftconvolve
 
 from crowdscribe.speech.arrays import SAMPLE_RATE
 from crowdscribe.speech.audio import flac_bytes, read_samples
@@ -55,7 +54,9 @@ def simulate_room(clips: list[Path], path: Path) -> NDArray[np.bool_]:
         parts += [scrap / scrap.std() * 10 ** random.uniform(1.3, 2.7), np.zeros(160 * pause)]
         marks += [True] * (last + 1 - first) + [False] * pause
     dry = np.concatenate(parts)
-    sound = fftconvolve(dry, echo)[: len(dry)] + random.normal(0, 20, len(dry))
+    sound = np.fft.irfft(np.fft.rfft(dry) * np.fft.rfft(echo, len(dry))) + random.normal(
+        0, 20, len(dry)
+    )
     path.write_bytes(flac_bytes(sound.astype(np.int16)))
     return np.array(marks)
 
