@@ -23,7 +23,7 @@ def calibration(verdicts: Iterable[Verdict], gold: Mapping[str, str]) -> Calibra
     word_claims, hits, clip_claims, accuracies = [], [], [], []
     for verdict in verdicts:
         ballots = verdict.ballots
-        spoken = ballots.candidate_word[verdict.winners] > 0
+        spoken = (~ballots.is_tag & (ballots.candidate_word > 0))[verdict.winners]
         word_claims += verdict.chances[verdict.winners[spoken]].tolist()
         clip_claims += (1 - verdict.forecast.wers).tolist()
         for clip, words in zip(ballots.clips, ballots.words(verdict.winners), strict=True):

@@ -30,7 +30,10 @@ class Draw(NamedTuple):
     telephone: bool = False  # so that the ranker learns to trust a poor channel less
 
 
-DRAWS = (Draw(7, 0), Draw(3, 0), Draw(3, 1), Draw(2, 2), Draw(4, 3), Draw(3, 4, telephone=True))
+DRAWS = (
+    *(Draw(7, 0), Draw(3, 0), Draw(3, 1), Draw(2, 2), Draw(4, 3), Draw(1, 5)),
+    Draw(3, 4, telephone=True),
+)
 
 
 def measure_draws(

@@ -32,8 +32,8 @@ from crowdscribe.fusion.sound_inputs import heard_clips, sound_inputs
 
 PLANS = {
     "head_count": Plan((8, 8, 24, 16), epochs=1, rate=8e-3),
-    "any_language": Plan((24, 24, 64, 32), epochs=2, rate=8e-3),
-    "english": Plan((24, 24, 64, 32), epochs=3, rate=8e-3),
+    "any_language": Plan((24, 24, 64, 32), epochs=3, rate=8e-3),
+    "english": Plan((24, 24, 64, 32), epochs=4, rate=8e-3),
     "sound": Plan((8, 8, 48, 24), epochs=8, rate=6e-3, decay=0.3),
 }
 

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 from crowdscribe.adaptation.dataset import Sample, thaw
 from crowdscribe.adaptation.experiments import reference_used, table
-from crowdscribe.adaptation.figures import compare_texts
 from crowdscribe.adaptation.models import Experiment, Result
 from crowdscribe.adaptation.plan import BASELINE, LANGUAGE_MODEL_ONLY
 from crowdscribe.adaptation.splits import TEST
 from crowdscribe.text.error_rates import Comparison
+from crowdscribe.text.scoring import compare_texts
 
 Table = tuple[list[str], Iterable[Sequence[Any]]]
 

@@ -27,7 +27,8 @@ from crowdscribe.jobs.cache import read_file, write_file
 from crowdscribe.reliability.evidence import Hearing, hearings
 from crowdscribe.reliability.models import FusionSettings
 from crowdscribe.reliability.store import answered_clips
-from crowdscribe.text.normalise import spoken_form
+from crowdscribe.text.normalise import spoken_words
+from crowdscribe.text.words import join_words
 
 
 class Timed(Protocol):
@@ -148,7 +149,7 @@ def freeze(project: Project, plan: Plan) -> str:
     samples = [
         sample._replace(
             correction=corrections.get(sample.name) if sample.part == TRAIN else None,
-            gold=None if sample.gold is None else spoken_form(sample.gold, plan.language),
+            gold=sample.gold and join_words(spoken_words(sample.gold, plan.language, tags=True)),
             rover=rover[sample.name].text if sample.name in rover else "",
         )
         for sample in samples

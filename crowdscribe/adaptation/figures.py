@@ -5,15 +5,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from crowdscribe.adaptation.dataset import Sample
-from crowdscribe.text.error_rates import Comparison, compare
-from crowdscribe.text.normalise import spoken_words
+from crowdscribe.text.error_rates import Comparison
+from crowdscribe.text.scoring import compare_texts
 from crowdscribe.text.significance import Interval, paired_test, rate_interval
 
 CONFUSIONS_KEPT = 15
-
-
-def compare_texts(reference: str, heard: str, language: str) -> Comparison:
-    return compare(spoken_words(reference, language), spoken_words(heard, language))
 
 
 def comparisons(

@@ -23,6 +23,7 @@ from crowdscribe.fusion.settings import Settings
 from crowdscribe.reliability.evidence import by_clip, measured
 from crowdscribe.text.normalise import spoken_words
 from crowdscribe.text.scoring import score
+from crowdscribe.text.tags import has_gap
 
 
 class Source(NamedTuple):
@@ -78,18 +79,24 @@ class TrainingText:
 
     @cached_property
     def _confident(self) -> list[Sample]:
+        """Those with no gap, which would teach a model to skip speech, and confident enough."""
         least = self.plan.least_confidence
-        if not least:
+        if not least and not any(has_gap(text) for text in self._all_typed()):
             return self.samples
         best = self.consensus("best")
-        kept = [
-            sample
-            for sample in self.samples
-            if sample.correction is not None or best[sample.name].confidence >= least
-        ]
+        texts = (
+            best[s.name].readable if s.correction is None else s.correction for s in self.samples
+        )
+        whole = [s for s, text in zip(self.samples, texts, strict=True) if not has_gap(text)]
+        if not whole:
+            raise InputError("Every training clip has a gap, such as [inaudible].")
+        kept = [s for s in whole if s.correction is not None or best[s.name].confidence >= least]
         if not kept:
             raise InputError(f"No training clip has a confidence of {least} or more.")
         return kept
+
+    def _all_typed(self) -> list[str]:
+        return [answer.text for answer in self.answers] + [s.correction or "" for s in self.samples]
 
     def lessons(self, source: Source) -> list[Lesson]:
         samples = [s for s in self._confident if source.speaker in (None, s.speaker)]
@@ -99,12 +106,14 @@ class TrainingText:
             return [
                 Lesson(s.sound, s.seconds, spoken_words(typed[s.name], self.plan.language))
                 for s in samples
-                if s.name in typed
+                if s.name in typed and not has_gap(typed[s.name])
             ]
         fused = self.consensus(source.transcripts, alpha=source.alpha, beta=source.beta)
         lessons = []
         for sample in samples:
             one = fused[sample.name]
+            if one.has_gap and source.transcripts != "best":
+                continue
             words = self._corrected(sample, one) if source.transcripts == "best" else one.words
             confidences = [round(word.confidence, 3) for word in words]
             lessons.append(

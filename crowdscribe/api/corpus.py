@@ -224,6 +224,6 @@ def set_clip_gold(request: ProjectRequest, clip_id: int, body: GoldIn) -> Any:
 def upload_gold(request: ProjectRequest, table: File[UploadedFile]) -> Any:
     """A table with the columns `clip` and `text`, and perhaps `speaker`."""
     with as_local_file(table) as path:
-        transcripts = read_transcripts(path, table.name)
+        transcripts = read_transcripts(path, table.name, request.project.language)
     unknown = add_gold(request.project, transcripts, str(table.name))
     return {"clips": len(transcripts), "unknown": unknown}

@@ -26,7 +26,7 @@ _DOUBT = 4.0  # a voice's joining or not is tried both ways if they are this clo
 _MOST_DOUBTS = 3  # for at most this many voices
 _LOOK_AHEAD = 2.5  # seconds after the earliest waiting word in which another may come first
 _NEAR = 3.0  # seconds within which two voices' equal words are probably one
-_DISTRUST = -1.0  # below this trust, a typist's words soon count for nothing
+DISTRUST = -1.0  # below this trust, a typist's words soon count for nothing
 _EARSHOT = 3.0  # with its next word further off than this, the recogniser had no sound
 
 
@@ -83,7 +83,7 @@ def _prices(window: Window, model: WordCosts, costs: Costs) -> tuple[Reals, Real
     replaced, thrown = np.empty(len(window.words)), np.empty(len(window.words))
     for voice in range(len(window.trust)):
         trust = costs.trust * window.trust[voice]
-        heeded = math.exp(min(window.trust[voice] - _DISTRUST, 0.0))
+        heeded = math.exp(min(window.trust[voice] - DISTRUST, 0.0))
         for place in range(window.starts[voice], window.starts[voice + 1]):
             rarity = word_cost(model, -1, -1, window.ids[window.words[place]])
             if voice == len(window.trust) - 1:

@@ -17,6 +17,7 @@ from crowdscribe.captions.beam_search import (
     FRESH,
     NO_WORD,
     RUNNING,
+    Flags,
     Frontier,
     Steps,
     Window,
@@ -26,11 +27,20 @@ from crowdscribe.captions.captioner import Update
 from crowdscribe.captions.costs import TUNED, Costs
 from crowdscribe.captions.lattice import FAINTEST
 from crowdscribe.captions.spelling import MOST_GUESSES, guesses
-from crowdscribe.captions.voices import Voice, Waiting, centre_lags, trust_in
+from crowdscribe.captions.voices import Voice, Waiting, centre_lags, trust_in, with_words
+from crowdscribe.captions.whole_numbers import mend_splices, numbers_apart, numbers_joined
 from crowdscribe.captions.word_costs import Integers, Reals, model_ids, word_costs
-from crowdscribe.captions.words import CaptionWord, HeardWord, Hearing, TypedWord, time_to_say
+from crowdscribe.captions.words import (
+    CaptionWord,
+    HeardWord,
+    Hearing,
+    TypedWord,
+    sharing_time,
+    time_to_say,
+)
 from crowdscribe.speech.arrays import Seconds
 from crowdscribe.text.normalise import spoken_words
+from crowdscribe.text.respelling import Respelling, agree_in_time, respelled_as
 from crowdscribe.text.trigrams import START, Trigrams
 
 _FULL_BEAM_VOICES = 10  # with more, the beam narrows, so that an update takes no longer
@@ -56,6 +66,7 @@ class _Fixed:
 @dataclass(frozen=True, slots=True)
 class _Search:
     typists: list[Voice]
+    changes: list[list[Respelling]]  # by typist: from their waiting words to the window's
     vocabulary: list[str]
     window: Window
     steps: Steps
@@ -88,8 +99,7 @@ class BestCaptioner:
 
     def add(self, typed: TypedWord) -> None:
         voice = self.voices.setdefault(typed.worker, Voice())
-        words = spoken_words(typed.word, self._language)
-        voice.add(typed.time, typed.word, words)
+        words = voice.add(typed.time, typed.word, self._language)
         if words and len(words[-1]) >= _DISTINCTIVE:
             same = (each for each in self._settled + self._tentative if each.word == words[-1])
             lags = [voice.waiting[-1].first_key - each.end for each in same]
@@ -109,18 +119,25 @@ class BestCaptioner:
             return Update([], [])
         heard = self._settled + self._tentative
         typists = [voice for _, voice in sorted(self.voices.items()) if voice.waiting]
-        found = self._search(typists, heard)
+        *changes, of_heard = self._agree(typists, heard)
+        heard = respelled_as(heard, of_heard, sharing_time)
+        heard = numbers_joined(heard, self._language, sharing_time)
+        found = self._search(typists, changes, heard)
+        mended = mend_splices(found.window, found.steps, found.vocabulary, self._language)
         ripe = int(np.searchsorted(found.steps.times, now - self._hold, "right"))
         if ripe < len(found.steps.words) or self._newest(typists, heard) > now - self._hold:
             # What was thrown away after the last ripe word may yet find support.
             ripe = int(np.flatnonzero(found.steps.words[:ripe] != NO_WORD).max(initial=-1)) + 1
+        if ripe:
+            ripe = _past_mended(found.steps, mended, ripe)
         words = self._captions(found, heard)
         count = int((found.steps.words[:ripe] != NO_WORD).sum())
         if ripe:
             self._fix(found, ripe, heard, words[:count])
         wanted = self._with_enough_votes(found)
         return Update(
-            list(compress(words[:count], wanted)), list(compress(words[count:], wanted[count:]))
+            list(numbers_apart(compress(words[:count], wanted))),
+            list(numbers_apart(compress(words[count:], wanted[count:]))),
         )
 
     def state(self) -> dict[str, Any]:
@@ -138,13 +155,22 @@ class BestCaptioner:
     def _spoken(self, heard: list[HeardWord]) -> list[HeardWord]:
         """A dictionary has entries such as "mr" and "well-known"."""
         spoken = []
-        for start, end, entry, rivals in heard:
-            words = spoken_words(entry, self._language)
-            for place, word in enumerate(words):
-                each = (end - start) / len(words)
-                times = start + place * each, start + (place + 1) * each
-                spoken.append(HeardWord(*times, word, rivals if word == entry else None))
+        for entry in heard:
+            words = spoken_words(entry.word, self._language)
+            spoken += [entry] if words == [entry.word] else sharing_time([entry], words)
         return spoken
+
+    def _agree(self, typists: list[Voice], heard: list[HeardWord]) -> list[list[Respelling]]:
+        """For each typist, and then the recogniser. It holds only until the next word comes."""
+        words = [[each.word for each in voice.waiting] for voice in typists]
+        times = [
+            [each.first_key - voice.lags[RUNNING] for each in voice.waiting] for voice in typists
+        ]
+        return agree_in_time(
+            [*words, [each.word for each in heard]],
+            [*times, [each.end for each in heard]],
+            self._language,
+        )
 
     def _forget_what_missed_out(self) -> None:
         oldest = self._fixed.time - _TOO_LATE
@@ -159,18 +185,23 @@ class BestCaptioner:
     def _newest(typists: list[Voice], heard: list[HeardWord]) -> Seconds:
         return max([voice.last_key for voice in typists] + [word.end for word in heard[-1:]])
 
-    def _search(self, typists: list[Voice], heard: list[HeardWord]) -> _Search:
+    def _search(
+        self, typists: list[Voice], changes: list[list[Respelling]], heard: list[HeardWord]
+    ) -> _Search:
+        typing = [
+            numbers_joined(respelled_as(voice.waiting, own, with_words), self._language, with_words)
+            for voice, own in zip(typists, changes, strict=True)
+        ]
         rows = [
             (word, first_key, self._fixed.slowness * time_to_say(word), waited)
-            for voice in typists
-            for word, first_key, waited in voice.waiting
+            for word, first_key, waited in chain(*typing)
         ] + [(word, end, end - start, True) for start, end, word, _ in heard]
         words, times, durations, waited = zip(*rows, strict=True)
-        meant = {word.word: guesses(self._model, word.word) for v in typists for word in v.waiting}
+        meant = {word.word: guesses(self._model, word.word) for word in chain(*typing)}
         vocabulary = list(dict.fromkeys(chain(words, *meant.values())))
         index = {word: number for number, word in enumerate(vocabulary)}
         window = Window(
-            np.array([0, *accumulate(len(voice.waiting) for voice in typists), len(rows)]),
+            np.array([0, *accumulate(map(len, typing)), len(rows)]),
             np.array([*(trust_in(voice, self.voices.values()) for voice in typists), 0.0]),
             np.array([*(voice.lags for voice in typists), [0.0, 0.0]]),
             np.array([*(voice.variances for voice in typists), [self._costs.heard_variance] * 2]),
@@ -180,7 +211,7 @@ class BestCaptioner:
             np.array(waited),
             np.array([_belief(word) for word in heard], np.float64),
             _support(heard, index),
-            model_ids(self._model, vocabulary),
+            model_ids(self._model, [word.split()[-1] for word in vocabulary]),
             _guess_table(meant, index),
             cdist(vocabulary, vocabulary, scorer=OSA.normalized_distance),
         )
@@ -192,7 +223,7 @@ class BestCaptioner:
         narrowing = min(1, _FULL_BEAM_VOICES / len(running)) ** 2
         beam = max(round(self._beam * narrowing), _NARROWEST_BEAM)
         steps = search(window, start, word_costs(self._model), self._costs, beam)
-        return _Search(typists, vocabulary, window, steps)
+        return _Search(typists, changes, vocabulary, window, steps)
 
     def _captions(self, found: _Search, heard: list[HeardWord]) -> list[CaptionWord]:
         steps, words, previous = found.steps, [], self._fixed.time
@@ -225,9 +256,11 @@ class BestCaptioner:
             voice.running &= not words
         for number, voice in enumerate(found.typists):
             voice.running = bool(steps.running[last, number])
-            del voice.waiting[: used[number]]
+            typed = found.window.words[found.window.starts[number] :][: used[number]]
+            parts = sum(len(found.vocabulary[word].split()) for word in typed.tolist())
+            voice.use_up(parts, found.changes[number])
         self._fixed = _Fixed(
-            [*self._fixed.words, *(word.word for word in words)][-2:],
+            [*self._fixed.words, *(word.word.split()[-1] for word in words)][-2:],
             float(steps.times[last]),
             float(steps.variances[last]),
             heard[used_heard - 1].end if used_heard else self._fixed.heard_until,
@@ -252,6 +285,12 @@ class BestCaptioner:
                     mode = RUNNING if running[number] and not window.waited[place] else FRESH
                     voice.time(mode, float(window.times[place] - steps.times[step]))
             before, running = after, steps.running[step].tolist()
+
+
+def _past_mended(steps: Steps, mended: Flags, ripe: int) -> int:
+    """A rival that was taken out after the last ripe word must go with it, or it would return."""
+    unwritten = np.logical_and.accumulate(steps.words[ripe:] == NO_WORD)
+    return ripe + int(np.flatnonzero(mended[ripe:] & unwritten).max(initial=-1)) + 1
 
 
 def _slowness(before: _Fixed, words: list[CaptionWord]) -> float:

@@ -6,7 +6,7 @@ from itertools import pairwise
 from crowdscribe.captions.words import CaptionWord
 from crowdscribe.formats.subtitles import LINE_LENGTH, LINES_PER_CUE, Cue
 from crowdscribe.speech.arrays import Seconds
-from crowdscribe.text.normalise import join_words
+from crowdscribe.text.words import join_words
 
 _PAUSE: Seconds = 0.7  # a longer one always ends a line
 _LONGEST: Seconds = 7

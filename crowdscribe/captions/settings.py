@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from crowdscribe.errors import InputError
 from crowdscribe.speech.arrays import Seconds
+from crowdscribe.text.languages import checked_language
 
 SHORTEST_CHUNK, LONGEST_CHUNK = 1, 600
 
@@ -28,5 +29,6 @@ class CaptionSettings:
     beam_seconds: Seconds = 20
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "language", checked_language(self.language))
         if self.chunk is not None and not SHORTEST_CHUNK <= self.chunk <= LONGEST_CHUNK:
             raise InputError(f"a chunk must last from {SHORTEST_CHUNK} to {LONGEST_CHUNK} seconds")

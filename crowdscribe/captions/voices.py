@@ -1,12 +1,14 @@
 """What the `best` method learns about each typist as an event goes on."""
 
 import math
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from statistics import fmean
 from typing import NamedTuple
 
+from crowdscribe.captions.rereading import read_next
 from crowdscribe.speech.arrays import Seconds
+from crowdscribe.text.respelling import Respelling, respelled_as
 
 _MEMORY = 150  # words: older evidence fades, since people tire and recover
 _PRIOR_WORDS = 12  # a newcomer counts as average for this many
@@ -26,9 +28,16 @@ class Waiting(NamedTuple):
     waited: bool
 
 
+def with_words(old: Sequence[Waiting], words: Sequence[str]) -> list[Waiting]:
+    """Another spelling of `old`, typed at the same times."""
+    keys = [old[min(place, len(old) - 1)].first_key for place in range(len(words))]
+    return list(map(Waiting, words, keys, [old[0].waited] + [False] * len(words)))
+
+
 @dataclass(slots=True)
 class Voice:
     waiting: list[Waiting] = field(default_factory=list)
+    recent: list[str] = field(default_factory=list)  # their last words, as typed
     running: bool = False  # they typed the last fixed word
     last_key: Seconds = _LONG_AGO
     pace: Seconds = 0.18  # for each key
@@ -42,8 +51,10 @@ class Voice:
     judged: float = 0
     agreed: float = 0
 
-    def add(self, time: Seconds, typed: str, words: list[str]) -> None:
-        """`words` is how `typed` is said: "21st" is two."""
+    def add(self, time: Seconds, typed: str, language: str) -> list[str]:
+        """Returns how `typed` is said: "21st" is two words."""
+        taken_back, words, self.recent = read_next(self.recent, typed, len(self.waiting), language)
+        del self.waiting[len(self.waiting) - taken_back :]
         time = max(time, self.last_key)
         keys, gap = len(typed) + 1, time - self.last_key
         typing = min(gap, time, keys * self.pace)
@@ -56,10 +67,20 @@ class Voice:
             self.pace *= 1 + step if gap > keys * self.pace else 1 - step
         self.pace = max(self.pace, 0.03)
         self.last_key = time
+        return words
+
+    def use_up(self, count: int, changes: Iterable[Respelling]) -> None:
+        """`count` words as `changes` spell them. Later ones go back to their own spelling."""
+        begun, shift = [], 0
+        for change in changes:
+            if change.start + shift < count:
+                begun.append(change)
+                shift += len(change.words) - (change.stop - change.start)
+        self.waiting = respelled_as(self.waiting, begun, with_words)[count:]
 
     def rested(self) -> "Voice":
         """The same habits, with nothing typed yet."""
-        return replace(self, waiting=[], running=False, last_key=_LONG_AGO)
+        return replace(self, waiting=[], recent=[], running=False, last_key=_LONG_AGO)
 
     def judge(self, agreed: bool) -> None:
         self.judged = self.judged * (1 - 1 / _MEMORY) + 1

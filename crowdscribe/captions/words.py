@@ -3,6 +3,7 @@
 Times are seconds since the event began.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from crowdscribe.speech.arrays import Seconds
@@ -20,6 +21,15 @@ class HeardWord(NamedTuple):
     word: str
     # Once it is settled, the probabilities of the words that fit its time, itself among them.
     rivals: dict[str, float] | None = None
+
+
+def sharing_time(old: Sequence[HeardWord], words: Sequence[str]) -> list[HeardWord]:
+    """Another spelling of `old`, whose time is shared out evenly."""
+    start, each = old[0].start, (old[-1].end - old[0].start) / max(len(words), 1)
+    return [
+        HeardWord(start + place * each, start + (place + 1) * each, word)
+        for place, word in enumerate(words)
+    ]
 
 
 class Hearing(NamedTuple):

@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 import click
 
+from crowdscribe.cli.language_option import language_option
 from crowdscribe.cli.table_options import audio_option, column_options
 from crowdscribe.errors import InputError
 from crowdscribe.formats.answer import Answer
@@ -31,7 +32,7 @@ from crowdscribe.speech.model import (
     load_model,
     save_model,
 )
-from crowdscribe.text.languages import language_code
+from crowdscribe.text.plurals import quantity
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 _WORTHWHILE_PERPLEXITY = 0.97  # of the base model's
@@ -53,7 +54,7 @@ report = partial(click.echo, err=True)
     help="global and per-phone are one pass of MLLR; map is MLLR, then MAP.",
 )
 @click.option("--model", type=FOLDER, help="The base model, if not the bundled English one.")
-@click.option("--language", default="en", help="The language of the model and the text.")
+@language_option("The language of the model and the text.")
 @click.option("--per-speaker", is_flag=True, help="Write a model for each, as OUTPUT/SPEAKER.")
 @click.option("--acoustic-only", is_flag=True, help="Leave the language model as it is.")
 @column_options
@@ -76,7 +77,7 @@ def adapt_command(
     """
     if audio is None:
         raise click.UsageError("adapt needs --audio: a folder or a ZIP with a file for each clip")
-    rows = read_answers(answers, columns=columns)
+    rows = read_answers(answers, columns=columns, language=language)
     files = audio_by_clip(audio, {row.clip for row in rows})
     if not files:
         raise InputError(f"{audio}: no file is named after a clip of {answers}")
@@ -88,7 +89,7 @@ def adapt_command(
 
     # Only answers that compete need the audio's help.
     contested = len(heard) > len(files) and fusion in ("best", "weighted")
-    report(f"Fusing {len(rows)} answers")
+    report(f"Fusing {quantity(len(rows), 'answer')}")
     fused = fuse(
         rows,
         method=fusion,
@@ -96,20 +97,21 @@ def adapt_command(
         audio=audio if contested else None,
         model=model if contested else None,
     )
-    code = language_code(language) or language
-    usable = {clip: one for clip, one in fused.items() if one.language == code and one.words}
+    spoken = {clip: one for clip, one in fused.items() if one.language == language and one.words}
+    usable = {clip: one for clip, one in spoken.items() if not one.has_gap}
     for count, cause in [
-        (len(fused) - len(files), "have no audio"),
-        (len(fused) - len(usable), f"have no words, or are not in the language {code!r}"),
+        (len(fused) - len(files), "no audio"),
+        (len(fused) - len(spoken), f"no words in the language {language!r}"),
+        (len(spoken) - len(usable), "a gap, such as [inaudible]"),
     ]:
         if count:
-            report(f"{count} of {len(fused)} clips {cause}")
+            report(f"Left out {count} of {quantity(len(fused), 'clip')}, with {cause}")
 
     with tempfile.TemporaryDirectory() as scratch:
         adapted = {}
         for number, (folder, clips) in enumerate(groups.items()):
             chosen = {files[clip]: usable[clip] for clip in clips if clip in usable}
-            report(f"Adapting {folder} on {len(chosen)} clips")
+            report(f"Adapting {folder} on {quantity(len(chosen), 'clip')}")
             try:
                 acoustic = _adapt_acoustics(base, chosen, adaptation).acoustic
             except InputError as error:
@@ -157,7 +159,7 @@ def _adapt_acoustics(
 def _report_pass(step: Pass, statistics: Statistics) -> None:
     minutes = statistics.frames / FRAMES_PER_SECOND / 60
     skipped = f"; {statistics.skipped} could not be aligned" if statistics.skipped else ""
-    report(f"  {step.value}: {statistics.clips} clips, {minutes:.1f} minutes{skipped}")
+    report(f"  {step.value}: {quantity(statistics.clips, 'clip')}, {minutes:.1f} minutes{skipped}")
 
 
 def _adapt_words(
@@ -166,7 +168,9 @@ def _adapt_words(
     words = [word for sentence in sentences for word in sentence]
     new_words = base.lexicon.new_entries(words)
     rate = base.lexicon.oov_rate(words)
-    report(f"OOV rate {rate:.1%}; {len(new_words)} new words get guessed pronunciations")
+    report(
+        f"OOV rate {rate:.1%}; pronunciations guessed for {quantity(len(new_words), 'new word')}"
+    )
     dictionary, language_model = scratch / DICTIONARY, scratch / LANGUAGE_MODEL
     if not acoustic_only:
         from crowdscribe.speech.language_model import adapt_language_model

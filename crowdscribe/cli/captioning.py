@@ -8,6 +8,7 @@ from crowdscribe.captions.listening import listen
 from crowdscribe.captions.methods import as_a_whole, as_fixed_live, trigrams_for
 from crowdscribe.captions.settings import CaptionSettings, Method
 from crowdscribe.captions.typed_table import read_typed
+from crowdscribe.cli.language_option import language_option
 from crowdscribe.formats.tsv import tsv_lines
 from crowdscribe.speech.audio import stream_samples
 from crowdscribe.speech.model import load_model
@@ -50,7 +51,7 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="A model's folder, as `adapt` writes it. By default, the bundled English model.",
 )
-@click.option("--language", default="en", show_default=True, help="The language spoken.")
+@language_option("The language spoken.")
 @click.option("--offline", is_flag=True, help="Align the event as a whole, with hindsight.")
 def caption_command(
     typed: Path,
@@ -70,7 +71,7 @@ def caption_command(
     each caption: start, end and text.
     """
     settings = CaptionSettings(Method(method), language, chunk, min_votes, weight, beam)
-    words = read_typed(typed)
+    words = read_typed(typed, language)
     if audio and method != Method.BEST:
         click.echo(f"{method} uses the typists alone, so {audio} is not heard.", err=True)
         audio = None

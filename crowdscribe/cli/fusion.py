@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from crowdscribe.cli.language_option import language_option
 from crowdscribe.cli.table_options import audio_option, column_options
 from crowdscribe.errors import InputError
 from crowdscribe.formats.answer import Answer
@@ -31,7 +32,7 @@ SHARE = click.FloatRange(0, 1)
     help="Use only N answers a clip on average: each clip's first ones, most where it is in doubt.",
 )
 @click.option("--model", type=FOLDER, help="The speech model for --audio, if not the English one.")
-@click.option("--language", default="en", help="For clips whose answers mark no one language.")
+@language_option("For clips whose answers mark no one language.")
 @click.option("--gold", type=FILE, help="Trusted texts of some clips, to learn workers' skill.")
 @click.option("--alpha", type=SHARE, default=ALPHA, help="weighted: the head count's share.")
 @click.option("--beta", type=SHARE, default=BETA, help="weighted: the questionnaire's share.")
@@ -62,13 +63,13 @@ def fuse_command(
     """
     # Nearly all that is made lives to the end, so the collector's usual pace only costs time.
     gc.set_threshold(200_000)
-    table = read_answers(answers, columns=columns)
+    table = read_answers(answers, columns=columns, language=language)
     pipeline = Pipeline(
         table,
         Settings(method, language, alpha, beta, empty_confidence),
         audio=audio,
         model=model,
-        gold=_read_gold(gold, table) if gold else None,
+        gold=_read_gold(gold, table, language) if gold else None,
         budget=budget,
     )
     rows = (
@@ -78,8 +79,8 @@ def fuse_command(
     sys.stdout.writelines(tsv_lines(Summary._fields, rows))
 
 
-def _read_gold(path: Path, answers: list[Answer]) -> dict[str, str]:
-    texts = {one.clip: one.text for one in read_transcripts(path)}
+def _read_gold(path: Path, answers: list[Answer], language: str) -> dict[str, str]:
+    texts = {one.clip: one.text for one in read_transcripts(path, language=language)}
     clips = {answer.clip for answer in answers}
     meant = same_clips(texts, clips)
     gold = {meant.get(clip, clip): text for clip, text in texts.items()}

@@ -5,11 +5,12 @@ from typing import Any
 
 import click
 
+from crowdscribe.cli.language_option import language_option
 from crowdscribe.cli.table_options import column_options
 from crowdscribe.formats.answers import read_answer_table
 from crowdscribe.formats.audio_folder import AudioArchive, AudioFiles, AudioFolder
 from crowdscribe.formats.transcripts import read_transcripts
-from crowdscribe.text.languages import language_code
+from crowdscribe.text.plurals import quantity
 
 FILE = click.Path(dir_okay=False, exists=True, path_type=Path)
 
@@ -24,7 +25,7 @@ FILE = click.Path(dir_okay=False, exists=True, path_type=Path)
 )
 @click.option("--gold", type=FILE, help="Trusted transcripts: clip, text and perhaps speaker.")
 @click.option("--owner", metavar="USER", help="Without an owner, administrators see the project.")
-@click.option("--language", default="en", show_default=True, help="Of a new project.")
+@language_option("Of a new project, and of a table that is not in Unicode.")
 @column_options
 def import_command(
     project_name: str,
@@ -40,8 +41,8 @@ def import_command(
     ANSWERS is CSV, TSV, XLSX or JSON Lines with the columns clip, worker and text, or the results
     from Mechanical Turk, Turkle or Toloka.
     """
-    table = read_answer_table(answers, columns=columns)
-    trusted = read_transcripts(gold) if gold else []
+    table = read_answer_table(answers, columns=columns, language=language)
+    trusted = read_transcripts(gold, language=language) if gold else []
 
     from crowdscribe.platform.startup import open_site
 
@@ -50,7 +51,7 @@ def import_command(
     from crowdscribe.exchange.importer import Gold, Importer, project_to_fill
     from crowdscribe.exchange.later_decisions import described
 
-    with project_to_fill(project_name, language_code(language) or language, owner) as project:
+    with project_to_fill(project_name, language, owner) as project:
         files = _audio_files(audio) if audio else None
         importer = Importer(project, table, files, Gold(str(gold), trusted) if gold else None)
         lines = ProgressLines()
@@ -79,7 +80,7 @@ def _described(summary: dict[str, Any]) -> str:
     new, clips = summary["new_rows"], summary["clips"]
     return "; ".join(
         [
-            f"{new} new answer{'s' * (new != 1)}, in a table of {clips} clip{'s' * (clips != 1)}",
+            f"{quantity(new, 'new answer')}, in a table of {quantity(clips, 'clip')}",
             *(f"{count} {aside}" for aside, count in asides.items() if count),
         ]
     )

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from crowdscribe.cli.language_option import language_option
 from crowdscribe.errors import InputError
 from crowdscribe.formats.clip_names import same_clips
 from crowdscribe.formats.transcripts import read_transcripts
@@ -18,15 +19,15 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.argument("reference", type=FILE)
 @click.argument("hypothesis", type=FILE)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object, not a table.")
-@click.option("--language", default="en", show_default=True, help="The texts' language.")
+@language_option("The texts' language.")
 def score_command(reference: Path, hypothesis: Path, as_json: bool, language: str) -> None:
     """Measure transcripts against trusted ones: WER, SER, CER, BLEU and F-measure, in percent.
 
     Both tables have the columns clip and text, which are compared in their spoken form. A clip
     that HYPOTHESIS lacks counts as empty; one that REFERENCE lacks is left out.
     """
-    said = {one.clip: one.text for one in read_transcripts(reference)}
-    heard = {one.clip: one.text for one in read_transcripts(hypothesis)}
+    said = {one.clip: one.text for one in read_transcripts(reference, language=language)}
+    heard = {one.clip: one.text for one in read_transcripts(hypothesis, language=language)}
     meant = same_clips(heard, said)
     heard = {meant.get(clip, clip): text for clip, text in heard.items()}
     if said.keys().isdisjoint(heard):

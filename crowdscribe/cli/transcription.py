@@ -3,6 +3,7 @@ from pathlib import Path
 
 import click
 
+from crowdscribe.cli.language_option import language_option
 from crowdscribe.errors import InputError
 from crowdscribe.formats.tsv import tsv_lines
 from crowdscribe.speech.audio import probe
@@ -20,7 +21,7 @@ from crowdscribe.text.normalise import spoken_form
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="A model's folder, as `adapt` writes it. By default, the bundled English model.",
 )
-@click.option("--language", default="en", show_default=True, help="The model's language.")
+@language_option("The model's language.")
 @click.option("--quick", is_flag=True, help="Search less, as experiments do: twice as fast.")
 def transcribe_command(
     audio: tuple[Path, ...], model: Path | None, language: str, quick: bool

@@ -94,7 +94,7 @@ def upload_gold(request: ProjectRequest) -> HttpResponse:
             raise InputError(str(form.errors["table"][0]))
         table = form.cleaned_data["table"]
         with as_local_file(table) as path:
-            transcripts = read_transcripts(path, table.name)
+            transcripts = read_transcripts(path, table.name, request.project.language)
         unknown = add_gold(request.project, transcripts, table.name)
         matched = len(transcripts) - len(unknown)
         clips = f"{len(transcripts):,} clip{pluralize(len(transcripts))}"

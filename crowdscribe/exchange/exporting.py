@@ -28,6 +28,8 @@ from crowdscribe.formats.subtitles import to_srt, to_webvtt
 from crowdscribe.formats.training_sets import Example, Sound
 from crowdscribe.jobs.cache import read_file
 from crowdscribe.speech.arrays import SAMPLE_RATE
+from crowdscribe.text.plurals import quantity
+from crowdscribe.text.tags import has_gap
 
 _EXTENSIONS = {"textgrid": "TextGrid"}
 _SOURCE = Coalesce("recording__name", "name")
@@ -60,14 +62,27 @@ class Exporter:
         if request.streams:
             return clips.order_by(*READING_ORDER)
         if silent := clips.filter(audio="").count():
-            self._notes.append(f"{_clips(silent)} without audio left out.")
+            self._notes.append(f"{quantity(silent, 'clip')} without audio left out.")
         clips = clips.exclude(audio="")
         if request.group == TRAINING:  # Nothing can be learned from an empty transcript.
             empty = Q(consensus__text="") | Q(consensus=None, gold="")
             clips = clips.exclude(Q(machine_text="") if request.content == "machine" else empty)
+            clips = self._without_gaps(clips)
         if not clips.exists():
             raise InputError(f"nothing to export: no clip has both audio and a transcript{sure}")
         return clips.order_by(_SOURCE, "start", "pk")
+
+    def _without_gaps(self, clips: QuerySet[Clip]) -> QuerySet[Clip]:
+        """A model that is trained on them learns to skip speech."""
+        texts = final_texts(clips, self.request.content, "pk")
+        if not (gaps := [pk for final, (pk,) in texts if has_gap(final.readable)]):
+            return clips
+        self._notes.append(
+            f"{quantity(len(gaps), 'clip')} with a gap, such as [inaudible], left out."
+        )
+        if not (whole := clips.exclude(pk__in=gaps)).exists():
+            raise InputError("nothing to export: every transcript has a gap, such as [inaudible]")
+        return whole
 
     @property
     def is_one_file(self) -> bool:
@@ -87,7 +102,7 @@ class Exporter:
     @property
     def note(self) -> str:
         """What a person should know about the files, once they have been made."""
-        even = f"{_clips(self._evenly_timed)} could not be aligned, and got evenly spaced times."
+        even = f"{quantity(self._evenly_timed, 'clip')} could not be aligned, so times are even."
         return " ".join([*self._lacking, *self._notes, *([even] if self._evenly_timed else [])])
 
     @cached_property
@@ -192,10 +207,6 @@ class Exporter:
                 write = to_srt if self.request.format == "srt" else to_webvtt
                 lines = [write(cue for passage in own for cue in cues_of(passage))]
             yield text_file(self._named(names.take(file_stem(source))), lines)
-
-
-def _clips(count: int) -> str:
-    return "1 clip" if count == 1 else f"{count:,} clips"
 
 
 def _flac(passage: Passage, sound: str) -> Sound:

@@ -68,6 +68,7 @@ def delete_uploads(upload: Import) -> None:
 
 @contextmanager
 def _importer(run: Run, upload: Import) -> Iterator[Importer]:
+    language = run.project.language
     with ExitStack() as files:
 
         def opened(part: str) -> "File[bytes]":
@@ -77,7 +78,7 @@ def _importer(run: Run, upload: Import) -> Iterator[Importer]:
             return files.enter_context(as_local_file(opened(part)))
 
         try:
-            table = read_answer_table(local("table"), upload.table_name, upload.columns)
+            table = read_answer_table(local("table"), upload.table_name, upload.columns, language)
         except HeaderError as error:
             _offer_headings(run, upload, error.headings)
             raise
@@ -85,7 +86,9 @@ def _importer(run: Run, upload: Import) -> Iterator[Importer]:
         audio = AudioArchive(opened("audio"), upload.audio_name) if upload.audio_name else None
         gold = None
         if upload.gold_name:
-            gold = Gold(upload.gold_name, read_transcripts(local("gold"), upload.gold_name))
+            gold = Gold(
+                upload.gold_name, read_transcripts(local("gold"), upload.gold_name, language)
+            )
         yield Importer(run.project, table, audio, gold)
 
 

@@ -63,28 +63,31 @@ class AnswerTable:
 
 
 def read_answers(
-    path: Path, name: str | None = None, columns: Chosen | None = None
+    path: Path, name: str | None = None, columns: Chosen | None = None, language: str = "en"
 ) -> list[Answer]:
     """The answers that count. With no worker column, each clip has one, from the worker "".
 
     Messages call the file `name`. `columns` gives the headings that would not be recognised.
     """
-    return read_answer_table(path, name, columns).answers
+    table = read_answer_table(path, name, columns, language)
+    if not table.answers:
+        raise InputError(f"{table.name}: every answer in it is rejected or unfinished")
+    return table.answers
 
 
 def read_answer_table(
-    path: Path, name: str | None = None, columns: Chosen | None = None
+    path: Path, name: str | None = None, columns: Chosen | None = None, language: str = "en"
 ) -> AnswerTable:
     check_column_names(columns or {})
     if columns and columns.get("work_seconds") == "":
         columns = {**columns, "ASSIGNMENT:started": "", "ASSIGNMENT:submitted": ""}
-    table = read_table(path, _HEADINGS, ["clip", "text"], name, columns)
+    table = read_table(path, _HEADINGS, ["clip", "text"], name, columns, language)
     origin = marketplace(table.headings)
     rows = _crowd_answers(table, origin) if "worker" in table.columns else _trusted_answers(table)
     statuses = _statuses(table, origin)
     kept = _one_turn_each(table, rows, statuses)
     answers = [rows[index] for index in kept if statuses[index] != "rejected"]
-    if not answers:
+    if not kept:  # Rejections alone are worth importing: they may be of answers already stored.
         raise InputError(f"{table.name}: every answer in it is rejected or unfinished")
     return AnswerTable(
         table.name,

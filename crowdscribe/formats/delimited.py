@@ -1,11 +1,7 @@
 """Splits a TSV or CSV file into rows of cells."""
 
 import csv
-import io
-import math
 from collections.abc import Iterator
-
-import charset_normalizer
 
 from crowdscribe.errors import InputError
 from crowdscribe.formats.grid import (
@@ -15,37 +11,10 @@ from crowdscribe.formats.grid import (
     Grid,
     HeaderTest,
     NumberedRow,
-    check_size,
     row_too_long,
 )
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_SEPARATORS = "\t,;|"
-
-
-def text_lines(data: bytes, name: str) -> list[str]:
-    """A file's lines with their endings."""
-    rows = max(data.count(b"\n"), data.count(b"\r"))
-    check_size(name, rows, cells=max(map(data.count, _SEPARATORS.encode())))
-    # Spam is text too, however messy, and bytes that are valid UTF-8 were not meant as cp1252.
-    matches = charset_normalizer.from_bytes(
-        data, threshold=math.inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False
-    )
-    encoding = min((match.encoding for match in matches), key="cp1252".__eq__, default=None)
-    unreadable = InputError(f"{name}: is not text that can be read; save it as XLSX or UTF-8 CSV")
-    if encoding is None:
-        raise unreadable
-    try:
-        # Unlike str.splitlines, this leaves form feeds and Unicode's line separators in cells.
-        lines = list(io.TextIOWrapper(io.BytesIO(data), encoding, newline=""))
-    except UnicodeError:
-        raise unreadable from None
-    if any("\0" in line for line in lines):
-        raise unreadable
-    if not any(line.strip("\ufeff \t\r\n") for line in lines):
-        raise InputError(f"{name}: is empty")
-    lines[0] = lines[0].removeprefix("\ufeff")
-    return lines
+SEPARATORS = "\t,;|"
 
 
 def delimited_grid(lines: list[str], test: HeaderTest, name: str) -> Grid:
@@ -54,7 +23,7 @@ def delimited_grid(lines: list[str], test: HeaderTest, name: str) -> Grid:
         raise row_too_long(f"{name}, row {lines.index(longest) + 1}")
     candidates = []
     for index, line in enumerate(lines[:ROWS_SEARCHED_FOR_HEADER]):
-        for separator in _SEPARATORS:
+        for separator in SEPARATORS:
             head = line[:MAX_CELL_CHARACTERS]
             cells = next(csv.reader([head], delimiter=separator, skipinitialspace=True), [])
             candidates.append((test.rank(cells), index + 1, separator, cells))

@@ -10,7 +10,8 @@ from typing import TypeVar
 from crowdscribe.errors import InputError
 from crowdscribe.formats import columns, marketplaces
 from crowdscribe.formats.columns import Chosen, Family, Headings, UnclearColumns
-from crowdscribe.formats.delimited import delimited_grid, text_lines
+from crowdscribe.formats.delimited import delimited_grid
+from crowdscribe.formats.encodings import text_lines
 from crowdscribe.formats.grid import (
     ABSENT,
     MAX_BYTES,
@@ -80,11 +81,15 @@ def read_table(
     required: Sequence[str],
     name: str | None = None,
     chosen: Chosen | None = None,
+    language: str = "en",
 ) -> Table:
-    """Reads TSV, CSV, XLSX or JSON Lines. Messages call the file `name`, or else by its path."""
+    """Reads TSV, CSV, XLSX or JSON Lines. Messages call the file `name`, or else by its path.
+
+    `language` says which code page the file may be in, if it is not Unicode.
+    """
     name, chosen = name or str(path), chosen or {}
     test = HeaderTest(lambda cells: _recognised(cells, headings, chosen), required)
-    grid = marketplaces.with_plain_answers(_open(path, test, name), name)
+    grid = marketplaces.with_plain_answers(_open(path, test, name, language), name)
     check_size(name, columns=len(grid.headings))
     try:
         sources = _sources(grid, headings, required, chosen)
@@ -101,7 +106,7 @@ def read_table(
     return table
 
 
-def _open(path: Path, test: HeaderTest, name: str) -> Grid:
+def _open(path: Path, test: HeaderTest, name: str, language: str) -> Grid:
     """The content decides what kind of file it is. The path may be a pipe."""
     too_large = InputError(f"{name}: is over the limit of {MAX_BYTES // 10**6} MB")
     try:
@@ -117,7 +122,7 @@ def _open(path: Path, test: HeaderTest, name: str) -> Grid:
         from crowdscribe.formats.workbook import workbook_grid  # openpyxl is slow to load
 
         return workbook_grid(data, test, name)
-    lines = text_lines(data, name)
+    lines = text_lines(data, name, language)
     return json_grid(lines, name) if is_json(lines) else delimited_grid(lines, test, name)
 
 

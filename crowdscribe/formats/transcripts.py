@@ -28,9 +28,9 @@ def clip_names(table: Table) -> list[str]:
     return list(map(without_signature, table.names("clip")))
 
 
-def read_transcripts(path: Path, name: str | None = None) -> list[Transcript]:
+def read_transcripts(path: Path, name: str | None = None, language: str = "en") -> list[Transcript]:
     """The transcripts in file order. A row that repeats another exactly is read once."""
-    table = read_table(path, TRANSCRIPT_HEADINGS, ["clip", "text"], name)
+    table = read_table(path, TRANSCRIPT_HEADINGS, ["clip", "text"], name, language=language)
     clips, speakers = clip_names(table), table.values("speaker", composed)
     transcripts = list(map(Transcript, clips, table.columns["text"], speakers))
     first_index: dict[str, int] = {}

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from crowdscribe.errors import InputError
 from crowdscribe.formats.answer import Answer
@@ -10,6 +11,9 @@ from crowdscribe.fusion.ballots import AlignedClip, Ballots
 from crowdscribe.fusion.word_network import central_first, merge_answers
 from crowdscribe.text.languages import commonest_language
 from crowdscribe.text.normalise import spoken_words
+from crowdscribe.text.respelling import agree, respelled
+
+Item = TypeVar("Item")
 
 MAX_ANSWERS_PER_CLIP = 1000
 _VOTES_IN_A_BLOCK = 60_000
@@ -33,19 +37,13 @@ def align_clips(answers: Iterable[Answer] | AlignedClips, language: str = "en") 
     by_clip: defaultdict[str, list[Answer]] = defaultdict(list)
     for answer in answers:
         by_clip[answer.clip].append(answer)
-    names = sorted(by_clip)
-    ordered = [in_merging_order(by_clip[name], language) for name in names]
-    networks = merge_answers([words for _, _, words in ordered])
-    return in_blocks(
-        AlignedClip(name, code, clip_answers, words, rows)
-        for name, (code, clip_answers, words), rows in zip(names, ordered, networks, strict=True)
-    )
+    clips = [in_merging_order(by_clip[name], language) for name in sorted(by_clip)]
+    networks = merge_answers([clip.words for clip in clips])
+    return in_blocks(replace(clip, rows=rows) for clip, rows in zip(clips, networks, strict=True))
 
 
-def in_merging_order(
-    answers: Sequence[Answer], language: str
-) -> tuple[str, list[Answer], list[list[str]]]:
-    """One clip's language, its answers from the most central one on, and their spoken words."""
+def in_merging_order(answers: Sequence[Answer], language: str) -> AlignedClip:
+    """One clip's answers from the most central one on, spelled alike, and with no rows yet."""
     if len(answers) > MAX_ANSWERS_PER_CLIP:
         raise InputError(
             f"clip {answers[0].clip!r} has {len(answers):,} answers; "
@@ -53,9 +51,20 @@ def in_merging_order(
         )
     code = commonest_language((answer.language for answer in answers), language)
     answers = sorted(answers, key=lambda answer: (answer.text, answer.worker))
-    words = [spoken_words(answer.text, code) for answer in answers]
+    words = [spoken_words(answer.text, code, tags=True) for answer in answers]
     order = central_first(words)
-    return code, [answers[at] for at in order], [words[at] for at in order]
+    answers, words = _in_order(answers, order), _in_order(words, order)
+    changes, variants = agree(words, code)
+    if any(changes):
+        words = list(map(respelled, words, changes))
+        order = central_first(words)
+        answers, words = _in_order(answers, order), _in_order(words, order)
+        changes = _in_order(changes, order)
+    return AlignedClip(answers[0].clip, code, answers, words, [], changes, variants)
+
+
+def _in_order(items: Sequence[Item], order: list[int]) -> list[Item]:
+    return [items[at] for at in order]
 
 
 def in_blocks(clips: Iterable[AlignedClip]) -> AlignedClips:

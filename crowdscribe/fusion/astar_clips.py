@@ -1,9 +1,11 @@
 """The A* aligner and its vote, applied to a block of whole transcripts."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from crowdscribe.fusion.astar_vote import fuse_by_astar
-from crowdscribe.fusion.ballots import AlignedClip, Ballots, Floats, Indices, starts
+from crowdscribe.fusion.ballots import Ballots, Floats, Indices, starts
 from crowdscribe.fusion.english import english_trigrams
 
 _LEAST_WEIGHT = 0.01  # so that an answer which is all there is can still win
@@ -17,11 +19,7 @@ def vote_by_astar(ballots: Ballots, answer_weights: Floats) -> tuple[Ballots, In
     for clip, own in zip(ballots.clips, weights, strict=True):
         columns = fuse_by_astar(clip.words, weights=own.tolist(), language_model=language_model)
         rows = [[column.words[row] or "" for column in columns] for row in range(len(clip.words))]
-        clips.append(AlignedClip(clip.name, clip.language, clip.answers, clip.words, rows))
+        clips.append(replace(clip, rows=rows))
         chosen += [column.winner or "" for column in columns]
     realigned = Ballots(clips)
-    number_of = {word: number for number, word in enumerate(realigned.vocabulary)}
-    slot_word = np.array([number_of[word] for word in chosen], np.intp)
-    return realigned, np.flatnonzero(
-        realigned.candidate_word == slot_word[realigned.candidate_slot]
-    )
+    return realigned, realigned.candidates_of(chosen)

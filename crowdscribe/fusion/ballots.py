@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crowdscribe.formats.answer import Answer
+from crowdscribe.text.respelling import Respelling, Variants
+from crowdscribe.text.tags import is_tag, speech
 
 Indices = NDArray[np.intp]
 Floats = NDArray[np.float64]
@@ -27,6 +29,8 @@ class AlignedClip:
     answers: list[Answer]
     words: list[list[str]]
     rows: list[list[str]]  # "" where the answer has no word in the slot
+    respellings: list[list[Respelling]]  # from each answer's own words to its `words`
+    variants: list[Variants]
 
 
 class Ballots:
@@ -90,8 +94,14 @@ class Ballots:
         return [chosen[start : start + count] for start, count in bounds]
 
     def words(self, slot_winners: Indices) -> list[list[str]]:
-        """Each clip's transcript."""
-        return [list(filter(None, row)) for row in self.rows(slot_winners)]
+        """Each clip's transcript, without its tags."""
+        return list(map(speech, self.rows(slot_winners)))
+
+    def candidates_of(self, slot_words: Sequence[str]) -> Indices:
+        """Each slot's candidate for this word, which someone must have voted for."""
+        number_of = {word: number for number, word in enumerate(self.vocabulary)}
+        slot_word = np.array([number_of[word] for word in slot_words], np.intp)
+        return np.flatnonzero(self.candidate_word == slot_word[self.candidate_slot])
 
     def spell(self, words: Indices) -> list[str]:
         return list(map(self.vocabulary.__getitem__, words.tolist()))
@@ -114,6 +124,12 @@ class Ballots:
         others = np.maximum(self.answer_counts - 1, 1)[self.answer_clip]
         means: Floats = (totals - answer_values) / others
         return means
+
+    @cached_property
+    def is_tag(self) -> Flags:
+        """For each candidate."""
+        flags: Flags = np.array(list(map(is_tag, self.vocabulary)))[self.candidate_word]
+        return flags
 
     @cached_property
     def votes_by_candidate(self) -> Indices:

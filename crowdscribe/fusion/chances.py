@@ -18,6 +18,7 @@ from crowdscribe.fusion.ranker_inputs import head_count_inputs, text_inputs
 from crowdscribe.fusion.sound_inputs import heard_clips, sound_inputs
 
 WEIGHTS = Path(__file__).with_name("weights")
+_HARD_ODDS = 0.7  # of a word's being right in dev-other, against both dev splits together
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,12 +41,25 @@ class Rankers:
         self, ballots: Ballots, history: History, evidence: Mapping[str, Evidence]
     ) -> Floats:
         inputs, chances = self._by_text(ballots, history)
+        by_text = chances
         heard = heard_clips(ballots, evidence)
         if any(heard):
             corrected = self.sound.chances(ballots, sound_inputs(ballots, heard, inputs, chances))
             was_heard = np.array(list(map(bool, heard)))[ballots.candidate_clip]
             chances = np.where(was_heard, corrected, chances)
-        return without_essays(ballots, chances)
+        # Nobody is there to disagree with a lone answer, so its audio is taken to be hard.
+        lone = (ballots.answer_counts == 1)[ballots.candidate_clip]
+        least = np.minimum(chances, by_text)
+        chances = np.where(lone, _HARD_ODDS * least / (1 - (1 - _HARD_ODDS) * least), chances)
+        return without_essays(ballots, self._with_tags_counted(ballots, chances))
+
+    def _with_tags_counted(self, ballots: Ballots, chances: Floats) -> Floats:
+        """The other rankers would take a tag for a misspelling that does not fit the sound."""
+        if not ballots.is_tag.any():
+            return chances
+        tagged = np.bincount(ballots.candidate_slot, ballots.is_tag)[ballots.candidate_slot] > 0
+        by_heads = self.head_count.chances(ballots, head_count_inputs(ballots))
+        return np.where(tagged, by_heads, chances)
 
     def _by_text(self, ballots: Ballots, history: History) -> tuple[Inputs, Floats]:
         if ballots.language != "en":

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Any, NamedTuple, Self
 
+from crowdscribe.text.tags import GAP, is_tag
+
 _VERSION = 1  # of what is stored, so that a later release knows what it is reading
 
 
@@ -59,7 +61,14 @@ class Consensus:
 
     @property
     def words(self) -> list[Word]:
-        return [Word(slot.winner, slot.confidence) for slot in self.slots if slot.winner]
+        """Those of `text`, so no tags."""
+        won = (Word(slot.winner, slot.confidence) for slot in self.slots if slot.winner)
+        return [word for word in won if not is_tag(word.text)]
+
+    @property
+    def has_gap(self) -> bool:
+        """Something was said that the text lacks."""
+        return any(slot.winner == GAP for slot in self.slots)
 
     @property
     def expected_wer(self) -> float:

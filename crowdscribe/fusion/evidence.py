@@ -5,7 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
-EVIDENCE_VERSION = 2  # for cache keys: raise it whenever the same clip would measure differently
+from crowdscribe.text.tags import speech
+
+EVIDENCE_VERSION = 3  # for cache keys: raise it whenever the same clip would measure differently
 
 
 class Fit(NamedTuple):
@@ -28,7 +30,7 @@ class Evidence:
     """Log-likelihoods are in nats. A text that cannot be aligned is left out."""
 
     fingerprint: str  # of the answers that it was measured for
-    log_likelihoods: dict[str, float]  # of the answers and their ROVER, by words joined by spaces
+    log_likelihoods: dict[str, float]  # of the answers and their ROVER, `as_heard`
     fits: list[dict[str, Fit]] = field(default_factory=list)  # by slot and word
     phrases: list[Phrase] = field(default_factory=list)
 
@@ -45,6 +47,11 @@ class Evidence:
         fits = [{word: Fit(*fit) for word, fit in slot.items()} for slot in data["fits"]]
         phrases = [Phrase(start, tuple(words), gain) for start, words, gain in data["phrases"]]
         return cls(data["fingerprint"], data["log_likelihoods"], fits, phrases)
+
+
+def as_heard(row: Iterable[str]) -> str:
+    """The key of a text's log-likelihood. Tags make no sound."""
+    return " ".join(speech(row))
 
 
 def fingerprint(answers: Iterable[Sequence[str]]) -> str:

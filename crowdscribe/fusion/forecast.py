@@ -6,6 +6,7 @@ import numpy as np
 
 from crowdscribe.fusion.ballots import Ballots, Floats, Indices
 from crowdscribe.fusion.budget import FALL
+from crowdscribe.text.tags import GAP
 
 # Words that nobody typed have no slot. For a single answer they add this share to the slots'
 # errors and this many words, and they dwindle as a power of the answers. Fitted on the dev splits.
@@ -22,9 +23,14 @@ class Forecast(NamedTuple):
 
 def forecast(ballots: Ballots, winners: Indices, chances: Floats) -> Forecast:
     unseen = ballots.answer_counts**-_UNSEEN_FALL
-    errors = ballots.per_clip(1 - chances[winners]) * (1 + _UNSEEN_SHARE * unseen)
+    gaps = np.array([word == GAP for word in ballots.vocabulary])[ballots.candidate_word[winners]]
+    # A gap is at least one word that the text lacks, however many agree on it.
+    errors = ballots.per_clip(np.where(gaps, 1, 1 - chances[winners]))
+    errors *= 1 + _UNSEEN_SHARE * unseen
     errors += _UNSEEN_WORDS * unseen
-    words = ballots.per_clip(ballots.candidate_word[winners] > 0)
+    words = ballots.per_clip(
+        gaps | (ballots.candidate_word > 0)[winners] & ~ballots.is_tag[winners]
+    )
     wers = np.minimum(1, errors / np.maximum(words, 1))
     gains = wers * (1 - (1 + 1 / ballots.answer_counts) ** -FALL)
     return Forecast(errors.round(4), wers, gains.round(6))

@@ -19,7 +19,8 @@ def right_candidates(ballots: Ballots, gold: Mapping[str, str]) -> Flags:
     slot_word = np.full(len(ballots.slot_clip), -1)
     for clip, start in zip(ballots.clips, ballots.clip_slot, strict=True):
         if clip.name in gold:
-            placed = gold_by_slot(clip, spoken_words(gold[clip.name], clip.language))
+            said = spoken_words(gold[clip.name], clip.language, tags=True)
+            placed = gold_by_slot(clip, said)
             slot_word[start : start + len(placed)] = [number_of.get(word, -1) for word in placed]
     right: Flags = ballots.candidate_word == slot_word[ballots.candidate_slot]
     return right

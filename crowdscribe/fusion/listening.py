@@ -9,13 +9,14 @@ from crowdscribe.formats.answer import Answer
 from crowdscribe.fusion.aligned import AlignedClips, align_clips
 from crowdscribe.fusion.ballots import AlignedClip
 from crowdscribe.fusion.chances import shipped_rankers
-from crowdscribe.fusion.evidence import Evidence, Fit, Phrase, fingerprint
+from crowdscribe.fusion.evidence import Evidence, Fit, Phrase, as_heard, fingerprint
 from crowdscribe.fusion.history import History
 from crowdscribe.fusion.phrases import Chances, doubtful_stretches, likeliest_row, wordings
 from crowdscribe.speech.alignment import ClipAligner, Variant
 from crowdscribe.speech.arrays import Sound
 from crowdscribe.speech.audio import read_samples
 from crowdscribe.speech.model import SpeechModel
+from crowdscribe.text.tags import speech
 
 
 class Case(NamedTuple):
@@ -60,24 +61,24 @@ def cases(aligned: AlignedClips) -> Iterator[Case]:
 
 def listen(case: Case, aligner: ClipAligner) -> Evidence:
     clip, guess = case.clip, likeliest_row(case.chances)
-    rows = {" ".join(_spoken(row)): row for row in [*clip.rows, case.majority, guess]}
+    rows = {as_heard(row): row for row in [*clip.rows, case.majority, guess]}
     alignments = zip(rows, aligner.align_all(map(_spoken, rows.values())), strict=True)
     found = {text: one for text, one in alignments if one}
     log_likelihoods = {text: round(one.log_likelihood, 2) for text, one in found.items()}
-    if " ".join(_spoken(guess)) not in found:
+    if as_heard(guess) not in found:
         return Evidence(fingerprint(clip.words), log_likelihoods)
 
     # Where each candidate lies in an aligned text, the best-fitting such text counting.
     fits: list[dict[str, Fit]] = [{} for _ in guess]
     for text in sorted(found, key=log_likelihoods.__getitem__):
-        slots = [slot for slot, word in enumerate(rows[text]) if word]
+        slots = [slot for slot, word in enumerate(rows[text]) if speech([word])]
         for slot, one in zip(slots, found[text].words, strict=True):
             fits[slot][one.word] = Fit(round(one.fit, 2), round(one.end - one.start, 2))
     return Evidence(fingerprint(clip.words), log_likelihoods, fits, _phrases(case, guess, aligner))
 
 
 def _phrases(case: Case, guess: Sequence[str], aligner: ClipAligner) -> list[Phrase]:
-    place = list(accumulate(map(bool, guess), initial=0))
+    place = list(accumulate((len(speech([word])) for word in guess), initial=0))
     variant_of = {
         (stretch.start, words): Variant(place[stretch.start], place[stretch.stop], _spoken(words))
         for stretch in doubtful_stretches(case.chances)
@@ -95,4 +96,4 @@ def _phrases(case: Case, guess: Sequence[str], aligner: ClipAligner) -> list[Phr
 
 
 def _spoken(row: Iterable[str]) -> tuple[str, ...]:
-    return tuple(filter(None, row))
+    return tuple(speech(row))

@@ -2,17 +2,20 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
+import numpy as np
+
 from crowdscribe.formats.answer import Answer
 from crowdscribe.fusion.aligned import AlignedClips, align_clips
-from crowdscribe.fusion.ballots import Ballots, Indices
+from crowdscribe.fusion.ballots import Ballots, Floats, Indices
 from crowdscribe.fusion.chances import Rankers, shipped_rankers
 from crowdscribe.fusion.consensus import Consensus
 from crowdscribe.fusion.evidence import Evidence
 from crowdscribe.fusion.history import History
 from crowdscribe.fusion.reliability import Measured, Reliability
-from crowdscribe.fusion.rover import plain_vote, weighted_vote
+from crowdscribe.fusion.rover import answer_shares, plain_vote, weighted_vote
 from crowdscribe.fusion.settings import Settings
 from crowdscribe.fusion.verdict import Verdict
+from crowdscribe.fusion.whole_votes import whole_votes
 
 _DEFAULTS = Settings()
 _NO_HISTORY = History()
@@ -66,23 +69,27 @@ def _verdict(
 ) -> Verdict:
     if settings.method == "best":
         chances = rankers.by_everything(block, history, evidence)
-        return Verdict(block, block.winners(chances), chances)
-    block, winners = _published_vote(block, settings, history, evidence)
-    return Verdict(block, winners, rankers.by_head_count(block))
+        winners, vote_weights = block.winners(chances), chances[block.vote_candidate]
+    else:
+        block, winners, answer_weights = _published_vote(block, settings, history, evidence)
+        chances, vote_weights = rankers.by_head_count(block), answer_weights[block.vote_answer]
+    return Verdict(block, *whole_votes(block, winners, chances, vote_weights))
 
 
 def _published_vote(
     block: Ballots, settings: Settings, history: History, evidence: Mapping[str, Evidence]
-) -> tuple[Ballots, Indices]:
+) -> tuple[Ballots, Indices, Floats]:
+    """The slots, their winners, and what each answer's vote counted for."""
     if settings.method == "rover":
-        return block, plain_vote(block)
+        return block, plain_vote(block), np.ones(len(block.answers))
     weights = _reliability(block, settings, history, evidence).overall
     if settings.method == "weighted":
-        return block, weighted_vote(block, weights, settings.alpha, settings.empty_confidence)
+        winners = weighted_vote(block, weights, settings.alpha, settings.empty_confidence)
+        return block, winners, answer_shares(block, weights, settings.alpha)
     # Imported here: its compiler takes as long to load as the other methods take to finish.
     from crowdscribe.fusion.astar_clips import vote_by_astar
 
-    return vote_by_astar(block, weights)
+    return *vote_by_astar(block, weights), weights
 
 
 def _reliability(

@@ -44,7 +44,7 @@ def fuse(
     """
     settings = Settings(method, language, alpha, beta, empty_confidence)
     if isinstance(answers, str | PathLike):
-        rows = read_answers(Path(answers))
+        rows = read_answers(Path(answers), language=language)
     else:
         rows = [_as_answer(row, number) for number, row in enumerate(answers, 1)]
     return Pipeline(

@@ -1,14 +1,17 @@
 """The consensus with the case and punctuation that its transcribers gave."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import accumulate, compress, count
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, compress, count, pairwise
 
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
 from crowdscribe.fusion.ballots import AlignedClip
-from crowdscribe.text.normalise import Piece, is_unspaced, typed_pieces
+from crowdscribe.text.normalise import Piece, spoken_words, typed_pieces
+from crowdscribe.text.respelling import Respelling
+from crowdscribe.text.tags import TAG, is_tag
+from crowdscribe.text.words import is_unspaced, join_words
 
 _PUNCTUATION = re.compile(r"[.,;:!?¿¡…。、，！？；：،؟।]")
 _CLOSING = re.compile(r"[.,;:!?…。、，！？；：،؟।”»\")]+$")
@@ -23,11 +26,10 @@ class _Typing(dict[int, dict[int, Piece]]):
         self.ranked = _most_careful_first(clip)
 
     def __missing__(self, row: int) -> dict[int, Piece]:
-        pieces = typed_pieces(self._clip.answers[row].text, self._clip.language)
+        pieces = typed_pieces(self._clip.answers[row].text, self._clip.language, tags=True)
         slots = list(compress(count(), self._clip.rows[row]))
-        if len(pieces) < len(slots):
-            firsts = accumulate((len(piece.words) for piece in pieces[:-1]), initial=0)
-            slots = [slots[first] for first in firsts]
+        if (changes := self._clip.respellings[row]) or len(pieces) < len(slots):
+            slots = [slots[place] for place in _places(pieces, changes)]
         self[row] = by_slot = dict(zip(slots, pieces, strict=True))
         return by_slot
 
@@ -50,16 +52,51 @@ class _Typing(dict[int, dict[int, Piece]]):
         )
 
 
-def readable_text(clip: AlignedClip, winners: Sequence[str]) -> str:
-    """`winners` has a word or "" for each slot.
+def _places(pieces: list[Piece], changes: list[Respelling]) -> Iterator[int]:
+    """Each piece's first word among the respelled ones.
 
-    One careful answer sets the style, since quotes and capitals only make sense together. Where
+    A piece that was respelled gives only its closing mark, so it goes where it ends.
+    """
+    ends = list(accumulate(len(piece.words) for piece in pieces))
+    moved: list[int] = []
+    changed: set[int] = set()
+    shift = 0
+    for start, stop, words in [*changes, Respelling(ends[-1], ends[-1], ())]:
+        moved += range(len(moved) + shift, start + shift)
+        shift += len(words) - (stop - start)
+        moved += [stop + shift - 1] * (stop - start)
+        changed.update(range(start, stop))
+    for start, stop in pairwise([0, *ends]):
+        yield moved[start if changed.isdisjoint(range(start, stop)) else stop - 1]
+
+
+def readable_text(clip: AlignedClip, winners: Sequence[str]) -> str:
+    """`winners` has a word or "" for each slot. The text reads as exactly those words."""
+    typing = _Typing(clip)
+    if clip.rows[typing.ranked[0]] == winners and not clip.respellings[typing.ranked[0]]:
+        pieces = list(typing[typing.ranked[0]].values())
+    else:
+        pieces = _chosen_pieces(typing, winners)
+    # Pieces from several people may read otherwise together, as "$3" and "billion" do.
+    words = list(filter(None, winners))
+    for text in map(_joined, (pieces, map(_spelt_out, pieces))):
+        if spoken_words(text, clip.language, tags=True) == words:
+            return text
+    return join_words(words)
+
+
+def _spelt_out(piece: Piece) -> Piece:
+    letters = "".join(filter(str.isalpha, piece.typed.lower()))
+    if is_tag(piece.words[0]) or letters == "".join(piece.words).replace("'", ""):
+        return piece._replace(typed=piece.typed.replace(":", ","))  # It could now make a label.
+    return _with_closing_of(piece, piece._replace(typed=join_words(piece.words)))
+
+
+def _chosen_pieces(typing: _Typing, winners: Sequence[str]) -> list[Piece]:
+    """One careful answer sets the style, since quotes and capitals only make sense together. Where
     it was outvoted, the next most careful one that has the words gives their spelling.
     """
-    typing = _Typing(clip)
-    style, styled_row = typing[typing.ranked[0]], clip.rows[typing.ranked[0]]
-    if styled_row == winners:
-        return _joined(list(style.values()))
+    style = typing[typing.ranked[0]]
     words = tuple(filter(None, winners))
     last_styled = max(style, default=None)
     chosen: list[Piece] = []
@@ -93,7 +130,7 @@ def readable_text(clip: AlignedClip, winners: Sequence[str]) -> str:
                 piece = piece._replace(typed=piece.typed[0].lower() + piece.typed[1:])
         chosen.append(piece)
         covered += len(piece.words)
-    return _joined(_with_ends_of(list(style.values()), chosen))
+    return _with_ends_of(list(style.values()), chosen)
 
 
 def _most_careful_first(clip: AlignedClip) -> list[int]:
@@ -128,6 +165,8 @@ def _ends_a_sentence(piece: Piece) -> bool:
 
 def _is_spelt_out(piece: Piece) -> bool:
     """If not, as in "Mr." or "a.m.", a full stop after it may end no sentence."""
+    if is_tag(piece.words[0]) or piece.typed.rstrip(_SENTENCE_ENDS)[-1:].isdigit():
+        return True
     return piece.typed.rstrip(_SENTENCE_ENDS).lower().endswith(piece.words[-1]) and (
         len(piece.words[-1]) > 1 or len(piece.words) == 1
     )
@@ -153,11 +192,12 @@ def _with_ends_of(style: list[Piece], chosen: list[Piece]) -> list[Piece]:
 
 
 def _closing(piece: Piece) -> str:
-    marks = _CLOSING.search(piece.typed)
+    marks = _CLOSING.search(TAG.sub("", piece.typed) if is_tag(piece.words[0]) else piece.typed)
     return marks[0] if marks else ""
 
 
-def _joined(pieces: list[Piece]) -> str:
+def _joined(chosen: Iterable[Piece]) -> str:
+    pieces = list(chosen)
     if all(piece.spaced for piece in pieces):
         return " ".join([piece.typed for piece in pieces])
     parts = []

@@ -14,7 +14,7 @@ from rapidfuzz.distance import Levenshtein
 
 from crowdscribe.fusion.ballots import AlignedClip, Ballots, Floats
 from crowdscribe.fusion.consensus import Features, Scores
-from crowdscribe.fusion.evidence import Evidence, current
+from crowdscribe.fusion.evidence import Evidence, as_heard, current
 from crowdscribe.text.error_rates import error_rate
 
 _NOISE = {None: math.nan, False: 1.0, True: 0.0}
@@ -107,10 +107,10 @@ def _alignment_scores(
     clip: AlignedClip, rover: list[str], evidence: Evidence | None
 ) -> list[tuple[float, float]]:
     """Each answer's a1, as published and rescaled."""
-    if evidence is None or not (reference := evidence.log_likelihoods.get(" ".join(rover))):
+    if evidence is None or not (reference := evidence.log_likelihoods.get(as_heard(rover))):
         return [(math.nan, math.nan)] * len(clip.words)
     best = max(evidence.log_likelihoods.values())
-    fits = [evidence.log_likelihoods.get(" ".join(words)) or math.nan for words in clip.words]
+    fits = [evidence.log_likelihoods.get(as_heard(words)) or math.nan for words in clip.words]
     return [
         (reference / fit, math.exp((fit - best) / abs(reference) / _RATIO_STEP)) for fit in fits
     ]

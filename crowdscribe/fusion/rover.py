@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from crowdscribe.fusion.ballots import Ballots, Floats, Indices
+from crowdscribe.fusion.ballots import Ballots, Floats, Indices, sums
 
 
 def plain_vote(ballots: Ballots) -> Indices:
@@ -20,3 +20,11 @@ def weighted_vote(
     by_count = ballots.shares(ballots.tally())
     by_confidence = ballots.shares(ballots.tally(confidences))
     return ballots.winners(alpha * by_count + (1 - alpha) * by_confidence)
+
+
+def answer_shares(ballots: Ballots, answer_confidences: Floats, alpha: float) -> Floats:
+    """Each answer's part in `weighted_vote`, in a slot where every answer has a word."""
+    clip = ballots.answer_clip
+    totals = np.maximum(sums(clip, answer_confidences, len(ballots.clips)), 1e-300)[clip]
+    shares: Floats = alpha / ballots.answer_counts[clip] + (1 - alpha) * answer_confidences / totals
+    return shares

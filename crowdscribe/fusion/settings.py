@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from crowdscribe.errors import InputError
+from crowdscribe.text.languages import checked_language
 
 METHODS = ("best", "rover", "weighted", "astar")
 
@@ -24,6 +25,7 @@ class Settings:
     empty_confidence: float = EMPTY_CONFIDENCE  # the reliability of a vote for no word
 
     def __post_init__(self) -> None:
+        checked_language(self.language)
         if self.method not in METHODS:
             raise InputError(f"there is no method {self.method!r}: choose {', '.join(METHODS)}")
         for name in ("alpha", "beta", "empty_confidence"):

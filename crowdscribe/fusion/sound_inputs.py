@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from crowdscribe.fusion.ballots import Ballots, Columns, Flags, Floats, Indices, sums
-from crowdscribe.fusion.evidence import Evidence, Fit, current
+from crowdscribe.fusion.evidence import Evidence, Fit, as_heard, current
 from crowdscribe.fusion.ranker import Inputs
 
 _UNPLACED = Fit(math.nan, 0)
@@ -144,7 +144,7 @@ def _answer_fits(ballots: Ballots, heard: list[Evidence | None]) -> Floats:
         known = one.log_likelihoods if one else {}
         best = max(known.values(), default=0)
         tens = len(clip.words[0]) / 10 + 0.5
-        fits += [(known.get(" ".join(words), -math.inf) - best) / tens for words in clip.words]
+        fits += [(known.get(as_heard(words), -math.inf) - best) / tens for words in clip.words]
     return np.array(fits)
 
 

@@ -13,7 +13,8 @@ from crowdscribe.fusion.budget import Prospect
 from crowdscribe.fusion.consensus import Consensus, Scores, Slot
 from crowdscribe.fusion.forecast import Forecast, forecast
 from crowdscribe.fusion.readable import readable_text
-from crowdscribe.text.normalise import join_words
+from crowdscribe.text.tags import speech
+from crowdscribe.text.words import join_words
 
 
 class Summary(NamedTuple):
@@ -47,7 +48,7 @@ class Verdict:
     def summaries(self) -> Iterator[Summary]:
         rows, wers = self.ballots.rows(self.winners), self.forecast.wers.tolist()
         for clip, row, wer in zip(self.ballots.clips, rows, wers, strict=True):
-            text, readable = join_words(filter(None, row)), readable_text(clip, row)
+            text, readable = join_words(speech(row)), readable_text(clip, row)
             yield Summary(clip.name, text, readable, round(1 - wer, 4), len(clip.answers))
 
     def consensuses(self, scores: Sequence[Scores]) -> Iterator[tuple[str, Consensus]]:

@@ -7,8 +7,8 @@ from django.utils.translation import gettext as _
 from crowdscribe.accounts.languages import language_name
 from crowdscribe.hits.entry_test import entry_answers, next_entry_clip
 from crowdscribe.hits.models import COUNTED, Assignment, Batch, Transcriber, WorkSettings
-from crowdscribe.text.error_rates import Comparison, compare, error_rate
-from crowdscribe.text.normalise import spoken_words
+from crowdscribe.text.error_rates import Comparison, error_rate
+from crowdscribe.text.scoring import compare_texts
 
 # Everyone is credited with this many good answers: at 95%, a newcomer outlasts two rejections.
 HEAD_START = 40
@@ -50,7 +50,7 @@ def failed_test() -> Obstacle:
 
 def compare_with(reference: str, assignment: Assignment) -> Comparison:
     language = assignment.clip.language
-    return compare(spoken_words(reference, language), spoken_words(assignment.text, language))
+    return compare_texts(reference, assignment.text, language)
 
 
 def compare_with_gold(assignment: Assignment) -> Comparison:

@@ -5,7 +5,7 @@ from decimal import Decimal
 from django import template
 from django.http import HttpRequest
 
-from crowdscribe.accounts.currencies import DOLLARS, format_money
+from crowdscribe.accounts.currencies import format_money
 from crowdscribe.accounts.languages import language_name
 from crowdscribe.accounts.pages import site_address
 from crowdscribe.formats.cues import clock
@@ -42,7 +42,7 @@ def percent(share: float | None, places: int = 0) -> str:
 
 
 @register.filter
-def money(amount: Decimal | None, currency: str = DOLLARS) -> str:
+def money(amount: Decimal | None, currency: str) -> str:
     return MISSING if amount is None else format_money(amount, currency)
 
 

@@ -8,6 +8,8 @@ from crowdscribe.accounts.models import Project
 from crowdscribe.corpus.models import Clip
 from crowdscribe.fusion.consensus import Consensus, Scores
 from crowdscribe.reliability import models
+from crowdscribe.text.normalise import spoken_words
+from crowdscribe.text.tags import GAP
 
 DOUBTFUL_BELOW = 0.8
 SLOTS_PER_LINE = 10
@@ -43,11 +45,15 @@ class Line(NamedTuple):
 
 
 def _marked(text: str, confidence: float) -> MarkedWord:
-    return MarkedWord(text, confidence, confidence < DOUBTFUL_BELOW)
+    return MarkedWord(text, confidence, confidence < DOUBTFUL_BELOW or text == GAP)
 
 
 def marked_words(stored: models.Consensus) -> list[MarkedWord]:
-    return [_marked(word.text, word.confidence) for word in stored.words()]
+    """With the tags, since people read these."""
+    if stored.corrected:
+        words = spoken_words(stored.readable, stored.detail["language"], tags=True)
+        return [_marked(word, 1.0) for word in words]
+    return [_marked(slot.winner, slot.confidence) for slot in stored.whole().slots if slot.winner]
 
 
 def alignment_lines(consensus: Consensus) -> list[Line]:

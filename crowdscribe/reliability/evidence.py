@@ -62,9 +62,16 @@ def measure(run: Run, wanted: Sequence[Hearing]) -> None:
     for done, hearing in enumerate(missing):
         run.report(done / len(missing))
         model = load(hearing.model)
-        sound = load_cepstra(model, hearing.sound)
+        in_use = run.project.clips.filter(name=hearing.clip)
+        try:
+            sound = load_cepstra(model, hearing.sound)
+        except FileNotFoundError:
+            if in_use.exists():
+                raise
+            continue  # Its recording has just been deleted.
         evidence = measure_evidence(hearing.answers, sound, model, model.language)
-        cache_results(run.project, {hearing.key: evidence.to_json()})
+        if in_use.exists():
+            cache_results(run.project, {hearing.key: evidence.to_json()})
 
 
 def measured(project: Project, wanted: Sequence[Hearing]) -> dict[str, Evidence]:

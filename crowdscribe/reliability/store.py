@@ -86,14 +86,13 @@ def save_consensus(
             for clip in clips
         ]
         with run.writing():
-            list(
-                Clip.objects.filter(pk__in=[c.pk for c in clips])
-                .select_for_update(no_key=True)
-                .values("pk")
+            locked = Clip.objects.filter(pk__in=[c.pk for c in clips]).select_for_update(
+                no_key=True
             )
+            deleted = {clip.pk for clip in clips}.difference(locked.values_list("pk", flat=True))
             # A slow refresh must not undo a consensus that has since had another answer.
             newer = Consensus.objects.filter(clip__in=clips, as_of__gt=reading.as_of)
-            kept = set(newer.values_list("pk", flat=True))
+            kept = {*newer.values_list("pk", flat=True), *deleted}
             _keep_corrections(rows)
             Consensus.objects.bulk_create(
                 [row for row in rows if row.pk not in kept],

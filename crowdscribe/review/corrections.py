@@ -15,10 +15,14 @@ from crowdscribe.fusion import consensus as fusion
 from crowdscribe.reliability.display import DOUBTFUL_BELOW
 from crowdscribe.reliability.models import Consensus
 from crowdscribe.reliability.store import CORRECTED_COLUMNS
-from crowdscribe.text.normalise import Piece, join_words, spoken_form, typed_pieces
+from crowdscribe.text.normalise import Piece, spoken_form, spoken_words, typed_pieces
+from crowdscribe.text.speaker_labels import without_labels
+from crowdscribe.text.tags import GAP, TAG, is_tag, speech
+from crowdscribe.text.words import join_words
 
 MAX_RIVALS = 8
-_CORE = regex.compile(r"\w(?:.*\w)?")
+# A number's sign and its decimal point are part of it.
+_CORE = regex.compile(r"(?:[-.,](?=\d)|[\w\p{S}%])(?:.*[\w\p{S}%])?")
 
 
 def uncorrected(project: Project) -> QuerySet[Consensus]:
@@ -39,9 +43,14 @@ def correct(clip: Clip, text: str, by: User | None) -> Consensus:
     if len(text) > MAX_CELL_CHARACTERS or "\0" in text:
         raise InputError(f"A transcript is text of at most {MAX_CELL_CHARACTERS:,} characters.")
     consensus = _locked(clip)
-    consensus.readable = " ".join(text.split())
-    consensus.text = spoken_form(text, consensus.detail["language"])
-    consensus.confidence, consensus.expected_wer, consensus.gain = 1, 0, 0
+    language = consensus.detail["language"]
+    consensus.text, consensus.readable = spoken_form(text, language), " ".join(text.split())
+    if spoken_form(consensus.readable, language) != consensus.text:
+        # A label that only its line break set apart would now be read as speech.
+        consensus.readable = " ".join(without_labels(text).split())
+    words = spoken_words(text, language, tags=True)
+    consensus.expected_wer = words.count(GAP) / max(words.count(GAP) + len(speech(words)), 1)
+    consensus.confidence, consensus.gain = round(1 - consensus.expected_wer, 4), 0
     consensus.corrected = True
     consensus.save()
     audit.record(clip.project, by, "corrected a clip", clip.name)
@@ -79,8 +88,9 @@ class Doubt:
 
 def doubts(consensus: fusion.Consensus) -> list[Doubt]:
     """In the text's order. Where fusion chose no word, the stretch is empty."""
-    pieces = typed_pieces(consensus.readable, consensus.language)
-    if [word for piece in pieces for word in piece.words] != [w.text for w in consensus.words]:
+    pieces = typed_pieces(consensus.readable, consensus.language, tags=True)
+    won = [slot.winner for slot in consensus.slots if slot.winner]
+    if [word for piece in pieces for word in piece.words] != won:
         return []
     places = [
         (piece, span, within)
@@ -96,7 +106,7 @@ def doubts(consensus: fusion.Consensus) -> list[Doubt]:
             position, end_so_far = position + 1, end
             standing = consensus.readable[start:end]
             rivals = [Option(_with(piece, within, r.text, standing), r.chance) for r in rivals]
-        if slot.confidence < DOUBTFUL_BELOW and (slot.winner or rivals):
+        if (slot.confidence < DOUBTFUL_BELOW or slot.winner == GAP) and (slot.winner or rivals):
             now = Option(consensus.readable[start:end], slot.confidence)
             found.append(Doubt(start, end, [now, *rivals]))
     return found
@@ -106,7 +116,7 @@ def _spans(readable: str, pieces: list[Piece]) -> list[tuple[int, int]]:
     """Where each piece stands, without the punctuation around it."""
     spans, at = [], 0
     for piece in pieces:
-        core = _CORE.search(piece.typed)
+        core = (TAG if is_tag(piece.words[0]) else _CORE).search(piece.typed)
         typed = core[0] if core else piece.typed
         start = max(readable.find(typed, at), at)
         spans.append((start, at := start + len(typed)))

@@ -11,8 +11,8 @@ from crowdscribe.fusion.consensus import Consensus
 from crowdscribe.hits.models import UNDECIDED, Assignment
 from crowdscribe.hits.qualifications import compare_with
 from crowdscribe.reliability import models
-from crowdscribe.text.error_rates import Comparison, compare
-from crowdscribe.text.normalise import spoken_words
+from crowdscribe.text.error_rates import Comparison
+from crowdscribe.text.scoring import compare_texts
 
 
 class Flag(NamedTuple):
@@ -94,8 +94,7 @@ def flag_against_consensus(by_clip: Mapping[int, Consensus]) -> None:
         found = set(flags.split()) - FROM_FUSION
         if seconds is not None and seconds < end - start:  # An imported answer has no flag yet.
             found.add("fast")
-        fused = [slot.winner for slot in consensus.slots if slot.winner]
-        comparison = compare(fused, spoken_words(text, consensus.language))
+        comparison = compare_texts(consensus.text, text, consensus.language)
         if _is_far(comparison):
             found.add("far")
         if _misfits(consensus, worker):

@@ -1,66 +1,110 @@
-"""From the name that a person gives a language to its ISO 639 code."""
+"""From the name that a person gives a language to its ISO 639 code, by Unicode's CLDR."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
-from functools import lru_cache
+from difflib import get_close_matches
+from functools import cache, lru_cache
 
-_NAMES = {
-    "ar": "arabic العربية",
-    "bn": "bengali বাংলা",
-    "ca": "catalan català",
-    "cs": "czech čeština",
-    "da": "danish dansk",
-    "de": "german deutsch deu",
-    "el": "greek ελληνικά",
-    "en": "english inglés ingles eng",
-    "es": "spanish español espanol castellano spa",
-    "fa": "persian farsi فارسی",
-    "fi": "finnish suomi",
-    "fr": "french français fra",
-    "he": "hebrew עברית",
-    "hi": "hindi हिन्दी",
-    "hu": "hungarian magyar",
-    "id": "indonesian",
-    "it": "italian italiano ita",
-    "ja": "japanese 日本語",
-    "ko": "korean 한국어",
-    "nl": "dutch nederlands",
-    "no": "norwegian norsk",
-    "pl": "polish polski",
-    "pt": "portuguese português por",
-    "ro": "romanian română",
-    "ru": "russian русский rus",
-    "sv": "swedish svenska",
-    "sw": "swahili kiswahili",
-    "ta": "tamil தமிழ்",
-    "te": "telugu తెలుగు",
-    "th": "thai ไทย",
-    "tr": "turkish türkçe",
-    "uk": "ukrainian українська",
-    "ur": "urdu اردو",
-    "vi": "vietnamese",
-    "zh": "chinese mandarin 中文",
+from babel import Locale, UnknownLocaleError, localedata
+from babel.core import get_global
+
+from crowdscribe.errors import InputError
+
+MIXED = "mixed"  # stands where a code would, for speech in more than one language
+
+_NOT_IN_CLDR = {
+    "bengali": "bn",
+    "castellano": "es",
+    "farsi": "fa",
+    "frisian": "fy",
+    "mandarin": "zh",
+    "mix": MIXED,
+    "mixed": MIXED,
+    "mul": MIXED,
+    "multiple": MIXED,
 }
-_CODE_OF_NAME = {name: code for code, names in _NAMES.items() for name in names.split()}
+_NO_LANGUAGE = {"", "other", "und", "unk", "unknown", "zxx"}
 _TAG = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]+)*")
-_NO_ONE_LANGUAGE = {"mix", "mul", "und", "unk"}
+
+
+def language_code(name: str | None) -> str | None:
+    """Both "Mexican Spanish" and "es-MX" give "es"; what names no one language gives None."""
+    code = code_or_mixed(name)
+    return None if code == MIXED else code
 
 
 @lru_cache(maxsize=1024)
-def language_code(name: str | None) -> str | None:
-    """Both "Mexican Spanish" and "es-MX" give "es"; what names no one language gives None."""
-    name = (name or "").strip().lower()
-    if (tag := _TAG.fullmatch(name)) and name not in _NO_ONE_LANGUAGE:
-        return _CODE_OF_NAME.get(tag[1], tag[1])
-    named = {_CODE_OF_NAME[word] for word in re.split(r"[ ,/()+-]", name) if word in _CODE_OF_NAME}
-    return named.pop() if len(named) == 1 else None
+def code_or_mixed(name: str | None) -> str | None:
+    """As `language_code`, but "Mixed" and "Spanish/English" give MIXED."""
+    name = _folded(name or "")
+    if name in _NO_LANGUAGE or name in _NOT_IN_CLDR:
+        return _NOT_IN_CLDR.get(name)
+    if (tag := _TAG.fullmatch(name)) and (code := _code_of_tag(tag[1])):
+        return code
+    unqualified = re.sub(r"\s*\(.*\)$", "", name)
+    for codes in (_english_names, _other_names):
+        if code := codes().get(name) or codes().get(unqualified):
+            return code
+        if named := {codes().get(word) for word in re.split(r"[ ,/()+&-]", name)} - {None}:
+            return named.pop() if len(named) == 1 else MIXED
+    return None
+
+
+def checked_language(name: str) -> str:
+    """The code of a language that a user named, or MIXED."""
+    if code := code_or_mixed(name):
+        return code
+    near = get_close_matches(_folded(name), _english_names(), 1, 0.75)
+    advice = f"did you mean {near[0].title()}?" if near else "give its name or code, such as 'es'"
+    raise InputError(f"there is no language {name[:40]!r}: {advice}")
 
 
 def commonest_language(marks: Iterable[str | None], default: str) -> str:
-    """The code of the language marked most often; `default`'s on a tie or where that is "Mixed"."""
-    fallback = language_code(default) or default
-    leaders = Counter(language_code(mark) for mark in marks if mark).most_common(2)
-    if not leaders or (len(leaders) == 2 and leaders[0][1] == leaders[1][1]):
-        return fallback
-    return leaders[0][0] or fallback
+    """The code that is marked most often, or MIXED. `default` settles a tie without MIXED."""
+    counts = Counter(code_or_mixed(mark) for mark in marks if mark)
+    leaders = [code for code, count in counts.items() if count == max(counts.values())]
+    if MIXED in leaders:
+        return MIXED
+    return (leaders[0] if len(leaders) == 1 else None) or code_or_mixed(default) or default
+
+
+@lru_cache(maxsize=64)
+def locale_of(code: str) -> Locale:
+    """CLDR's root serves a language that it lacks: decimal points, and signs in place of words."""
+    try:
+        return Locale(code)
+    except (UnknownLocaleError, ValueError):
+        return Locale("root")
+
+
+def _folded(name: str) -> str:
+    letters = unicodedata.normalize("NFD", name.strip().casefold())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def _code_of_tag(tag: str) -> str | None:
+    if tag in locale_of("en").languages:
+        return tag
+    if alias := get_global("language_aliases").get(tag):
+        return str(alias).partition("_")[0]
+    return tag if tag in get_global("likely_subtags") else None
+
+
+def _names_in(code: str) -> dict[str, str]:
+    names = locale_of(code).languages.items()
+    return {_folded(name): tag.partition("_")[0] for tag, name in names if tag != "mul"}
+
+
+@cache
+def _english_names() -> dict[str, str]:
+    return _names_in("en") | _NOT_IN_CLDR
+
+
+@cache
+def _other_names() -> dict[str, str]:
+    """In Spanish, and in each language itself, which takes a second to load."""
+    codes = [code for code in localedata.locale_identifiers() if "_" not in code]
+    own = {_folded(name): code for code in codes if (name := Locale(code).language_name)}
+    return _names_in("es") | own

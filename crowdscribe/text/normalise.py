@@ -6,89 +6,46 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
-from itertools import chain, pairwise
-from operator import itemgetter
+from itertools import chain
+from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
 import regex
 
-from crowdscribe.text.languages import language_code
-from crowdscribe.text.normalise_numbers import spell_numbers
+from crowdscribe.text.abbreviations import ABBREVIATIONS, AMBIGUOUS, INITIALS, read_abbreviation
+from crowdscribe.text.code_switching import language_of
+from crowdscribe.text.english_numbers import CARDINALS
+from crowdscribe.text.languages import MIXED, code_or_mixed
+from crowdscribe.text.normalise_numbers import chunk_pattern, spell_numbers
+from crowdscribe.text.number_words import one_by_one, sign_words
+from crowdscribe.text.speaker_labels import without_labels
+from crowdscribe.text.tags import TAG, is_tag, tag_word
+from crowdscribe.text.words import (
+    Attached,
+    Shorthand,
+    find_words,
+    join_words,
+    lower_case,
+    split_unspaced,
+)
 
 Value = TypeVar("Value")
 
 _MOST_REMEMBERED = 1 << 17
-_WORDS = itemgetter(1)  # of a `Piece`
-_ABBREVIATIONS = {
-    "en": {
-        "mr": "mister",
-        "mrs": "missus",
-        "ms": "miss",
-        "dr": "doctor",
-        "st": "saint",
-        "mt": "mount",
-        "prof": "professor",
-        "capt": "captain",
-        "lt": "lieutenant",
-        "sgt": "sergeant",
-        "jr": "junior",
-        "sr": "senior",
-        "vs": "versus",
-        "etc": "et cetera",
-        "ok": "okay",
-        "&": "and",
-    },
-    "es": {
-        "sr": "señor",
-        "sra": "señora",
-        "srta": "señorita",
-        "dr": "doctor",
-        "dra": "doctora",
-        "ud": "usted",
-        "uds": "ustedes",
-        "etc": "etcétera",
-        "&": "y",
-    },
-}
-
-_NOTES = (
-    r"inaudible|unintelligible|intelligible|indistinct|unclear|crosstalk|laugh\w*|cough\w*|sighs?"
-    r"|music|noise|silence|pause|applause|ininteligible|risas?|ruido|música|silencio|tos"
-)
-_ROLES = r"speaker|spk|person|voice|interviewer|interviewee|hablante|locutora?|persona"
-_NOT_SPEECH = regex.compile(
-    r"\[[^\[\]]{0,80}\]|<[^<>\s][^<>]{0,40}>|\{[^{}]{0,80}\}|【[^【】]{0,80}】"
-    rf"|[(*（]\s?(?:{_NOTES})\b[^()*（）]{{0,20}}[)*）]"
-    rf"|\b(?:{_ROLES}) ?#?(?:\d{{1,2}}|[b-hj-z]|a|one|two|three) ?:(?!\d)"
-    rf"|^ {{0,8}}(?:speaker|interviewer|interviewee|hablante|locutora?|s\d) ?:",
-    regex.IGNORECASE | regex.MULTILINE,
-)
-_MAY_HOLD_NOTES = re.compile(r"[\[<{【(*（:]")  # `re` finds these several times faster
-
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
-_LETTER = rf"[[\p{{L}}\p{{Nd}}\p{{Nl}}]--[{_UNSPACED}]]"
-_CHARACTER = rf"[[{_UNSPACED}]&&[\p{{L}}\p{{N}}]]\p{{M}}*"
-# Joiners are part of Persian and Indic spelling.
-_WORD = regex.compile(
-    rf"{_CHARACTER}|{_LETTER}(?:{_LETTER}|\p{{M}}|['\u200c\u200d](?={_LETTER}))*|&", regex.V1
-)
-_IS_UNSPACED = regex.compile(rf"[{_UNSPACED}]")
-_BEFORE_CHARACTER = regex.compile(
-    rf"(?<=[\p{{L}}\p{{N}}\p{{M}}][^\p{{L}}\p{{N}}\p{{M}}\p{{Ps}}\p{{Pi}}]{{0,4}})"
-    rf"(?=[\p{{Ps}}\p{{Pi}}]?{_CHARACTER})|(?<={_CHARACTER}\p{{Po}}?)(?={_LETTER})",
-    regex.V1,
-)
+_WORDS = attrgetter("words")
+_LOOK_AROUND = "?"  # in place of the words of a chunk that cannot be read alone
+_NEEDS_CONTEXT = regex.compile(r"[\d\[<{【(*（_:：]")
+_DIGIT = re.compile(r"\d")
 _APOSTROPHES = str.maketrans(dict.fromkeys("’‘ʼ`´′", "'"))
 _INVISIBLE = regex.compile(r"[[\p{Cf}\p{Variation_Selector}]--[\u200b-\u200d]]", regex.V1)
-# Full-width letters, ligatures and "½". Other compatibility forms are real spelling.
-_COMPATIBILITY_FORM = regex.compile(r"[\ufb00-\ufdff\ufe70-\uffef]+|[¼-¾⅓-⅞]")
+# Full-width letters, ligatures, "℃" and "½". Other compatibility forms are real spelling.
+_COMPATIBILITY_FORM = regex.compile(r"[\ufb00-\ufdff\ufe70-\uffef₀-₉℃℉µ]+|[¼-¾⅓-⅞]")
 _HALF_WIDTH_KANA = regex.compile(r"[\uff61-\uff9f]+")
-_SCALES = frozenset(["thousand", "million", "billion", "trillion"])
-_READ_BY_CONTEXT = frozenset(
-    ["saint", "doctor", "dollar", "dollars", "pound", "pounds", "euro", "euros", "o'clock"]
-)
+_FEET_OR_INCHES = regex.compile(r"[\d.]*\d(?:(?P<feet>['′])|[\"″])[.,;:!?]?")
+_ENDS_A_SENTENCE = regex.compile(r"[.!?…。！？]\W*$")
+_WORDS_AROUND = 3  # on either side of a number, by which its language is told
 
 
 class Piece(NamedTuple):
@@ -112,107 +69,173 @@ class _Remembered(dict[str, Value]):
         return value
 
 
-@lru_cache(maxsize=16)
-def _chunk_reader(language: str) -> Callable[[str], Piece]:
-    """From typing without a space to its piece, which may have no words."""
-    return _Remembered(lambda it: Piece(it, _words_of_chunk(it, language), True)).__getitem__
-
-
-def spoken_words(text: str, language: str = "en") -> list[str]:
-    """Lower-case words, numbers and titles spelled out; characters, in scripts without spaces."""
-    code = language_code(language) or ""
-    text = _without_notes(text)
-    chunks = text.split()
-    if not text.isascii():
-        chunks = list(chain.from_iterable(map(_split_unspaced, chunks)))
-    words = _words_of(map(_chunk_reader(code), chunks))
-    if code == "en" and not _READ_BY_CONTEXT.isdisjoint(words):
-        return _words_of(_pieces(text, code))
-    return words
-
-
 def spoken_form(text: str, language: str = "en") -> str:
     return join_words(spoken_words(text, language))
 
 
-def join_words(words: Iterable[str]) -> str:
-    """Spaces between the words, except between two characters of a script that has none."""
-    words = list(words)
-    text = " ".join(words)
+def spoken_words(text: str, language: str = "en", *, tags: bool = False) -> list[str]:
+    """Lower-case words, numbers and titles spelled out; characters, in scripts without spaces."""
+    code, text = code_or_mixed(language) or "", _composed(text)
+    words = _words_of(map(_chunk_reader(code), text.split()))
+    return _words_of(_pieces(text, code, tags)) if _LOOK_AROUND in words else words
+
+
+def typed_pieces(text: str, language: str = "en", *, tags: bool = False) -> list[Piece]:
+    """The typing behind `spoken_words`, without its labels."""
+    code, text = code_or_mixed(language) or "", _composed(text)
+    plain = list(map(_chunk_reader(code), text.split()))
+    if all(map(_WORDS, plain)) and _LOOK_AROUND not in _words_of(plain):
+        return plain
+    return _pieces(text, code, tags)
+
+
+def _composed(text: str) -> str:
     if text.isascii():
         return text
-    return words[0] + "".join(
-        word if is_unspaced(before) and is_unspaced(word) else f" {word}"
-        for before, word in pairwise(words)
-    )
-
-
-def is_unspaced(word: str) -> bool:
-    return _IS_UNSPACED.match(word) is not None
-
-
-def typed_pieces(text: str, language: str = "en") -> list[Piece]:
-    """The typing behind `spoken_words`, without its tags and labels."""
-    return _pieces(_without_notes(text), language_code(language) or "")
+    return unicodedata.normalize("NFC", _INVISIBLE.sub("", _HALF_WIDTH_KANA.sub(_plain_form, text)))
 
 
 def _words_of(pieces: Iterable[Piece]) -> list[str]:
     return list(chain.from_iterable(map(_WORDS, pieces)))
 
 
-def _pieces(text: str, code: str) -> list[Piece]:
-    read = _chunk_reader(code)
-    if text.isascii() or not _IS_UNSPACED.search(text):
-        plain = list(map(read, text.split()))
-        if all(map(_WORDS, plain)) and _READ_BY_CONTEXT.isdisjoint(_words_of(plain)):
-            return plain
+@lru_cache(maxsize=16)
+def _chunk_reader(language: str) -> Callable[[str], Piece]:
+    """The quick way, which serves most texts: each run of typing between spaces is read alone."""
+
+    def read(chunk: str) -> Piece:
+        if chunk.isascii() and chunk.islower() and chunk.isalpha() and len(chunk) > 4:
+            return Piece(chunk, (chunk,), True)
+        alone = not _NEEDS_CONTEXT.search(chunk) and len(split_unspaced(chunk)) == 1
+        words = _read(chunk, language) if alone else ()
+        if not alone or _is_ambiguous(chunk, language) or _depends_on_language(chunk, language):
+            words = (_LOOK_AROUND,)
+        return Piece(chunk, words, True)
+
+    return _Remembered(read).__getitem__
+
+
+def _pieces(text: str, language: str, tags: bool) -> list[Piece]:
+    if ":" in text or "：" in text:
+        text = without_labels(text)
+    chunks = list(_chunks(text, language))
     pieces: list[Piece] = []
-    opening = ""
-    for chunk in text.split():
-        for position, typed in enumerate(_split_unspaced(chunk)):
-            if words := read(typed).words:
-                piece = Piece(opening + typed, words, position == 0)
-                opening = ""
-                if code == "en" and pieces and (together := _read_together(pieces[-1], piece)):
-                    pieces[-1] = together
-                else:
-                    pieces.append(piece)
-            elif pieces:
-                gap = "" if typed[0] in ".,;:!?" else " "
-                pieces[-1] = pieces[-1]._replace(typed=pieces[-1].typed + gap + typed)
-            elif typed in "¿¡«“\"'(":
-                opening = typed
-    return _with_streets(pieces) if code == "en" else pieces
+    opening, shouted = "", text.isupper()
+    for place, (typed, words, spaced) in enumerate(chunks):
+        if not words:
+            words = _read_in_context(chunks, place, pieces, shouted, language)
+        if words:
+            pieces.append(Piece(opening + typed, words, spaced))
+            opening = ""
+        elif pieces and typed not in "¿¡«“(":
+            pieces[-1] = pieces[-1]._replace(typed=pieces[-1].typed + " " * spaced + typed)
+        else:
+            following = chunks[place + 1 : place + 2]
+            opening += typed + " " * any(chunk.spaced for chunk in following)
+    return pieces if tags else [piece for piece in pieces if not is_tag(piece.words[0])]
 
 
-def _split_unspaced(chunk: str) -> list[str]:
-    if chunk.isascii() or not _IS_UNSPACED.search(chunk):
-        return [chunk]
-    return list(_BEFORE_CHARACTER.split(chunk))
+def _chunks(text: str, language: str) -> Iterator[Piece]:
+    """The text in its smallest parts, of which only the tags have their words yet."""
+    find = chunk_pattern(language).finditer if _DIGIT.search(text) else re.compile(r"\S+").finditer
+    start = 0
+    for tag in [*TAG.finditer(text), None]:
+        for chunk in find(text, start, tag.start() if tag else len(text)):
+            spaced = not chunk.start() or text[chunk.start() - 1].isspace()
+            for place, typed in enumerate(split_unspaced(chunk[0])):
+                yield Piece(typed, (), spaced and not place)
+        if tag:
+            spaced = not tag.start() or text[tag.start() - 1].isspace()
+            yield Piece(" ".join(tag[0].split()), (tag_word(tag[0]),), spaced)
+            start = tag.end()
 
 
-def _without_notes(text: str) -> str:
-    if not text.isascii():
-        text = _HALF_WIDTH_KANA.sub(_plain_form, text)
-        text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
-    return _NOT_SPEECH.sub(" ", text) if _MAY_HOLD_NOTES.search(text) else text
+def _read_in_context(
+    chunks: list[Piece], place: int, read: list[Piece], shouted: bool, language: str
+) -> tuple[str, ...]:
+    typed = chunks[place].typed
+    if _depends_on_language(typed, language):
+        language = _language_around(chunks, place)
+    elif typed.isalpha() and typed.islower() and len(typed) > 4:
+        return _read(typed, language)
+    after = chunks[place + 1].typed if place + 1 < len(chunks) else ""
+    if _is_ambiguous(typed, language):
+        before, said = read[-1].typed if read else "", _words_of(read[-2:])
+        return tuple(read_abbreviation(typed, before, after, said, shouted, language).split())
+    if language == "zh" and after[:1] == "年" and len(typed) == 4 and typed.isascii():
+        return _read(one_by_one(typed, language) if typed.isdigit() else typed, language)
+    if language == "en" and typed[0].isdigit() and (length := _FEET_OR_INCHES.fullmatch(typed)):
+        quotes = "'‘" if length["feet"] else '"“'
+        if not any(piece.typed[0] in quotes for piece in read[-40:]):
+            return (*_read(typed, language), "feet" if length["feet"] else "inches")
+    return _read(typed, language)
 
 
-def _words_of_chunk(chunk: str, language: str) -> tuple[str, ...]:
-    expansions = _ABBREVIATIONS.get(language, {"&": ""})
+@lru_cache(maxsize=4096)
+def _is_ambiguous(chunk: str, language: str) -> bool:
+    if language not in ABBREVIATIONS or len(chunk) > 8 or len(words := find_words(chunk)) != 1:
+        return False
+    if words[0] in INITIALS:
+        return words[0].lower() in ABBREVIATIONS[language]
+    return language == "en" and words[0].lower() in AMBIGUOUS
+
+
+def _depends_on_language(chunk: str, language: str) -> bool:
+    if language != MIXED:
+        return False
+    titles = ABBREVIATIONS["en"] | ABBREVIATIONS["es"]
+    return any(not word[0].isalpha() or word.lower() in titles for word in find_words(chunk)) or (
+        _DIGIT.search(chunk) is not None
+    )
+
+
+def _language_around(chunks: list[Piece], place: int) -> str:
+    """By the nearest words of its sentence, or of the text where that has no others."""
+
+    def words_in(places: range) -> list[str]:
+        words = (chunks[at].typed for at in places if not chunks[at].words)
+        return [word for word in words if any(map(str.isalpha, word))]
+
+    near = range(max(place - _WORDS_AROUND, 0), min(place + _WORDS_AROUND + 1, len(chunks)))
+    ends = [at for at in near if _is_sentence_end(chunks[at].typed)]
+    first = max((at + 1 for at in ends if at < place), default=near.start)
+    last = min((at for at in ends if at >= place), default=near.stop - 1)
+    words = words_in(range(first, last + 1)) or words_in(near)
+    return language_of(" ".join(words)) if words else ""
+
+
+def _is_sentence_end(chunk: str) -> bool:
+    is_title = any(chunk[:-1].lower() in titles for titles in ABBREVIATIONS.values())
+    return not is_title and _ENDS_A_SENTENCE.search(chunk) is not None
+
+
+@lru_cache(maxsize=1 << 15)
+def _read(chunk: str, language: str) -> tuple[str, ...]:
+    titles = ABBREVIATIONS.get(language, {})
     bare = chunk.strip('.,;:!?"')
-    if (
-        bare.isascii()
-        and bare.isalpha()
-        and (word := _lower_case(bare, language)) not in expansions
-    ):
-        return (word,)
+    if bare.isascii() and bare.isalpha() and (len(bare) > 2 or bare.islower()):
+        word = lower_case(bare, language)
+        return tuple(titles.get(word, word).split())
     chunk = _COMPATIBILITY_FORM.sub(_plain_form, chunk).translate(_APOSTROPHES)
-    chunk = _lower_case(chunk, language)
-    if any(map(str.isdecimal, chunk)):
-        chunk = spell_numbers(chunk, language).lower()
-    words = _WORD.findall(unicodedata.normalize("NFC", chunk))
-    return tuple(" ".join(expansions.get(word, word) for word in words).split())
+    chunk = chunk.replace("<=", "≤").replace(">=", "≥").replace("+/-", "±")
+    if has_digits := _DIGIT.search(chunk) is not None:
+        chunk = spell_numbers(chunk, language)
+    elif chunk.lower().rstrip('.,;:!?"”)') in ("a.m", "p.m"):
+        chunk = chunk.replace(".", "")
+    words: list[str] = []
+    for typed in find_words(chunk):
+        word = lower_case(typed, language)
+        if word in AMBIGUOUS and words and words[-1] in CARDINALS:
+            words.append(word)
+        elif typed in INITIALS and word in titles:
+            words += word
+        elif typed.isalpha() and (len(typed) != 2 or typed.islower() or typed.isupper()):
+            words += titles.get(word, word).split()
+        else:
+            words += sign_words(language).get(typed, titles.get(word, word)).split()
+    if has_digits:
+        return tuple(map(Shorthand, words))
+    return (*words[:1], *map(Attached, words[1:]))
 
 
 def _plain_form(match: regex.Match[str]) -> str:
@@ -220,37 +243,4 @@ def _plain_form(match: regex.Match[str]) -> str:
     if "⁄" not in plain:
         return plain
     after_whole = match.string[: match.start()][-1:].isdigit()
-    return " & " * after_whole + plain.replace("⁄", "/")
-
-
-def _lower_case(text: str, language: str) -> str:
-    # Python lowers "İ" to two code points, and knows nothing of Turkish "I".
-    if language in ("tr", "az"):
-        text = text.replace("I", "ı")
-    return text.replace("İ", "i").lower()
-
-
-def _read_together(first: Piece, second: Piece) -> Piece | None:
-    """One piece for "$5 million" and "4:00 pm", which are not said as their parts are."""
-    if second.words[0] in _SCALES and first.typed[0] in "$£€" and first.typed[-1].isdigit():
-        *amount, unit = first.words
-        if len(second.words) == 1 and unit.rstrip("s") in ("dollar", "pound", "euro"):
-            words = (*amount, *second.words, unit.rstrip("s") + "s")
-            return Piece(f"{first.typed} {second.typed}", words, first.spaced)
-    on_the_hour = first.words[-1] == "o'clock" and first.typed.endswith(":00")
-    if on_the_hour and "".join(second.words) in ("am", "pm", "o'clock"):
-        return Piece(f"{first.typed} {second.typed}", first.words[:-1] + second.words, first.spaced)
-    return None
-
-
-def _with_streets(pieces: list[Piece]) -> list[Piece]:
-    """After a name and before none, "St." is a street and "Dr." a drive."""
-    for position, piece in enumerate(pieces):
-        if position and piece.words in (("saint",), ("doctor",)):
-            before = pieces[position - 1].typed
-            after = pieces[position + 1].typed if position + 1 < len(pieces) else ""
-            named = before[-1].isalpha() and not before[0].islower() and position > 1
-            road = {"St": "street", "Dr": "drive"}.get(piece.typed.rstrip(".,;!?"))
-            if road and named and not after[:1].isupper():
-                pieces[position] = piece._replace(words=(road,))
-    return pieces
+    return " " * after_whole + plain.replace("⁄", "/")

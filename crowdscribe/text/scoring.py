@@ -6,8 +6,11 @@ from statistics import fmean
 
 from crowdscribe.errors import InputError
 from crowdscribe.text.bleu import corpus_bleu
-from crowdscribe.text.error_rates import compare, error_rate
-from crowdscribe.text.normalise import join_words, spoken_words
+from crowdscribe.text.error_rates import Comparison, compare, error_rate
+from crowdscribe.text.languages import checked_language, code_or_mixed
+from crowdscribe.text.normalise import spoken_words
+from crowdscribe.text.respelling import as_spelled_in
+from crowdscribe.text.words import join_words
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,16 +30,24 @@ class Score:
     insertions: int
 
 
+def compare_texts(reference: str, hypothesis: str, language: str) -> Comparison:
+    """By their spoken words. Another spelling of the same thing is no error."""
+    return compare(*_alike(reference, hypothesis, code_or_mixed(language) or ""))
+
+
+def _alike(reference: str, hypothesis: str, language: str) -> tuple[list[str], list[str]]:
+    said = spoken_words(reference, language)
+    return said, as_spelled_in(said, spoken_words(hypothesis, language), language)
+
+
 def score(
     reference: Mapping[str, str], hypothesis: Mapping[str, str], language: str = "en"
 ) -> Score:
     """Compare texts by clip, in their spoken form. A clip that `hypothesis` lacks is empty."""
     if not reference:
         raise InputError("the reference has no clips")
-    clips = [
-        (spoken_words(text, language), spoken_words(hypothesis.get(clip, ""), language))
-        for clip, text in reference.items()
-    ]
+    code = checked_language(language)
+    clips = [_alike(text, hypothesis.get(clip, ""), code) for clip, text in reference.items()]
     comparisons = [compare(said, heard) for said, heard in clips]
     character_errors = characters = 0
     for said, heard in clips:

@@ -113,7 +113,8 @@ def test_numbers_titles_and_labels_align_with_the_words(method):
         "Doctor Lee's twenty-first well known book.",
         method=method,
     )
-    assert all(len(set(slot.words)) == 1 for slot in consensus.slots)
+    assert all(len(set(slot.words)) == 1 for slot in consensus.slots[:-1])
+    assert consensus.slots[-1].winner is None  # The tag is outvoted.
     assert consensus.text == "doctor lee's twenty first well known book"
 
 

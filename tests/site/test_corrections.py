@@ -54,3 +54,19 @@ def test_putting_the_rival_in_its_place_gives_the_other_answer(texts, monkeypatc
     before, after = fused.readable[: doubt.start], fused.readable[doubt.end :]
     results = [spoken_words(before + option.text + after) for option in doubt.options]
     assert sorted(results) == sorted(map(spoken_words, texts))
+
+
+@pytest.mark.parametrize(
+    "typed",
+    ["Doctor: Any pain? Patient: No.", "Maria: Any pain\nJohn: No", "Speaker 1: any pain no"],
+)
+def test_a_label_in_a_correction_is_not_speech(clips, typed):
+    stored = corrections.correct(clips[0], typed, None)
+    assert stored.text == " ".join(word.text for word in stored.words()) == "any pain no"
+
+
+def test_a_gap_is_offered_for_correction_and_counts_against_one(clips):
+    fused = fuse([("a", worker, "I take (inaudible), daily.") for worker in "xyz"])["a"]
+    (doubt,) = corrections.doubts(fused)
+    assert fused.readable[doubt.start : doubt.end] == "(inaudible)"
+    assert corrections.correct(clips[0], "I take [inaudible] daily", None).confidence == 0.75

@@ -22,12 +22,23 @@ from crowdscribe.hits.budget import committed
 from crowdscribe.hits.models import Visit
 from crowdscribe.jobs.cache import files_under, read_file
 from crowdscribe.jobs.lifecycle import execute
+from crowdscribe.reliability import tasks as fusion_tasks
+from crowdscribe.reliability.models import Consensus
 from crowdscribe.review import decisions
 from crowdscribe.review.balances import balances
 from crowdscribe.review.payouts import make_payout
 from crowdscribe.speech.audio import read_samples
 from tests.site.furnished import MARKETPLACE_ID, TEXTS, furnish
-from tests.site.helpers import RECORDING, answer, launched, queued, run_jobs, transcriber, upload
+from tests.site.helpers import (
+    RECORDING,
+    answer,
+    launched,
+    queued,
+    run_jobs,
+    text_clips,
+    transcriber,
+    upload,
+)
 
 
 @pytest.fixture
@@ -171,3 +182,18 @@ def test_a_worker_is_anonymised_only_once_they_are_paid(project):
     anonymise(ana, None)
     assert User.objects.get(username="ana").role_in(project) is None
     assert project.batches.get().hits.get(pk=held.hit_id).places == 3
+
+
+def test_a_recording_deleted_while_its_clip_is_being_fused_crashes_no_job(project, monkeypatch):
+    recording, fuse = project.recordings.create(name="talk"), fusion_tasks.fuse_clips
+    launched(project, text_clips(project, 1), each=1)
+    project.clips.update(recording=recording)
+    answer(transcriber(project, "ana"))
+
+    def delete_then_fuse(*arguments):
+        delete_recording(recording, None)
+        return fuse(*arguments)
+
+    monkeypatch.setattr(fusion_tasks, "fuse_clips", delete_then_fuse)
+    run_jobs()
+    assert not Consensus.objects.exists() and project.ledger.get().mills == 50

@@ -254,3 +254,15 @@ def test_the_form_opens_with_an_earlier_experiments_settings(answered, requester
     page = requester.get(reverse("new-experiment", args=["talks"]), {"like": earlier.pk})
     initial = page.context["form"].initial
     assert (initial["systems"], initial["seed"]) == (["rover-global"], 7)
+
+
+@pytest.mark.parametrize("transcripts", ["best", "rover", "random"])
+def test_a_clip_with_a_gap_is_not_adapted_on(answered, transcripts):
+    plan = Plan([WEIGHTED])
+    dataset = thaw(freeze(answered, plan))
+    (clip,) = dataset.part("train")
+    own = dataset.answers_to([clip])
+    gapped = [replace(answer, clip="gap", text=f"[inaudible] {answer.text}") for answer in own]
+    samples = [*dataset.samples, clip._replace(name="gap", sound="other")]
+    text = TrainingText(answered, replace(dataset, samples=samples, answers=own + gapped), plan)
+    assert [one.sound for one in text.lessons(Source(transcripts, 0.6, 0.1))] == [clip.sound]

@@ -244,3 +244,15 @@ def test_exports_are_audited_and_old_files_are_deleted(
         ("owner", "Consensus as SRT"),
         ("owner", "Consensus as CTM, confidence at least 0.01"),
     ]
+
+
+def test_a_gap_reaches_readers_and_keeps_its_clip_out_of_training(project, export, tmp_path):
+    texts = [row["text"] for row in SENTENCES]
+    texts[1] = texts[1].replace(" ", " [inaudible] ", 1)
+    fill(project, "a talk", spoken_clips(project), texts)
+    for file_format in ("txt", "srt", "vtt", "tsv"):
+        assert b"[inaudible]" in export(file_format)
+    assert b"inaudible" not in export("ctm")
+    lines = (unpacked(export("nemo"), tmp_path) / "manifest.json").read_text().splitlines()
+    assert [json.loads(line)["text"] for line in lines] == [SAID[0], SAID[2]]
+    assert "1 clip with a gap" in project.exports.latest("pk").note

@@ -20,7 +20,7 @@ from crowdscribe.review import decisions
 from crowdscribe.speech.audio import SAMPLE_RATE, flac_bytes, playback_bytes, read_samples
 from tests.site.helpers import RECORDING, counters, in_threads, run_jobs, upload
 from tests.site.test_erasure import places_that_hold
-from tests.site.test_imports import ONE, RESULTS, confirm, send, zipped  # noqa: F401
+from tests.site.test_imports import HEADER, ONE, RESULTS, confirm, send, zipped  # noqa: F401
 
 SPEECH = read_samples(RECORDING)
 FIRST, SECOND = SPEECH[: 3 * SAMPLE_RATE], SPEECH[3 * SAMPLE_RATE : 6 * SAMPLE_RATE]
@@ -64,6 +64,12 @@ def test_later_decisions_are_applied_and_the_rest_are_named(bring):
     assert counters()[0] == (3, 0, 3) and Consensus.objects.get().used == 3
     bring()  # The first copy again undoes nothing.
     assert statuses()["W2"] == statuses()["W3"] == "approved"
+
+
+def test_a_later_file_of_rejections_alone_is_applied(bring):
+    bring()
+    bring(f"{HEADER}H,3,W3,Rejected,20,{ONE},bon jour\n")
+    assert statuses()["W3"] == "rejected"
 
 
 def test_other_audio_under_a_known_name_is_refused_in_the_preview(project, requester, send, bring):  # noqa: F811

@@ -51,7 +51,7 @@ def test_an_adapted_model_transcribes_here_and_in_stock_pocketsphinx(
     model = tmp_path / "model"
     result = run("adapt", table, "--audio", audio, "-o", model, "--acoustic-only")
     assert (result.exit_code, result.stdout) == (0, "")
-    assert "1 new words get guessed pronunciations" in result.stderr
+    assert "pronunciations guessed for 1 new word\n" in result.stderr
     assert load_model(model).acoustic.fingerprint != english.acoustic.fingerprint
     (row,) = rows_of(run("transcribe", audio / "clip1.flac", "--model", model, "--quick").stdout)
     assert row["clip"] == "clip1"

@@ -18,7 +18,17 @@ from crowdscribe.text.normalise import spoken_form, spoken_words, typed_pieces
         ("on Main St. near St. Paul's", "on main street near saint paul's"),
         ("so [inaudible 00:12] then (laughs) <noise> *unclear* {um}", "so then"),
         ("he left (at last)", "he left at last"),
-        ("Speaker 1: yes\nSPEAKER B: no S2: maybe", "yes no s two maybe"),
+        ("Speaker 1: yes\nSPEAKER B: no S2: maybe", "yes no maybe"),
+        ("Doctor: Any pain? Patient: No.", "any pain no"),
+        ("doctor: any pain patient: no", "any pain no"),
+        ("Dr. Ruiz: Hello.\nMaria: Hello.", "hello hello"),
+        ("Nurse: I told the doctor: no.", "i told the doctor no"),
+        ("Remember: Take two. One thing: rest.", "remember take two one thing rest"),
+        ("an ST segment in MS, the st segment", "an s t segment in m s the s t segment"),
+        ("Ms. Lee, ms lee and MS. Lee", "miss lee miss lee and miss lee"),
+        ("DR SMITH OF ST PAUL", "doctor smith of saint paul"),
+        ("Main St. is off 5th St.", "main street is off fifth street"),
+        ("if a<b and c>d", "if a less than b and c greater than d"),
         ("Interviewer: why? The speaker: a man", "why the speaker a man"),
         ("None null NA nan", "none null na nan"),
         ("soft\u00adly\ufeff\u00a0ﬁne\u200bＯＮＥ", "softly fine one"),
@@ -55,6 +65,7 @@ def test_scripts_without_spaces_split_into_characters_and_join_again():
 
 FRAGMENTS = ["Mr.", "St.", " ", " ", "$5", "million", "4:00", "pm", "1", "½", "[", "]", "’", "-"]
 FRAGMENTS += ["天", "。", "น้ำ", "\u0301", "a", "Z", ".", ",", "st", "\n", "「", "カ", "ｶﾞ", "%"]
+FRAGMENTS += ["ms", "MS", "<", "~", "/", "Doctor:", "[?]", "a.m."]
 TYPING = st.text(max_size=20) | st.lists(st.sampled_from(FRAGMENTS), max_size=10).map("".join)
 LANGUAGES = st.sampled_from(["en", "es", "ja", "zh", "th", "Mixed"])
 
@@ -69,3 +80,15 @@ def test_the_spoken_form_is_its_own_spoken_form(typed, language):
 def test_the_typed_pieces_hold_exactly_the_spoken_words(typed, language):
     pieces = typed_pieces(typed, language)
     assert [word for piece in pieces for word in piece.words] == spoken_words(typed, language)
+
+
+@pytest.mark.parametrize(
+    ("typed", "spoken"),
+    [
+        ("Take 2.5 mg … ¿Son 2 pastillas?", "take two point five mg son dos pastillas"),
+        ("Tengo 3 hijos. I have 3 kids.", "tengo tres hijos i have three kids"),
+        ("La Sra. Ruiz vino. Dr. Lee was there.", "la señora ruiz vino doctor lee was there"),
+    ],
+)
+def test_each_number_of_a_mixed_clip_is_read_in_the_language_around_it(typed, spoken):
+    assert spoken_form(typed, "mixed") == spoken

@@ -1,3 +1,5 @@
+from itertools import permutations
+
 import jiwer
 import pytest
 import sacrebleu
@@ -62,3 +64,62 @@ def test_words_heard_in_silence_are_errors():
 def test_an_empty_reference_is_refused():
     with pytest.raises(InputError, match="no clips"):
         score({}, {"a": "one"})
+
+
+@pytest.mark.parametrize(
+    ("language", "spellings"),
+    [
+        ("en", ["1500", "1,500", "fifteen hundred", "a thousand five hundred"]),
+        ("en", ["105", "one hundred five", "a hundred and five"]),
+        ("en", ["101", "one oh one"]),
+        ("en", ["1905", "nineteen oh five", "1,905"]),
+        ("en", [".5 mg", "0.5mg", "zero point five mg"]),
+        ("en", ["5 mg", "five milligrams"]),
+        ("en", ["10:30 a.m.", "10:30am", "10.30 AM", "ten thirty a.m.", "ten thirty a m"]),
+        ("en", ["$4.50", "four dollars and fifty cents", "4 dollars 50"]),
+        ("en", ["10-15%", "10 to 15 percent", "ten to fifteen per-cent"]),
+        ("en", ["doesn't", "doesnt", "does not"]),
+        ("en", ["she isn't", "she's not", "she is not"]),
+        ("en", ["can't", "cannot", "can not"]),
+        ("en", ["e-mail", "email"]),
+        ("en", ["U.S.A.", "USA"]),
+        ("en", ["health care", "healthcare"]),
+        ("es", ["1 pastilla", "una pastilla"]),
+        ("es", ["2,5", "dos coma cinco"]),
+        ("zh", ["2个", "两个"]),
+    ],
+)
+def test_spellings_of_one_thing_are_no_errors(language, spellings):
+    for one, other in permutations(spellings, 2):
+        assert score({"a": f"so {one} then"}, {"a": f"so {other} then"}, language).wer == 0, other
+
+
+@pytest.mark.parametrize(
+    ("language", "one", "other"),
+    [
+        ("en", ".5 mg", "5 mg"),
+        ("en", "5 mg", "5 mcg"),
+        ("en", "1, 2, 3", "123"),
+        ("en", "10-15", "10:15"),
+        ("en", "now here", "nowhere"),
+        ("en", "a part", "apart"),
+        ("en", "we're", "were"),
+        ("en", "she is", "she has"),
+        ("en", "MS", "Ms."),
+        ("es", "un", "una"),
+        ("de", "1,500", "1.500"),
+    ],
+)
+def test_different_things_are_errors(language, one, other):
+    assert score({"a": one}, {"a": other}, language).wer > 0
+    assert score({"a": other}, {"a": one}, language).wer > 0
+
+
+def test_a_respelling_keeps_to_its_place():
+    reference = "I do not know, and then again I don't care, and of course I do not mind"
+    assert (
+        score(
+            {"a": reference}, {"a": "know and then again i do not care and of course i don't mind"}
+        ).substitutions
+        == 0
+    )

@@ -11,7 +11,7 @@ from crowdscribe.captions.captioner import Update
 from crowdscribe.captions.lines import follows_pause
 from crowdscribe.captions.words import CaptionWord
 from crowdscribe.speech.arrays import Seconds
-from crowdscribe.text.normalise import join_words
+from crowdscribe.text.words import join_words
 
 _MEASURED_WORDS = 80
 _MEASURED_SECONDS = 30

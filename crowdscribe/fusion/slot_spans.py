@@ -1,0 +1,39 @@
+"""Runs of slots that are voted on as one."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+
+Row = Sequence[str]  # a word or "" for each slot
+Weights = Sequence[Sequence[float]]  # what each answer's vote counts for in each slot
+
+
+def words_in(row: Row, slots: range) -> tuple[str, ...]:
+    return tuple(filter(None, row[slots.start : slots.stop]))
+
+
+def merged(spans: Iterable[range]) -> list[range]:
+    joined: list[range] = []
+    for start, stop in sorted((span.start, span.stop) for span in spans):
+        if joined and start < joined[-1].stop:
+            joined[-1] = range(joined[-1].start, max(stop, joined[-1].stop))
+        else:
+            joined.append(range(start, stop))
+    return joined
+
+
+def weightiest(
+    rows: Sequence[Row],
+    weights: Weights,
+    voters: list[int],
+    span: range,
+    side_of: Callable[[Row, range], Hashable],
+    standing: Hashable,
+) -> Row:
+    """The weightiest answer of the weightiest side. A tie goes to the side that is `standing`."""
+    support: defaultdict[Hashable, float] = defaultdict(float)
+    sides = {at: side_of(rows[at], span) for at in voters}
+    own = {at: sum(weights[at][span.start : span.stop]) for at in voters}
+    for at in voters:
+        support[sides[at]] += own[at]
+    ranks = {at: (round(support[sides[at]], 6), sides[at] == standing, own[at]) for at in voters}
+    return rows[max(voters, key=ranks.__getitem__)]

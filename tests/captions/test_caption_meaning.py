@@ -1,0 +1,60 @@
+"""Captions say what was typed, though they get it a word at a time."""
+
+import json
+from random import Random
+
+import pytest
+
+from crowdscribe.captions.methods import as_fixed_live, live_captioner
+from crowdscribe.captions.settings import CaptionSettings, Method
+from crowdscribe.captions.words import TypedWord
+from crowdscribe.fusion.english import english_trigrams
+
+every_method = pytest.mark.parametrize("method", list(Method))
+
+
+def captioned(method, texts):
+    typed = [
+        TypedWord(f"w{number}", 1 + 0.1 * number + 3 * place / len(text.split()), word)
+        for number, text in enumerate(texts)
+        for place, word in enumerate(text.split())
+    ]
+    words = as_fixed_live(CaptionSettings(method), english_trigrams(), typed)
+    return " ".join(word.word for word in words)
+
+
+@every_method
+@pytest.mark.parametrize(
+    ("texts", "right"),
+    [
+        (["I do not take .5 mg", "I don't take .5 mg"], "i don't take point five mg"),
+        (["it cost $3 billion then"] * 2, "it cost three billion dollars then"),
+        (["wait 10-15 days", "wait 10 - 15 days"], "wait ten to fifteen days"),
+        (["on Main St. near St. Paul"] * 2, "on main street near saint paul"),
+        (["meet at 10:00 a.m. now", "meet at 10 am now"], "meet at ten am now"),
+        (["send 1800 boxes", "send 1,800 boxes"], "send eighteen hundred boxes"),
+        (["Doctor: any [no speech] pain Patient: no"] * 2, "any pain no"),
+    ],
+)
+def test_words_are_read_together_and_spellings_agree(method, texts, right):
+    assert captioned(method, texts) == right
+
+
+@every_method
+def test_rival_negations_and_numbers_are_not_spliced(method):
+    random = Random(1)
+    for rivals in [["not", "never"], ["twenty five", "thirty", "fifteen", "thirty six"]] * 10:
+        chosen = random.choices(rivals, k=random.randint(2, 4))
+        text = captioned(method, [f"he said we had {each} left over" for each in chosen])
+        assert text in [f"he said we had {each} left over" for each in chosen]
+
+
+@every_method
+def test_a_restart_between_two_words_still_reads_them_together(method):
+    before, after = (live_captioner(CaptionSettings(method), None) for _ in range(2))
+    for typist in "ab":
+        before.add(TypedWord(typist, 1, "$3"))
+    after.restore(json.loads(json.dumps(before.state())))
+    for typist in "ab":
+        after.add(TypedWord(typist, 2, "billion"))
+    assert [word.word for word in after.update(100).fixed] == ["three", "billion", "dollars"]
