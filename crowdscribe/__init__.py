@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from crowdscribe.errors import InputError
     from crowdscribe.formats.answer import Answer
     from crowdscribe.fusion.pipeline import fuse
-    from crowdscribe.text.scoring import score
+    from crowdscribe.text.metrics.scoring import score
 
 __all__ = ["Answer", "InputError", "fuse", "score"]
 
@@ -18,7 +18,7 @@ _MODULE_OF_NAME = {
     "Answer": "formats.answer",
     "InputError": "errors",
     "fuse": "fusion.pipeline",
-    "score": "text.scoring",
+    "score": "text.metrics.scoring",
 }
 
 

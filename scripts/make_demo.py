@@ -13,11 +13,11 @@ from typing import NamedTuple
 import numpy as np
 
 from crowdscribe.formats.answer import Answer
-from crowdscribe.formats.tsv import tsv_lines
+from crowdscribe.formats.tables.writer import tsv_lines
 from scripts.simulated_transcribers import Transcriber
 from scripts.synthesis import RATE, Samples, save_opus, speak, with_pauses
 
-FOLDER = Path(__file__).parent.parent / "crowdscribe" / "demo" / "material"
+FOLDER = Path(__file__).parent.parent / "crowdscribe" / "apps" / "demo" / "material"
 SENTENCES = Path(__file__).with_name("demo_sentences.txt")
 RECORDINGS = [
     ("garden-1", "ljspeech"),

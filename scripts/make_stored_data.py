@@ -9,21 +9,21 @@ import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
-from tests.stack.deployment import ROOT, Site
+from testkit.deployment import ROOT, Site
 
 
 def fill() -> None:
     from django.apps import apps
     from django.db import connection
 
-    from crowdscribe.accounts.membership import create_project
-    from crowdscribe.accounts.models import Project, User
-    from tests.site.furnished import furnish
+    from crowdscribe.apps.accounts.membership import create_project
+    from crowdscribe.apps.accounts.models import Project, User
+    from testkit.furnished_project import furnish
 
     furnish(create_project(Project(name="Talks"), User.objects.create_user("owner")))
     ours = [model for model in apps.get_models() if model.__module__.startswith("crowdscribe")]
     if empty := [model._meta.label for model in ours if not model.objects.exists()]:
-        raise SystemExit(f"tests/site/furnished.py makes no row of {', '.join(empty)}")
+        raise SystemExit(f"testkit/furnished_project.py makes no row of {', '.join(empty)}")
     connection.close()  # This folds SQLite's log into its file.
 
 

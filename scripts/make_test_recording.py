@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from crowdscribe.formats.tsv import tsv_lines
+from crowdscribe.formats.tables.writer import tsv_lines
 from scripts.synthesis import save_opus, speak, with_pauses
 
 FOLDER = Path(__file__).parent.parent / "tests" / "recordings"

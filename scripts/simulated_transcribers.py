@@ -12,9 +12,9 @@ from pocketsphinx import get_model_path
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import extract
 
+from crowdscribe.engines.sphinx.language_model.files import read_language_model
+from crowdscribe.engines.sphinx.pronunciation.dictionary import Pronunciation, read_dictionary
 from crowdscribe.formats.answer import Answer
-from crowdscribe.speech.dictionary import Pronunciation, read_dictionary
-from crowdscribe.speech.language_model_file import read_language_model
 
 _BUNDLED = Path(get_model_path("en-us"))
 _DIGITS = {"two": 2, "three": 3, "five": 5, "seven": 7, "eight": 8, "ten": 10, "twenty": 20}

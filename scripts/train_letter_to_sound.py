@@ -8,9 +8,9 @@ from pathlib import Path
 
 from pocketsphinx import get_model_path
 
-from crowdscribe.speech.dictionary import read_dictionary
-from crowdscribe.speech.letter_to_sound import learn_letter_to_sound
-from crowdscribe.speech.lexicon import ENGLISH_RULES
+from crowdscribe.engines.sphinx.pronunciation.dictionary import read_dictionary
+from crowdscribe.engines.sphinx.pronunciation.letter_to_sound import learn_letter_to_sound
+from crowdscribe.engines.sphinx.pronunciation.lexicon import ENGLISH_RULES
 
 if __name__ == "__main__":
     dictionary = read_dictionary(Path(get_model_path("en-us/cmudict-en-us.dict")))

@@ -11,8 +11,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from benchmarks.load import corpus, crowd, peer
-from tests.stack.deployment import Site
-from tests.stack.services import PostgreSQL, Redis
+from testkit.deployment import Site
+from testkit.services import PostgreSQL, Redis
 
 INSIDE = "benchmarks.load.inside"
 

@@ -4,9 +4,9 @@ from itertools import cycle
 from pathlib import Path
 from random import Random
 
-from benchmarks.crowd_data import DEV_SPLITS, read_set
 from crowdscribe.formats.answer import Answer
-from crowdscribe.formats.tsv import tsv_lines
+from crowdscribe.formats.tables.writer import tsv_lines
+from testkit.crowd_data import DEV_SPLITS, read_set
 
 CLIPS, EACH = 15_911, 3
 MOST_WORDS = 20

@@ -7,8 +7,8 @@ from itertools import cycle
 from random import Random
 from statistics import median, quantiles
 
-from tests.stack.browser import QUESTIONNAIRE, Browser, SiteDown, assignment_in
-from tests.stack.deployment import Site
+from testkit.deployment import Site
+from testkit.http_browser import QUESTIONNAIRE, Browser, SiteDown, assignment_in
 
 SECONDS_A_CLIP = 10
 WORK = "/projects/load/work/"

@@ -13,19 +13,19 @@ from django.test import Client
 
 from benchmarks.load.corpus import CLIPS, EACH
 from benchmarks.load.timing import PEOPLE, analyse, time_cycles
-from crowdscribe.accounts.models import Project
+from crowdscribe.apps.accounts.models import Project
+from crowdscribe.apps.consensus.tasks import refresh
+from crowdscribe.apps.corpus.clip_audio import store_samples
+from crowdscribe.apps.corpus.models import Clip
+from crowdscribe.apps.hits.batches.lifecycle import launch
+from crowdscribe.apps.hits.models import Assignment, Batch, Hit
+from crowdscribe.apps.jobs.models import UNFINISHED
+from crowdscribe.audio.files import read_samples
+from crowdscribe.audio.samples import SAMPLE_RATE
 from crowdscribe.cli import site
 from crowdscribe.cli.main import crowdscribe
-from crowdscribe.corpus.clip_audio import store_samples
-from crowdscribe.corpus.models import Clip
-from crowdscribe.hits.batches import launch
-from crowdscribe.hits.models import Assignment, Batch, Hit
-from crowdscribe.jobs.models import UNFINISHED
-from crowdscribe.reliability.tasks import refresh
-from crowdscribe.speech.arrays import SAMPLE_RATE
-from crowdscribe.speech.audio import read_samples
-from tests.site.helpers import QUESTIONNAIRE, RECORDING, SENTENCES
-from tests.stack.people import signed_in_transcribers
+from testkit.people import signed_in_transcribers
+from testkit.site import QUESTIONNAIRE, RECORDING, SENTENCES
 
 WORK = "/projects/load/work/"
 

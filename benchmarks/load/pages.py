@@ -10,11 +10,11 @@ from django.urls import reverse
 
 from benchmarks.load.inside import fresh_batch, remove_fresh_batch
 from benchmarks.load.timing import analyse, queries_of
-from crowdscribe.accounts.membership import give_to
-from crowdscribe.accounts.models import Project, User
-from crowdscribe.hits.models import Assignment
-from crowdscribe.hits.transcribers import enrol, set_profile
-from crowdscribe.jobs.cache import in_groups
+from crowdscribe.apps.accounts.membership import give_to
+from crowdscribe.apps.accounts.models import Project, User
+from crowdscribe.apps.hits.models import Assignment
+from crowdscribe.apps.hits.recruiting.transcribers import enrol, set_profile
+from crowdscribe.apps.jobs.cache import in_groups
 from crowdscribe.platform.urls import project_patterns
 
 CLIPS_A_RECORDING = 200

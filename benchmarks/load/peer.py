@@ -5,8 +5,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from tests.stack.deployment import ROOT, Site
-from tests.stack.services import PostgreSQL
+from testkit.deployment import ROOT, Site
+from testkit.services import PostgreSQL
 
 
 def compare(site: Site, server: PostgreSQL | None, python: Path) -> None:

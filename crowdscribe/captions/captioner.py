@@ -2,8 +2,9 @@
 
 from typing import Any, NamedTuple, Protocol
 
-from crowdscribe.captions.words import CaptionWord, Hearing, TypedWord
-from crowdscribe.speech.arrays import Seconds
+from crowdscribe.audio.samples import Seconds
+from crowdscribe.captions.words import CaptionWord, TypedWord
+from crowdscribe.engines.interface import Hearing
 
 TICK: Seconds = 0.25  # between updates, live and in a replay alike
 

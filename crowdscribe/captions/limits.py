@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from crowdscribe.speech.arrays import Seconds
+from crowdscribe.audio.samples import Seconds
 
 MAX_TYPISTS = 50
 MAX_EVENT_SECONDS = 12 * 3600

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from itertools import pairwise
 
+from crowdscribe.audio.samples import Seconds
 from crowdscribe.captions.words import CaptionWord
-from crowdscribe.formats.subtitles import LINE_LENGTH, LINES_PER_CUE, Cue
-from crowdscribe.speech.arrays import Seconds
+from crowdscribe.formats.writers.subtitles import LINE_LENGTH, LINES_PER_CUE, Cue
 from crowdscribe.text.words import join_words
 
 _PAUSE: Seconds = 0.7  # a longer one always ends a line

@@ -6,10 +6,10 @@ from contextlib import suppress
 from dataclasses import replace
 from multiprocessing.connection import Connection
 
-from crowdscribe.captions.listening import Listener
-from crowdscribe.captions.words import Hearing
-from crowdscribe.speech.arrays import Samples, Seconds
-from crowdscribe.speech.model import SpeechModel
+from crowdscribe.audio.samples import Samples, Seconds
+from crowdscribe.engines.interface import Hearing
+from crowdscribe.engines.sphinx.listener import Listener
+from crowdscribe.engines.sphinx.model import SpeechModel
 
 
 class ListenerProcess:

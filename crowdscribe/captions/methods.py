@@ -3,23 +3,24 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from crowdscribe.captions.best import BestCaptioner
+from crowdscribe.audio.samples import Seconds
+from crowdscribe.captions.astar.chunks import ChunkCaptioner
+from crowdscribe.captions.astar.trigram_search import fuse_with_trigram
+from crowdscribe.captions.best.captioner import BestCaptioner
 from crowdscribe.captions.captioner import TICK, Captioner
-from crowdscribe.captions.chunks import ChunkCaptioner
 from crowdscribe.captions.limits import MAX_EVENT_SECONDS
 from crowdscribe.captions.replay import fixed_words, replay
 from crowdscribe.captions.settings import CaptionSettings, Method
-from crowdscribe.captions.trigram_search import fuse_with_trigram
-from crowdscribe.captions.words import CaptionWord, HeardWord, Hearing, TypedWord
-from crowdscribe.fusion.astar import AstarSettings
-from crowdscribe.fusion.astar_pieces import Times, Words
-from crowdscribe.fusion.astar_vote import VotedColumn, fuse_by_astar
-from crowdscribe.fusion.english import english_trigrams
-from crowdscribe.speech.arrays import Seconds
-from crowdscribe.speech.language_model_file import read_language_model
-from crowdscribe.speech.model import SpeechModel
+from crowdscribe.captions.words import CaptionWord, TypedWord
+from crowdscribe.engines.interface import HeardWord, Hearing
+from crowdscribe.engines.sphinx.language_model.files import read_language_model
+from crowdscribe.engines.sphinx.model import SpeechModel
+from crowdscribe.fusion.astar.alignment import AstarSettings
+from crowdscribe.fusion.astar.pieces import Times, Words
+from crowdscribe.fusion.astar.vote import VotedColumn, fuse_by_astar
+from crowdscribe.fusion.ranking.english import english_trigrams
 from crowdscribe.text.languages import language_code
-from crowdscribe.text.trigrams import Trigrams
+from crowdscribe.text.ngrams.trigrams import Trigrams
 
 LIVE_HOLD: Seconds = 8.5
 PAPER_CHUNK: Seconds = 15

@@ -4,9 +4,10 @@ import heapq
 import math
 from collections.abc import Iterable, Iterator
 
+from crowdscribe.audio.samples import Seconds
 from crowdscribe.captions.captioner import TICK, Captioner, Update
-from crowdscribe.captions.words import CaptionWord, Hearing, TypedWord
-from crowdscribe.speech.arrays import Seconds
+from crowdscribe.captions.words import CaptionWord, TypedWord
+from crowdscribe.engines.interface import Hearing
 
 
 def replay(

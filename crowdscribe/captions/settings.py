@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from crowdscribe.audio.samples import Seconds
 from crowdscribe.errors import InputError
-from crowdscribe.speech.arrays import Seconds
 from crowdscribe.text.languages import checked_language
 
 SHORTEST_CHUNK, LONGEST_CHUNK = 1, 600

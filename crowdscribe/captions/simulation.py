@@ -4,8 +4,9 @@ import random
 import string
 from collections.abc import Iterator, Sequence
 
-from crowdscribe.captions.cues import Turns, stagger
-from crowdscribe.captions.words import HeardWord, TypedWord
+from crowdscribe.captions.turns import Turns, stagger
+from crowdscribe.captions.words import TypedWord
+from crowdscribe.engines.interface import HeardWord
 
 _FORGOTTEN = 4.5  # seconds behind at which a typist loses the thread, and starts afresh
 

@@ -13,8 +13,8 @@ from crowdscribe.captions.limits import (
     Burst,
 )
 from crowdscribe.captions.words import TypedWord
-from crowdscribe.formats.cells import has_decimal_comma, seconds
-from crowdscribe.formats.table import Headings, read_table, shown
+from crowdscribe.formats.tables.cells import has_decimal_comma, seconds
+from crowdscribe.formats.tables.reader import Headings, read_table, shown
 
 _HEADINGS: Headings = {"worker": ["typist"], "time": ["seconds"], "word": ["text"]}
 

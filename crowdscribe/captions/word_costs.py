@@ -8,7 +8,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from crowdscribe.text.trigrams import UNKNOWN, Trigrams
+from crowdscribe.text.ngrams.trigrams import UNKNOWN, Trigrams
 
 Integers = NDArray[np.int64]
 Reals = NDArray[np.float64]

@@ -6,21 +6,14 @@ Times are seconds since the event began.
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from crowdscribe.speech.arrays import Seconds
+from crowdscribe.audio.samples import Seconds
+from crowdscribe.engines.interface import HeardWord
 
 
 class TypedWord(NamedTuple):
     worker: str
     time: Seconds  # when its last key was pressed
     word: str
-
-
-class HeardWord(NamedTuple):
-    start: Seconds
-    end: Seconds
-    word: str
-    # Once it is settled, the probabilities of the words that fit its time, itself among them.
-    rivals: dict[str, float] | None = None
 
 
 def sharing_time(old: Sequence[HeardWord], words: Sequence[str]) -> list[HeardWord]:
@@ -30,15 +23,6 @@ def sharing_time(old: Sequence[HeardWord], words: Sequence[str]) -> list[HeardWo
         HeardWord(start + place * each, start + (place + 1) * each, word)
         for place, word in enumerate(words)
     ]
-
-
-class Hearing(NamedTuple):
-    """The recogniser's news. `tentative` follows all that is settled, and replaces the last."""
-
-    settled: list[HeardWord]
-    tentative: list[HeardWord]
-    settled_until: Seconds
-    heard_until: Seconds
 
 
 class CaptionWord(NamedTuple):

@@ -10,21 +10,13 @@ import click
 
 from crowdscribe.cli.language_option import language_option
 from crowdscribe.cli.table_options import audio_option, column_options
-from crowdscribe.errors import InputError
-from crowdscribe.formats.answer import Answer
-from crowdscribe.formats.answers import read_answers
-from crowdscribe.formats.audio_folder import audio_by_clip
-from crowdscribe.fusion.consensus import Consensus
-from crowdscribe.fusion.pipeline import fuse
-from crowdscribe.fusion.settings import METHODS
-from crowdscribe.speech.acoustic_model import read_acoustic_model
-from crowdscribe.speech.adaptation.recipes import DEFAULT_RECIPE, RECIPES, Pass
-from crowdscribe.speech.adaptation.spool import AudioFiles
-from crowdscribe.speech.adaptation.statistics import Statistics
-from crowdscribe.speech.adaptation.training import adapt
-from crowdscribe.speech.dictionary import write_dictionary
-from crowdscribe.speech.features import FRAMES_PER_SECOND
-from crowdscribe.speech.model import (
+from crowdscribe.engines.sphinx.acoustic.model import read_acoustic_model
+from crowdscribe.engines.sphinx.adaptation.recipes import DEFAULT_RECIPE, RECIPES, Pass
+from crowdscribe.engines.sphinx.adaptation.spool import AudioFiles
+from crowdscribe.engines.sphinx.adaptation.statistics import Statistics
+from crowdscribe.engines.sphinx.adaptation.training import adapt
+from crowdscribe.engines.sphinx.features import FRAMES_PER_SECOND
+from crowdscribe.engines.sphinx.model import (
     DICTIONARY,
     LANGUAGE_MODEL,
     SpeechModel,
@@ -32,6 +24,14 @@ from crowdscribe.speech.model import (
     load_model,
     save_model,
 )
+from crowdscribe.engines.sphinx.pronunciation.dictionary import write_dictionary
+from crowdscribe.errors import InputError
+from crowdscribe.formats.answer import Answer
+from crowdscribe.formats.answer_table import read_answers
+from crowdscribe.formats.audio_folder import audio_by_clip
+from crowdscribe.fusion.consensus import Consensus
+from crowdscribe.fusion.pipeline import fuse
+from crowdscribe.fusion.settings import METHODS
 from crowdscribe.text.plurals import quantity
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
@@ -173,7 +173,7 @@ def _adapt_words(
     )
     dictionary, language_model = scratch / DICTIONARY, scratch / LANGUAGE_MODEL
     if not acoustic_only:
-        from crowdscribe.speech.language_model import adapt_language_model
+        from crowdscribe.engines.sphinx.language_model.mixing import adapt_language_model
 
         mixed = adapt_language_model(sentences, base.language_model, base.lexicon)
         before, after = mixed.base_perplexity, mixed.perplexity

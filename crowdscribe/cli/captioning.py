@@ -3,15 +3,15 @@ from pathlib import Path
 
 import click
 
+from crowdscribe.audio.files import stream_samples
 from crowdscribe.captions.lines import as_cues
-from crowdscribe.captions.listening import listen
 from crowdscribe.captions.methods import as_a_whole, as_fixed_live, trigrams_for
 from crowdscribe.captions.settings import CaptionSettings, Method
 from crowdscribe.captions.typed_table import read_typed
 from crowdscribe.cli.language_option import language_option
-from crowdscribe.formats.tsv import tsv_lines
-from crowdscribe.speech.audio import stream_samples
-from crowdscribe.speech.model import load_model
+from crowdscribe.engines.sphinx.listener import listen
+from crowdscribe.engines.sphinx.model import load_model
+from crowdscribe.formats.tables.writer import tsv_lines
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 

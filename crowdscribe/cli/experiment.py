@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import click
 
-from crowdscribe.adaptation.plan import PRESETS
-from crowdscribe.formats.tsv import tsv_lines
+from crowdscribe.apps.experiments.plan import PRESETS
+from crowdscribe.formats.tables.writer import tsv_lines
 
 
 @click.command("experiment")
@@ -26,17 +26,17 @@ def experiment_command(project_name: str, seed: int, preset: str, as_json: bool)
     from crowdscribe.platform.startup import open_site
 
     open_site(inline_jobs=True)
-    from crowdscribe.adaptation import experiments
+    from crowdscribe.apps.experiments import lifecycle
     from crowdscribe.cli.site import existing_project, fuse_what_is_waiting, run_here
 
     project = existing_project(project_name)
     fuse_what_is_waiting(project)
     plan = replace(PRESETS[preset].plan, seed=seed, language=project.language)
-    experiment = experiments.start(project, experiments.next_name(project), plan, None)
+    experiment = lifecycle.start(project, lifecycle.next_name(project), plan, None)
     if experiment.job:
         run_here(experiment.job)
     experiment.refresh_from_db()
-    rows, reference = experiments.table(experiment), experiments.reference_used(experiment)
+    rows, reference = lifecycle.table(experiment), lifecycle.reference_used(experiment)
     click.echo(f"The test clips were scored against {reference}.", err=True)
     if as_json:
         click.echo(json.dumps({"seed": seed, "reference": reference, "rows": rows}, indent=2))

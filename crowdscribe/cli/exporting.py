@@ -9,8 +9,8 @@ from typing import IO
 
 import click
 
+from crowdscribe.apps.exchange.exports.request import CONTENTS, FORMATS, ExportRequest
 from crowdscribe.errors import InputError
-from crowdscribe.exchange.export_request import CONTENTS, FORMATS, ExportRequest
 
 OTHER_NAMES = {"webvtt": "vtt", "text": "txt", "huggingface": "audiofolder"}
 
@@ -61,8 +61,8 @@ def export_command(
     from crowdscribe.platform.startup import open_site
 
     open_site(inline_jobs=True)
+    from crowdscribe.apps.exchange.exports.exporter import Exporter
     from crowdscribe.cli.site import ProgressLines, existing_project, fuse_what_is_waiting
-    from crowdscribe.exchange.exporting import Exporter
 
     project = existing_project(project_name)
     if content == "consensus":

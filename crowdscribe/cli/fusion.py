@@ -8,10 +8,10 @@ from crowdscribe.cli.language_option import language_option
 from crowdscribe.cli.table_options import audio_option, column_options
 from crowdscribe.errors import InputError
 from crowdscribe.formats.answer import Answer
-from crowdscribe.formats.answers import read_answers
+from crowdscribe.formats.answer_table import read_answers
 from crowdscribe.formats.clip_names import same_clips
-from crowdscribe.formats.transcripts import read_transcripts
-from crowdscribe.formats.tsv import tsv_lines
+from crowdscribe.formats.tables.writer import tsv_lines
+from crowdscribe.formats.transcript_table import read_transcripts
 from crowdscribe.fusion.pipeline import Pipeline
 from crowdscribe.fusion.settings import ALPHA, BETA, EMPTY_CONFIDENCE, METHODS, Settings
 from crowdscribe.fusion.verdict import Summary

@@ -7,9 +7,9 @@ import click
 
 from crowdscribe.cli.language_option import language_option
 from crowdscribe.cli.table_options import column_options
-from crowdscribe.formats.answers import read_answer_table
+from crowdscribe.formats.answer_table import read_answer_table
 from crowdscribe.formats.audio_folder import AudioArchive, AudioFiles, AudioFolder
-from crowdscribe.formats.transcripts import read_transcripts
+from crowdscribe.formats.transcript_table import read_transcripts
 from crowdscribe.text.plurals import quantity
 
 FILE = click.Path(dir_okay=False, exists=True, path_type=Path)
@@ -47,9 +47,9 @@ def import_command(
     from crowdscribe.platform.startup import open_site
 
     open_site(inline_jobs=True)
+    from crowdscribe.apps.exchange.imports.importer import Gold, Importer, project_to_fill
+    from crowdscribe.apps.exchange.imports.later_decisions import described
     from crowdscribe.cli.site import ProgressLines, run_here
-    from crowdscribe.exchange.importer import Gold, Importer, project_to_fill
-    from crowdscribe.exchange.later_decisions import described
 
     with project_to_fill(project_name, language, owner) as project:
         files = _audio_files(audio) if audio else None

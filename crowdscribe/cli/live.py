@@ -17,8 +17,8 @@ def live_command(host: str, port: int) -> None:
     open_site()
     import uvicorn
 
-    from crowdscribe.captioning.live.application import live_role
-    from crowdscribe.captioning.live.sockets import MAX_MESSAGE_BYTES
+    from crowdscribe.apps.events.live.application import live_role
+    from crowdscribe.apps.events.live.sockets import MAX_MESSAGE_BYTES
     from crowdscribe.platform.roles import listen
 
     listener = listen(host, port)

@@ -65,7 +65,7 @@ def main() -> None:
     except InputError as error:
         sys.exit(f"crowdscribe: {error}")
     except Exception as error:
-        from crowdscribe.jobs.outages import DISK, missing_service
+        from crowdscribe.apps.jobs.outages import DISK, missing_service
 
         if missing_service(error) == DISK:
             sys.exit(f"crowdscribe: the disk is full, or cannot be written to ({error})")

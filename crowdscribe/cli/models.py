@@ -24,19 +24,19 @@ def register_model_command(source: Path, language: str, project_name: str | None
     from crowdscribe.platform.startup import open_site
 
     open_site(inline_jobs=True)
+    from crowdscribe.apps.corpus.models import StoredModel
+    from crowdscribe.apps.corpus.speech_models import choice, upload
     from crowdscribe.cli.site import existing_project
-    from crowdscribe.corpus import model_upload, speech_models
-    from crowdscribe.corpus.models import StoredModel
 
     project = existing_project(project_name) if project_name else None
     with tempfile.TemporaryDirectory() as scratch:
         folder = source if source.is_dir() else Path(scratch)
         if source.is_file():
             with source.open("rb") as file:
-                model_upload.unpack(file, str(source), folder)
-        checked = model_upload.checked_model(folder, str(source), code)
+                upload.unpack(file, str(source), folder)
+        checked = upload.checked_model(folder, str(source), code)
         stored = StoredModel(project=project, name=source.resolve().name, language=code)
-        speech_models.register(stored, checked)
+        choice.register(stored, checked)
     click.echo(
         f"{stored} is now the base model for {code} in {project or 'every project'}", err=True
     )

@@ -16,8 +16,8 @@ def reset_password_command(name: str, port: int) -> None:
     open_site()
     from django.conf import settings
 
-    from crowdscribe.accounts.models import User
-    from crowdscribe.accounts.signing_in import reset_link
+    from crowdscribe.apps.accounts.models import User
+    from crowdscribe.apps.accounts.signing_in import reset_link
 
     user = User.objects.filter(username=name).first()
     if user is None:

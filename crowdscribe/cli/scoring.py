@@ -8,9 +8,9 @@ import click
 from crowdscribe.cli.language_option import language_option
 from crowdscribe.errors import InputError
 from crowdscribe.formats.clip_names import same_clips
-from crowdscribe.formats.transcripts import read_transcripts
-from crowdscribe.formats.tsv import tsv_lines
-from crowdscribe.text.scoring import score
+from crowdscribe.formats.tables.writer import tsv_lines
+from crowdscribe.formats.transcript_table import read_transcripts
+from crowdscribe.text.metrics.scoring import score
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 

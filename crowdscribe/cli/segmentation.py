@@ -3,8 +3,8 @@ from pathlib import Path
 
 import click
 
-from crowdscribe.formats.tsv import tsv_lines
-from crowdscribe.speech.segmentation import segment
+from crowdscribe.audio.segmentation import segment
+from crowdscribe.formats.tables.writer import tsv_lines
 
 
 @click.command("segment")

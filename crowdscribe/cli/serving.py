@@ -21,7 +21,7 @@ port_option = click.option(
 def _announce(address: str) -> None:
     from django.conf import settings
 
-    from crowdscribe.accounts import first_administrator
+    from crowdscribe.apps.accounts import first_administrator
 
     address = settings.PUBLIC_URL or address
     click.echo(f"crowdscribe is at {address}/ with its data in {settings.DATA_DIR}", err=True)
@@ -38,7 +38,7 @@ def serve_command(demo: bool, port: int) -> None:
     from crowdscribe.platform.startup import open_site
 
     open_site()
-    from crowdscribe.demo.project import open_demo
+    from crowdscribe.apps.demo.project import open_demo
     from crowdscribe.platform.launcher import run_everything
     from crowdscribe.platform.roles import listen
 

@@ -2,13 +2,13 @@
 
 import click
 
-from crowdscribe.accounts.membership import find_project
-from crowdscribe.accounts.models import Project
+from crowdscribe.apps.accounts.membership import find_project
+from crowdscribe.apps.accounts.models import Project
+from crowdscribe.apps.consensus.store import answered_clips
+from crowdscribe.apps.consensus.tasks import refresh
+from crowdscribe.apps.jobs.inline import run_to_end
+from crowdscribe.apps.jobs.models import Job, Status
 from crowdscribe.errors import InputError
-from crowdscribe.jobs.inline import run_to_end
-from crowdscribe.jobs.models import Job, Status
-from crowdscribe.reliability.store import answered_clips
-from crowdscribe.reliability.tasks import refresh
 
 
 class ProgressLines:

@@ -3,12 +3,12 @@ from pathlib import Path
 
 import click
 
+from crowdscribe.audio.files import probe
 from crowdscribe.cli.language_option import language_option
+from crowdscribe.engines.sphinx.decoding import Recogniser
+from crowdscribe.engines.sphinx.model import load_model
 from crowdscribe.errors import InputError
-from crowdscribe.formats.tsv import tsv_lines
-from crowdscribe.speech.audio import probe
-from crowdscribe.speech.decoding import Recogniser
-from crowdscribe.speech.model import load_model
+from crowdscribe.formats.tables.writer import tsv_lines
 from crowdscribe.text.normalise import spoken_form
 
 

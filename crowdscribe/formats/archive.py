@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from typing import IO
 
 from crowdscribe.errors import InputError
-from crowdscribe.formats.grid import shown
+from crowdscribe.formats.tables.grid import shown
 
 MAX_FILES = 200_000
 MAX_EXPANSION = 100

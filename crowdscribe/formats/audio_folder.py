@@ -14,9 +14,9 @@ from typing import IO
 
 from crowdscribe.errors import InputError
 from crowdscribe.formats.archive import Archive
-from crowdscribe.formats.cells import composed
 from crowdscribe.formats.clip_names import path_parts
-from crowdscribe.formats.grid import shown
+from crowdscribe.formats.tables.cells import composed
+from crowdscribe.formats.tables.grid import shown
 
 MAX_UNPACKED_BYTES = 20 * 10**9
 MAX_FILE_BYTES = 250 * 10**6

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crowdscribe.fusion.ballots import Ballots, Floats, Indices
-from crowdscribe.fusion.budget import FALL
+from crowdscribe.fusion.align.ballots import Ballots, Floats, Indices
+from crowdscribe.fusion.buying.budget import FALL
 from crowdscribe.text.tags import GAP
 
 # Words that nobody typed have no slot. For a single answer they add this share to the slots'

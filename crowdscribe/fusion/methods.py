@@ -5,17 +5,17 @@ from collections.abc import Iterable, Iterator, Mapping
 import numpy as np
 
 from crowdscribe.formats.answer import Answer
-from crowdscribe.fusion.aligned import AlignedClips, align_clips
-from crowdscribe.fusion.ballots import Ballots, Floats, Indices
-from crowdscribe.fusion.chances import Rankers, shipped_rankers
+from crowdscribe.fusion.align.ballots import Ballots, Floats, Indices
+from crowdscribe.fusion.align.clips import AlignedClips, align_clips
 from crowdscribe.fusion.consensus import Consensus
-from crowdscribe.fusion.evidence import Evidence
-from crowdscribe.fusion.history import History
-from crowdscribe.fusion.reliability import Measured, Reliability
+from crowdscribe.fusion.meaning.whole_votes import whole_votes
+from crowdscribe.fusion.ranking.chances import Rankers, shipped_rankers
 from crowdscribe.fusion.rover import answer_shares, plain_vote, weighted_vote
 from crowdscribe.fusion.settings import Settings
+from crowdscribe.fusion.sound.evidence import Evidence
 from crowdscribe.fusion.verdict import Verdict
-from crowdscribe.fusion.whole_votes import whole_votes
+from crowdscribe.fusion.workers.history import History
+from crowdscribe.fusion.workers.reliability import Measured, Reliability
 
 _DEFAULTS = Settings()
 _NO_HISTORY = History()
@@ -87,7 +87,7 @@ def _published_vote(
         winners = weighted_vote(block, weights, settings.alpha, settings.empty_confidence)
         return block, winners, answer_shares(block, weights, settings.alpha)
     # Imported here: its compiler takes as long to load as the other methods take to finish.
-    from crowdscribe.fusion.astar_clips import vote_by_astar
+    from crowdscribe.fusion.astar.clips import vote_by_astar
 
     return *vote_by_astar(block, weights), weights
 

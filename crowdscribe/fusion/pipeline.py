@@ -6,18 +6,18 @@ from pathlib import Path
 
 from crowdscribe.errors import InputError
 from crowdscribe.formats.answer import Answer
-from crowdscribe.formats.answers import read_answers
+from crowdscribe.formats.answer_table import read_answers
 from crowdscribe.formats.audio_folder import audio_by_clip
-from crowdscribe.fusion.aligned import AlignedClips, align_clips
-from crowdscribe.fusion.budget import Prospect
-from crowdscribe.fusion.chances import Rankers
+from crowdscribe.fusion.align.clips import AlignedClips, align_clips
+from crowdscribe.fusion.buying.budget import Prospect
+from crowdscribe.fusion.buying.replay import buy
 from crowdscribe.fusion.consensus import Consensus
-from crowdscribe.fusion.evidence import Evidence
-from crowdscribe.fusion.history import History, learn_history
 from crowdscribe.fusion.methods import fuse_clips, verdicts
-from crowdscribe.fusion.replay import buy
+from crowdscribe.fusion.ranking.chances import Rankers
 from crowdscribe.fusion.settings import ALPHA, BETA, EMPTY_CONFIDENCE, Settings
+from crowdscribe.fusion.sound.evidence import Evidence
 from crowdscribe.fusion.verdict import Summary, Verdict
+from crowdscribe.fusion.workers.history import History, learn_history
 from crowdscribe.text.languages import language_code
 
 AnyPath = str | PathLike[str]
@@ -117,8 +117,8 @@ def _listen(
 ) -> dict[str, Evidence]:
     """Evidence for the clips that have audio and are in the model's language."""
     # Imported here: the aligner's compiler takes as long to load as a table takes to fuse.
-    from crowdscribe.fusion.listening import measure_clips
-    from crowdscribe.speech.model import load_model
+    from crowdscribe.engines.sphinx.model import load_model
+    from crowdscribe.fusion.sound.measuring import measure_clips
 
     code = (language_code(language) or language) if model else "en"
     heard = {

@@ -7,9 +7,9 @@ from itertools import accumulate, compress, count, pairwise
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
-from crowdscribe.fusion.ballots import AlignedClip
+from crowdscribe.fusion.align.ballots import AlignedClip
+from crowdscribe.text.equivalence.respelling import Respelling
 from crowdscribe.text.normalise import Piece, spoken_words, typed_pieces
-from crowdscribe.text.respelling import Respelling
 from crowdscribe.text.tags import TAG, is_tag
 from crowdscribe.text.words import is_unspaced, join_words
 

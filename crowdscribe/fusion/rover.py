@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from crowdscribe.fusion.ballots import Ballots, Floats, Indices, sums
+from crowdscribe.fusion.align.ballots import Ballots, Floats, Indices, sums
 
 
 def plain_vote(ballots: Ballots) -> Indices:

@@ -7,8 +7,8 @@ from crowdscribe.text.languages import checked_language
 
 METHODS = ("best", "rover", "weighted", "astar")
 
-# `python -m benchmarks.weighted_defaults` chooses the first two. Its data have no questionnaires,
-# so beta is the value that the reliability paper found.
+# `python -m benchmarks.fusion.weighted_defaults` chooses the first two. Its data have no
+# questionnaires, so beta is the value that the reliability paper found.
 ALPHA = 0.6
 EMPTY_CONFIDENCE = 0.2
 BETA = 0.1

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crowdscribe.fusion.ballots import Ballots, Floats, Indices
-from crowdscribe.fusion.budget import Prospect
+from crowdscribe.fusion.align.ballots import Ballots, Floats, Indices
+from crowdscribe.fusion.buying.budget import Prospect
 from crowdscribe.fusion.consensus import Consensus, Scores, Slot
 from crowdscribe.fusion.forecast import Forecast, forecast
 from crowdscribe.fusion.readable import readable_text

@@ -14,7 +14,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 _pages = cast(ASGIApp, WSGIMiddleware(get_wsgi_application(), workers=16))  # type: ignore[arg-type]
 
-from crowdscribe.captioning.live.application import live_role  # noqa: E402 (Django is now set up.)
+from crowdscribe.apps.events.live.application import live_role  # noqa: E402 (Django is now set up.)
 
 # An event is held by one process, so where the `live` role runs, this one refuses sockets.
 _sockets = Router() if settings.LIVE_URL else live_role()

@@ -12,7 +12,7 @@ from botocore.config import Config
 from django.core.files import File
 from storages.backends.s3 import S3Storage
 
-from crowdscribe.jobs.outages import StorageUnreachable
+from crowdscribe.apps.jobs.outages import StorageUnreachable
 
 BYTES_IN_MEMORY = 16 * 1024**2
 CLIENT = Config(

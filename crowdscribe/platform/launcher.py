@@ -11,8 +11,8 @@ from contextlib import suppress
 
 from django.db import Error
 
-from crowdscribe.jobs.models import Queue
-from crowdscribe.jobs.sweeper import put_back_stopped_here
+from crowdscribe.apps.jobs.models import Queue
+from crowdscribe.apps.jobs.sweeper import put_back_stopped_here
 from crowdscribe.platform.roles import run_scheduler, run_web
 
 logger = logging.getLogger(__name__)

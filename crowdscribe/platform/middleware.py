@@ -16,9 +16,9 @@ from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 from django.views import defaults
 
-from crowdscribe.accounts.models import User
-from crowdscribe.accounts.throttle import Throttled
-from crowdscribe.jobs.outages import DISK, missing_service
+from crowdscribe.apps.accounts.models import User
+from crowdscribe.apps.accounts.throttle import Throttled
+from crowdscribe.apps.jobs.outages import DISK, missing_service
 from crowdscribe.platform import disk
 
 logger = logging.getLogger(__name__)

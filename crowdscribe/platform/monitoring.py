@@ -13,8 +13,8 @@ from django.utils import timezone
 from django.utils.crypto import constant_time_compare
 from kombu.exceptions import OperationalError
 
-from crowdscribe.hits.models import Assignment
-from crowdscribe.jobs.models import UNFINISHED, Job, Queue, Status
+from crowdscribe.apps.hits.models import Assignment
+from crowdscribe.apps.jobs.models import UNFINISHED, Job, Queue, Status
 from crowdscribe.platform import disk
 from crowdscribe.platform.middleware import plain
 

@@ -19,8 +19,8 @@ from django.http import HttpRequest, HttpResponse
 from django.middleware.csrf import CSRF_TOKEN_LENGTH
 from django.utils import timezone
 
-from crowdscribe.accounts.models import Submission
-from crowdscribe.accounts.sealing import digest, seal, unseal
+from crowdscribe.apps.accounts.models import Submission
+from crowdscribe.apps.accounts.sealing import digest, seal, unseal
 from crowdscribe.platform.middleware import Handler, unavailable
 
 logger = logging.getLogger(__name__)

@@ -18,17 +18,17 @@ from django.contrib.sessions.backends.db import SessionStore
 from django.db import Error, connection, connections
 from django.urls import reverse
 
-from crowdscribe.accounts import throttle
-from crowdscribe.corpus import unpacked_models
+from crowdscribe.apps.accounts import throttle
+from crowdscribe.apps.corpus.speech_models import unpacked
+from crowdscribe.apps.hits.work.assignments import expire_claims
+from crowdscribe.apps.jobs.lifecycle import put_back
+from crowdscribe.apps.jobs.liveness import HEARTBEAT_SECONDS
+from crowdscribe.apps.jobs.models import Job
+from crowdscribe.apps.jobs.outages import missing_service
+from crowdscribe.apps.jobs.sweeper import forget_old_short_jobs, sweep, sweep_this_machine
+from crowdscribe.apps.review.decisions import approve_overdue
 from crowdscribe.errors import InputError
-from crowdscribe.hits.assignments import expire_claims
-from crowdscribe.jobs.lifecycle import put_back
-from crowdscribe.jobs.liveness import HEARTBEAT_SECONDS
-from crowdscribe.jobs.models import Job
-from crowdscribe.jobs.outages import missing_service
-from crowdscribe.jobs.sweeper import forget_old_short_jobs, sweep, sweep_this_machine
 from crowdscribe.platform import celery_app
-from crowdscribe.review.decisions import approve_overdue
 
 logger = logging.getLogger(__name__)
 
@@ -96,10 +96,10 @@ def _keep_forgetting_models() -> None:
     def look() -> None:
         while True:
             try:
-                unpacked_models.forget_deleted()
+                unpacked.forget_deleted()
             except Exception as error:
                 logger.warning("The copies of deleted models could not be looked for: %s", error)
-            time.sleep(unpacked_models.SECONDS_BETWEEN_LOOKS)
+            time.sleep(unpacked.SECONDS_BETWEEN_LOOKS)
 
     threading.Thread(target=look, daemon=True).start()
 

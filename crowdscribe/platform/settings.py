@@ -46,17 +46,17 @@ TRUSTED_PROXIES: str = env.str("CROWDSCRIBE_PROXIES", "") or "127.0.0.1"
 METRICS_TOKEN: str = env.str("CROWDSCRIBE_METRICS_TOKEN", "")
 
 INSTALLED_APPS = [
-    "crowdscribe.accounts",
-    "crowdscribe.jobs",
-    "crowdscribe.corpus",
-    "crowdscribe.hits",
-    "crowdscribe.reliability",
-    "crowdscribe.review",
-    "crowdscribe.adaptation",
-    "crowdscribe.captioning",
-    "crowdscribe.exchange",
-    "crowdscribe.erasure",
-    "crowdscribe.api",
+    "crowdscribe.apps.accounts",
+    "crowdscribe.apps.jobs",
+    "crowdscribe.apps.corpus",
+    "crowdscribe.apps.hits",
+    "crowdscribe.apps.consensus",
+    "crowdscribe.apps.review",
+    "crowdscribe.apps.experiments",
+    "crowdscribe.apps.events",
+    "crowdscribe.apps.exchange",
+    "crowdscribe.apps.erasure",
+    "crowdscribe.apps.api",
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -78,7 +78,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "crowdscribe.accounts.signing_in.mark_known_browsers",
+    "crowdscribe.apps.accounts.signing_in.mark_known_browsers",
     "crowdscribe.platform.middleware.refuse_unreadable_requests",
     "crowdscribe.platform.middleware.RequireSignIn",
     "django.contrib.messages.middleware.MessageMiddleware",
@@ -154,8 +154,8 @@ STATICFILES_DIRS = [PACKAGE_DIR / "static"]
 WHITENOISE_USE_FINDERS = True
 
 AUTH_USER_MODEL = "accounts.User"
-AUTHENTICATION_BACKENDS = ["crowdscribe.accounts.sessions.Backend"]
-SESSION_ENGINE = "crowdscribe.accounts.sessions"
+AUTHENTICATION_BACKENDS = ["crowdscribe.apps.accounts.sessions.Backend"]
+SESSION_ENGINE = "crowdscribe.apps.accounts.sessions"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},

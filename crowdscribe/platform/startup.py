@@ -13,8 +13,8 @@ from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 
+from crowdscribe.apps.jobs.outages import DISK, missing_service
 from crowdscribe.errors import InputError
-from crowdscribe.jobs.outages import DISK, missing_service
 
 MIGRATION_LOCK = 0x63726F7764  # any number that every process agrees on
 

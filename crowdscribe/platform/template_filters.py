@@ -5,10 +5,10 @@ from decimal import Decimal
 from django import template
 from django.http import HttpRequest
 
-from crowdscribe.accounts.currencies import format_money
-from crowdscribe.accounts.languages import language_name
-from crowdscribe.accounts.pages import site_address
-from crowdscribe.formats.cues import clock
+from crowdscribe.apps.accounts.currencies import format_money
+from crowdscribe.apps.accounts.languages import language_name
+from crowdscribe.apps.common.pages import site_address
+from crowdscribe.formats.writers.subtitle_breaks import clock
 
 register = template.Library()
 

@@ -1,20 +1,20 @@
 from django.contrib import admin
 from django.urls import include, path
 
-from crowdscribe.accounts import urls as accounts
-from crowdscribe.accounts.signing_in import SignIn
-from crowdscribe.adaptation import urls as adaptation
-from crowdscribe.api import urls as api
-from crowdscribe.captioning import urls as captioning
-from crowdscribe.corpus import urls as corpus
-from crowdscribe.erasure import urls as erasure
-from crowdscribe.erasure.imported_clip_views import delete_imported
-from crowdscribe.exchange import urls as exchange
-from crowdscribe.hits import urls as hits
-from crowdscribe.jobs import urls as jobs
+from crowdscribe.apps.accounts import urls as accounts
+from crowdscribe.apps.accounts.signing_in import SignIn
+from crowdscribe.apps.api import urls as api
+from crowdscribe.apps.consensus import urls as reliability
+from crowdscribe.apps.corpus import urls as corpus
+from crowdscribe.apps.erasure import urls as erasure
+from crowdscribe.apps.erasure.imported_clip_views import delete_imported
+from crowdscribe.apps.events import urls as captioning
+from crowdscribe.apps.exchange import urls as exchange
+from crowdscribe.apps.experiments import urls as adaptation
+from crowdscribe.apps.hits import urls as hits
+from crowdscribe.apps.jobs import urls as jobs
+from crowdscribe.apps.review import urls as review
 from crowdscribe.platform import monitoring, views
-from crowdscribe.reliability import urls as reliability
-from crowdscribe.review import urls as review
 
 project_patterns = [
     path("", views.overview, name="project"),

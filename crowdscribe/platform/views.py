@@ -4,13 +4,13 @@ from django.db.models import Avg, Count, F, Sum
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from crowdscribe.accounts.access import MEMBERS, ProjectRequest, project_view
-from crowdscribe.accounts.models import Role
-from crowdscribe.adaptation import dashboard
-from crowdscribe.hits.models import Hit
-from crowdscribe.jobs.models import Status
-from crowdscribe.reliability.models import Consensus
-from crowdscribe.reliability.tasks import fuse_hit, latest_refresh
+from crowdscribe.apps.accounts.access import MEMBERS, ProjectRequest, project_view
+from crowdscribe.apps.accounts.models import Role
+from crowdscribe.apps.consensus.models import Consensus
+from crowdscribe.apps.consensus.tasks import fuse_hit, latest_refresh
+from crowdscribe.apps.experiments.results import dashboard
+from crowdscribe.apps.hits.models import Hit
+from crowdscribe.apps.jobs.models import Status
 
 
 @project_view(MEMBERS)

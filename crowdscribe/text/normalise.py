@@ -14,13 +14,18 @@ from typing import NamedTuple, TypeVar
 
 import regex
 
-from crowdscribe.text.abbreviations import ABBREVIATIONS, AMBIGUOUS, INITIALS, read_abbreviation
-from crowdscribe.text.code_switching import language_of
-from crowdscribe.text.english_numbers import CARDINALS
+from crowdscribe.text.equivalence.english_numbers import CARDINALS
 from crowdscribe.text.languages import MIXED, code_or_mixed
-from crowdscribe.text.normalise_numbers import chunk_pattern, spell_numbers
-from crowdscribe.text.number_words import one_by_one, sign_words
-from crowdscribe.text.speaker_labels import without_labels
+from crowdscribe.text.reading.abbreviations import (
+    ABBREVIATIONS,
+    AMBIGUOUS,
+    INITIALS,
+    read_abbreviation,
+)
+from crowdscribe.text.reading.code_switching import language_of
+from crowdscribe.text.reading.digits import chunk_pattern, spell_numbers
+from crowdscribe.text.reading.number_words import one_by_one, sign_words
+from crowdscribe.text.reading.speaker_labels import without_labels
 from crowdscribe.text.tags import TAG, is_tag, tag_word
 from crowdscribe.text.words import (
     Attached,

@@ -1,7 +1,7 @@
 import pytest
 from django.test import Client
 
-from crowdscribe.api.tokens import make_token
+from crowdscribe.apps.api.tokens import make_token
 from tests.site.conftest import as_user, own_files, owner, project, requester  # noqa: F401
 
 

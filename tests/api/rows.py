@@ -1,11 +1,12 @@
 """A project with one of everything that an address of the API can name."""
 
-from crowdscribe.adaptation.plan import PRESETS
-from crowdscribe.captioning import events
-from crowdscribe.hits.models import Marketplace, Report
-from crowdscribe.hits.settings_form import preset_link
-from crowdscribe.review import decisions, payouts
-from tests.site.helpers import answer, launched, member, run_jobs, text_clips, transcriber
+from crowdscribe.apps.events import lifecycle
+from crowdscribe.apps.experiments.plan import PRESETS
+from crowdscribe.apps.hits.models import Marketplace, Report
+from crowdscribe.apps.hits.settings_form import preset_link
+from crowdscribe.apps.review import decisions
+from crowdscribe.apps.review.pay import payouts
+from testkit.site import answer, launched, member, run_jobs, text_clips, transcriber
 
 
 def one_of_everything(project):
@@ -39,7 +40,7 @@ def one_of_everything(project):
         "payout": payouts.make_payout(project, "csv", None),
         "recording": recording,
         "transcriber": worker,
-        "typist": events.join(event, worker),
+        "typist": lifecycle.join(event, worker),
     }
     ids = {f"{kind}_id": row.pk for kind, row in rows.items()}
     return ids | {"slug": project.slug, "table": "results"}

@@ -5,12 +5,12 @@ import re
 from django.db import transaction
 from django.test import Client
 
-from crowdscribe.accounts.membership import create_project
-from crowdscribe.accounts.models import Project, Role, User
-from crowdscribe.accounts.throttle import Rate
-from crowdscribe.api import access, root
+from crowdscribe.apps.accounts.membership import create_project
+from crowdscribe.apps.accounts.models import Project, Role, User
+from crowdscribe.apps.accounts.throttle import Rate
+from crowdscribe.apps.api import access, root
+from testkit.site import member
 from tests.api.rows import one_of_everything
-from tests.site.helpers import member
 
 ANY_USER = "list_projects"
 READERS = """

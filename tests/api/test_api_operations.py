@@ -3,14 +3,14 @@ from decimal import Decimal
 import pytest
 from django.db import OperationalError
 
-from crowdscribe.accounts.membership import create_project
-from crowdscribe.accounts.models import Project
-from crowdscribe.api import corpus
-from crowdscribe.corpus import recognition
-from crowdscribe.exchange.importing import import_answers
+from crowdscribe.apps.accounts.membership import create_project
+from crowdscribe.apps.accounts.models import Project
+from crowdscribe.apps.api import corpus
+from crowdscribe.apps.corpus.speech_models import recognition
+from crowdscribe.apps.exchange.imports.answer_rows import import_answers
+from crowdscribe.apps.hits.models import Assignment, Batch
 from crowdscribe.formats.answer import Answer
-from crowdscribe.hits.models import Assignment, Batch
-from tests.site.helpers import (
+from testkit.site import (
     SENTENCES,
     answer,
     body,

@@ -2,10 +2,10 @@
 
 from decimal import Decimal
 
-from crowdscribe.hits.assignments import amend
-from crowdscribe.hits.transcribers import start_visit
-from crowdscribe.review.ledger import give_bonus
-from tests.site.helpers import answer, body, launched, response, text_clips, transcriber
+from crowdscribe.apps.hits.recruiting.transcribers import start_visit
+from crowdscribe.apps.hits.work.assignments import amend
+from crowdscribe.apps.review.pay.ledger import give_bonus
+from testkit.site import answer, body, launched, response, text_clips, transcriber
 
 
 def test_a_decision_on_a_version_that_has_changed_is_refused(project, api):

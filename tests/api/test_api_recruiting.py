@@ -1,4 +1,4 @@
-from tests.site.helpers import text_clips
+from testkit.site import text_clips
 
 
 def test_a_batch_is_for_anyone_until_it_says_otherwise(project, api):

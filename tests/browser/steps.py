@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.site.helpers import RECORDING, SENTENCES
+from testkit.site import RECORDING, SENTENCES
 
 TEXTS = [row["text"] for row in SENTENCES]
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.site.helpers import RECORDING, SENTENCES
+from testkit.site import RECORDING, SENTENCES
 
 SAID = " ".join(row["text"] for row in SENTENCES)
 

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from crowdscribe.captions.methods import as_a_whole, as_fixed_live, live_captioner
 from crowdscribe.captions.replay import fixed_words, replay
 from crowdscribe.captions.settings import CaptionSettings, Method
-from crowdscribe.captions.words import HeardWord, Hearing, TypedWord, time_to_say
-from crowdscribe.fusion.english import english_trigrams
+from crowdscribe.captions.words import TypedWord, time_to_say
+from crowdscribe.engines.interface import HeardWord, Hearing
+from crowdscribe.fusion.ranking.english import english_trigrams
 
 SPEECH = """the committee met on tuesday to discuss the new library which will open next spring
 after a long debate the members agreed that children should be able to borrow books for free

@@ -6,16 +6,16 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from crowdscribe.captions.cues import stagger
+from crowdscribe.audio.files import read_samples
 from crowdscribe.captions.lines import as_cues
-from crowdscribe.captions.listening import listen
+from crowdscribe.captions.turns import stagger
 from crowdscribe.captions.typed_table import read_typed
 from crowdscribe.captions.words import CaptionWord, TypedWord
 from crowdscribe.cli.captioning import caption_command
+from crowdscribe.engines.sphinx.listener import listen
+from crowdscribe.engines.sphinx.model import load_model
 from crowdscribe.errors import InputError
-from crowdscribe.speech.audio import read_samples
-from crowdscribe.speech.model import load_model
-from crowdscribe.text.error_rates import compare
+from crowdscribe.text.metrics.error_rates import compare
 from crowdscribe.text.normalise import spoken_words
 
 RECORDING = Path(__file__).parent.parent / "recordings" / "three-sentences.opus"

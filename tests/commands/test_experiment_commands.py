@@ -3,7 +3,7 @@
 import json
 import os
 
-from crowdscribe.formats.tsv import tsv_lines
+from crowdscribe.formats.tables.writer import tsv_lines
 
 SITE_SETTINGS = ("DJANGO_SETTINGS_MODULE", "DATABASE_URL", "REDIS_URL", "S3_", "CROWDSCRIBE_")
 

@@ -9,11 +9,11 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
+from testkit.deployment import Composed, Site
+from testkit.services import S3, PostgreSQL, Redis, wait_until
 from tests.drill import faults
 from tests.drill.crowd import Crowd
 from tests.drill.material import write_study
-from tests.stack.deployment import Composed, Site
-from tests.stack.services import S3, PostgreSQL, Redis, wait_until
 
 STARTED = time.monotonic()
 

@@ -5,8 +5,8 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
-from tests.stack.browser import QUESTIONNAIRE, SiteDown, assignment_in
-from tests.stack.services import wait_until
+from testkit.http_browser import QUESTIONNAIRE, SiteDown, assignment_in
+from testkit.services import wait_until
 
 WORK = "/projects/crowd/work/"
 SECONDS_A_CLIP = 0.4

@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from tests.stack.browser import SiteDown
+from testkit.http_browser import SiteDown
 
 
 class Fault(NamedTuple):

@@ -3,11 +3,11 @@
 import csv
 from importlib.resources import files
 
-from crowdscribe.formats.tsv import tsv_lines
-from crowdscribe.speech.arrays import SAMPLE_RATE
-from crowdscribe.speech.audio import flac_bytes, read_samples
+from crowdscribe.audio.files import flac_bytes, read_samples
+from crowdscribe.audio.samples import SAMPLE_RATE
+from crowdscribe.formats.tables.writer import tsv_lines
 
-MATERIAL = files("crowdscribe.demo") / "material"
+MATERIAL = files("crowdscribe.apps.demo") / "material"
 
 
 def _rows(name):

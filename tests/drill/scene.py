@@ -2,17 +2,17 @@
 
 from django.core.files import File
 
-from crowdscribe.accounts.membership import create_project
-from crowdscribe.accounts.models import Project
-from crowdscribe.adaptation import experiments
-from crowdscribe.adaptation.plan import Plan, System
-from crowdscribe.corpus.clip_audio import load_samples, store_samples
-from crowdscribe.corpus.models import Cutting
-from crowdscribe.corpus.recordings import add_recording
-from crowdscribe.hits.batches import launch
-from crowdscribe.hits.models import Batch
+from crowdscribe.apps.accounts.membership import create_project
+from crowdscribe.apps.accounts.models import Project
+from crowdscribe.apps.corpus.clip_audio import load_samples, store_samples
+from crowdscribe.apps.corpus.models import Cutting
+from crowdscribe.apps.corpus.recordings import add_recording
+from crowdscribe.apps.experiments import lifecycle
+from crowdscribe.apps.experiments.plan import Plan, System
+from crowdscribe.apps.hits.batches.lifecycle import launch
+from crowdscribe.apps.hits.models import Batch
+from testkit.people import signed_in_transcribers
 from tests.drill.material import MATERIAL
-from tests.stack.people import signed_in_transcribers
 
 TRANSCRIBERS, COPIES, EACH = 6, 3, 3
 
@@ -21,7 +21,7 @@ def set_up():
     """Queues an experiment and a cutting, and launches a batch."""
     study = Project.objects.get(slug="study")
     plan = Plan([System("rover", "per-phone"), System("best", "best")])
-    experiments.start(study, "Under fire", plan, None)
+    lifecycle.start(study, "Under fire", plan, None)
     with (MATERIAL / "garden-1.opus").open("rb") as file:
         add_recording(study, File(file), Cutting.PAUSES)
     project = create_project(Project(name="Crowd"), None)

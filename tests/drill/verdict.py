@@ -2,15 +2,15 @@
 
 from collections import Counter
 
-from crowdscribe.accounts.models import Project
-from crowdscribe.adaptation import experiments
-from crowdscribe.hits.models import COUNTED, Assignment, Hit
-from crowdscribe.jobs.inline import run_to_end
-from crowdscribe.jobs.models import Job, Status
-from crowdscribe.reliability.models import Consensus
-from crowdscribe.reliability.tasks import refresh
-from crowdscribe.review.balances import balances
-from crowdscribe.review.decisions import approve_overdue
+from crowdscribe.apps.accounts.models import Project
+from crowdscribe.apps.consensus.models import Consensus
+from crowdscribe.apps.consensus.tasks import refresh
+from crowdscribe.apps.experiments import lifecycle
+from crowdscribe.apps.hits.models import COUNTED, Assignment, Hit
+from crowdscribe.apps.jobs.inline import run_to_end
+from crowdscribe.apps.jobs.models import Job, Status
+from crowdscribe.apps.review.decisions import approve_overdue
+from crowdscribe.apps.review.pay.balances import balances
 
 
 def undisturbed():
@@ -25,7 +25,7 @@ def _results():
     experiment = study.experiments.get()
     cut = study.clips.exclude(recording=None).order_by("name")
     return {
-        "experiment's table": experiments.table(experiment),
+        "experiment's table": lifecycle.table(experiment),
         "recognised words": [result.hypotheses for result in experiment.results.all()],
         "adapted models": [model.parts for model in study.speech_models.order_by("name")],
         "cut clips": [

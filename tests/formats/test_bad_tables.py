@@ -1,9 +1,9 @@
 import pytest
 
 from crowdscribe.errors import InputError
-from crowdscribe.formats.answers import read_answers
-from crowdscribe.formats.grid import MAX_ROWS
-from crowdscribe.formats.transcripts import read_transcripts
+from crowdscribe.formats.answer_table import read_answers
+from crowdscribe.formats.tables.grid import MAX_ROWS
+from crowdscribe.formats.transcript_table import read_transcripts
 
 CASES = [
     (b"", ": is empty"),

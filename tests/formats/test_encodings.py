@@ -1,7 +1,7 @@
 import pytest
 
 from crowdscribe import InputError
-from crowdscribe.formats.answers import read_answers
+from crowdscribe.formats.answer_table import read_answers
 
 RUSSIAN, POLISH, CHINESE = "привет как дела", "dzień dobry, słucham", "我有三个苹果"
 WESTERN = [

@@ -10,7 +10,7 @@ READ_UNDER_A_CAP = """
 import resource, sys
 from pathlib import Path
 from crowdscribe.errors import InputError
-from crowdscribe.formats.answers import read_answers
+from crowdscribe.formats.answer_table import read_answers
 resource.setrlimit(resource.RLIMIT_DATA, (400 * 2**20, 400 * 2**20))
 for path in sorted(Path(sys.argv[1]).iterdir()):
     try:

@@ -7,7 +7,7 @@ import pytest
 
 from crowdscribe.errors import InputError
 from crowdscribe.formats.answer import Answer
-from crowdscribe.formats.answers import read_answer_table
+from crowdscribe.formats.answer_table import read_answer_table
 from crowdscribe.formats.clip_names import same_clips
 
 TURK = {

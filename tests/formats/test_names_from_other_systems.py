@@ -11,11 +11,11 @@ import zlib
 import pytest
 
 from crowdscribe.errors import InputError
-from crowdscribe.formats.answers import read_answers
+from crowdscribe.formats.answer_table import read_answers
 from crowdscribe.formats.audio_folder import AudioArchive, as_folder, audio_by_clip
 from crowdscribe.formats.clip_names import same_clips
-from crowdscribe.formats.passage import Passage, TimedWord
-from crowdscribe.formats.transcript_files import ctm_lines
+from crowdscribe.formats.writers.passage import Passage, TimedWord
+from crowdscribe.formats.writers.transcript_files import ctm_lines
 from tests.formats.test_workbooks_and_json import ANSWERS, WORKBOOK
 
 

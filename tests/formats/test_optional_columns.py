@@ -1,7 +1,7 @@
 import pytest
 
 from crowdscribe.errors import InputError
-from crowdscribe.formats.answers import read_answers
+from crowdscribe.formats.answer_table import read_answers
 
 
 def read_column(folder, column, cells):

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from crowdscribe.errors import InputError
 from crowdscribe.formats.answer import Answer
-from crowdscribe.formats.answers import read_answers
-from crowdscribe.formats.transcripts import Transcript, read_transcripts
+from crowdscribe.formats.answer_table import read_answers
+from crowdscribe.formats.transcript_table import Transcript, read_transcripts
 
 HEADER = ["clip", "worker", "text"]
 ROWS = [

@@ -3,11 +3,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from praatio import textgrid
 
-from crowdscribe.formats.cues import MAX_SECONDS, cues_of
-from crowdscribe.formats.passage import Passage, TimedWord, evenly_timed
-from crowdscribe.formats.subtitles import LINE_LENGTH, to_srt
-from crowdscribe.formats.training_sets import Sound, kaldi_files
-from crowdscribe.formats.transcript_files import plain_text_lines, textgrid_lines
+from crowdscribe.formats.writers.passage import Passage, TimedWord, evenly_timed
+from crowdscribe.formats.writers.subtitle_breaks import MAX_SECONDS, cues_of
+from crowdscribe.formats.writers.subtitles import LINE_LENGTH, to_srt
+from crowdscribe.formats.writers.training_sets import Sound, kaldi_files
+from crowdscribe.formats.writers.transcript_files import plain_text_lines, textgrid_lines
 from crowdscribe.text.normalise import spoken_words
 
 TOKENS = [

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from crowdscribe.errors import InputError
 from crowdscribe.formats.answer import Answer
-from crowdscribe.formats.answers import read_answers
+from crowdscribe.formats.answer_table import read_answers
 
 HEADER = ["clip", "worker", "text"]
 ROWS = [["001", "ana", 'El señor dijo "no",\ny salió'], ["001", "NA", ""], ["1.10", "bo", "None"]]

@@ -3,8 +3,8 @@ import csv
 import pytest
 
 from crowdscribe.formats.answer import Answer
-from crowdscribe.formats.answers import read_answers
-from crowdscribe.formats.tsv import spreadsheet_lines, tsv_lines
+from crowdscribe.formats.answer_table import read_answers
+from crowdscribe.formats.tables.writer import spreadsheet_lines, tsv_lines
 
 FORMULAS = ["=1+1", "+1", "-well", "@home", "'=1"]
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crowdscribe import fuse
-from crowdscribe.fusion.budget import Prospect, clips_to_extend, expected_wer
+from crowdscribe.fusion.buying.budget import Prospect, clips_to_extend, expected_wer
 from crowdscribe.fusion.settings import METHODS
 from tests.fusion.crowds import simulated_crowd
 

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from crowdscribe.fusion import word_network
+from crowdscribe.fusion.align import word_network
 from crowdscribe.text import normalise
 
 PAGE = Path(__file__).parents[2] / "docs" / "python.md"

@@ -4,8 +4,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crowdscribe.fusion.edit_paths import cheapest_paths
-from crowdscribe.fusion.word_network import merge_answers
+from crowdscribe.fusion.align.edit_paths import cheapest_paths
+from crowdscribe.fusion.align.word_network import merge_answers
 
 INSERTING, OPENING = 5, 3
 SIZES = st.lists(st.tuples(st.integers(0, 4), st.integers(0, 4)), min_size=1, max_size=4)

@@ -6,12 +6,12 @@ from pathlib import Path
 import pytest
 
 from crowdscribe import Answer, fuse
+from crowdscribe.audio.files import SAMPLE_RATE, read_samples
+from crowdscribe.engines.sphinx.model import load_model
 from crowdscribe.errors import InputError
-from crowdscribe.fusion.evidence import Evidence
-from crowdscribe.fusion.listening import measure_evidence
 from crowdscribe.fusion.methods import fuse_clips
-from crowdscribe.speech.audio import SAMPLE_RATE, read_samples
-from crowdscribe.speech.model import load_model
+from crowdscribe.fusion.sound.evidence import Evidence
+from crowdscribe.fusion.sound.measuring import measure_evidence
 from crowdscribe.text.normalise import spoken_form
 
 RECORDING = Path(__file__).parent.parent / "recordings" / "three-sentences.opus"

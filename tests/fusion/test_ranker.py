@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from benchmarks.ranker_fitting import Lesson, Plan, first_weights, gradients
-from benchmarks.ranker_lessons import examples_of, train
-from crowdscribe.fusion.aligned import align_clips
-from crowdscribe.fusion.gold import right_candidates
-from crowdscribe.fusion.ranker import Ranker, forward, group_sums
-from crowdscribe.fusion.ranker_inputs import head_count_inputs
+from benchmarks.fusion.training.examples import examples_of, train
+from benchmarks.fusion.training.fitting import Lesson, Plan, first_weights, gradients
+from crowdscribe.fusion.align.clips import align_clips
+from crowdscribe.fusion.ranking.inputs import head_count_inputs
+from crowdscribe.fusion.ranking.ranker import Ranker, forward, group_sums
+from crowdscribe.fusion.workers.gold import right_candidates
 from tests.fusion.crowds import simulated_crowd
 
 GOLD, ANSWERS = simulated_crowd({"a": 0.2, "b": 0.2, "c": 0.2})

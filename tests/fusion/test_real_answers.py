@@ -2,15 +2,15 @@
 
 import pytest
 
-from benchmarks.calibration import calibration
-from benchmarks.crowd_data import read_set
-from crowdscribe.fusion.aligned import align_clips
-from crowdscribe.fusion.history import learn_history
+from crowdscribe.fusion.align.clips import align_clips
 from crowdscribe.fusion.methods import verdicts
 from crowdscribe.fusion.pipeline import Pipeline
 from crowdscribe.fusion.settings import METHODS, Settings
+from crowdscribe.fusion.workers.history import learn_history
+from testkit.calibration import calibration
+from testkit.crowd_data import read_set
 
-CROWD_KIT = {7: 7.29, 3: 11.95}  # version 1.4.2's ROVER; benchmarks/fusion.py measures it
+CROWD_KIT = {7: 7.29, 3: 11.95}  # version 1.4.2's ROVER; benchmarks/fusion/__main__.py measures it
 
 
 @pytest.fixture(scope="module")

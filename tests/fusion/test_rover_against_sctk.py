@@ -3,12 +3,12 @@ import subprocess
 
 import pytest
 
-from benchmarks.fusion_peers import read_ctm, sctk_command, write_ctms
 from crowdscribe.formats.answer import Answer
-from crowdscribe.fusion.aligned import align_clips
-from crowdscribe.fusion.history import learn_history
+from crowdscribe.fusion.align.clips import align_clips
 from crowdscribe.fusion.methods import fuse_clips
 from crowdscribe.fusion.settings import Settings
+from crowdscribe.fusion.workers.history import learn_history
+from testkit.fusion_peers import read_ctm, sctk_command, write_ctms
 
 ANCHORS = ["north", "south", "east", "west", "above", "below", "near", "far"]
 RIVALS = [["cat", "hat", "bat", ""], ["mill", "pill", "hill", ""], ["tune", "dune", "june", ""]]

@@ -5,8 +5,8 @@ import numpy as np
 import pocketsphinx
 import pytest
 
-from crowdscribe.speech.lexicon import load_lexicon
-from crowdscribe.text.trigrams import UNKNOWN
+from crowdscribe.engines.sphinx.pronunciation.lexicon import load_lexicon
+from crowdscribe.text.ngrams.trigrams import UNKNOWN
 
 
 @pytest.fixture(scope="session")

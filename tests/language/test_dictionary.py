@@ -1,8 +1,12 @@
 import pocketsphinx
 import pytest
 
+from crowdscribe.engines.sphinx.pronunciation.dictionary import (
+    check_dictionary,
+    read_dictionary,
+    write_dictionary,
+)
 from crowdscribe.errors import InputError
-from crowdscribe.speech.dictionary import check_dictionary, read_dictionary, write_dictionary
 
 PHONES = {"R", "IY", "EH", "D"}
 READ = {"read": (("R", "IY", "D"), ("R", "EH", "D"))}

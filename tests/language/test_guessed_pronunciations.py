@@ -4,10 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crowdscribe.speech.dictionary import Dictionary, read_dictionary
-from crowdscribe.speech.letter_to_sound import learn_letter_to_sound
-from crowdscribe.speech.lexicon import Lexicon
-from crowdscribe.speech.spanish_rules import SPANISH_PHONES, spanish_pronunciation
+from crowdscribe.engines.sphinx.pronunciation.dictionary import Dictionary, read_dictionary
+from crowdscribe.engines.sphinx.pronunciation.letter_to_sound import learn_letter_to_sound
+from crowdscribe.engines.sphinx.pronunciation.lexicon import Lexicon
+from crowdscribe.engines.sphinx.pronunciation.spanish_rules import (
+    SPANISH_PHONES,
+    spanish_pronunciation,
+)
 
 
 @pytest.mark.parametrize(

@@ -4,14 +4,14 @@ import numpy as np
 import pocketsphinx
 import pytest
 
+from crowdscribe.audio.files import read_samples
+from crowdscribe.engines.sphinx.language_model.files import write_language_model
+from crowdscribe.engines.sphinx.language_model.mixing import adapt_language_model
+from crowdscribe.engines.sphinx.pronunciation.dictionary import Dictionary
+from crowdscribe.engines.sphinx.pronunciation.lexicon import Lexicon
 from crowdscribe.errors import InputError
-from crowdscribe.speech.audio import read_samples
-from crowdscribe.speech.dictionary import Dictionary
-from crowdscribe.speech.language_model import adapt_language_model
-from crowdscribe.speech.language_model_file import write_language_model
-from crowdscribe.speech.lexicon import Lexicon
-from crowdscribe.text.kneser_ney import kneser_ney
-from crowdscribe.text.trigrams import columns_of
+from crowdscribe.text.ngrams.kneser_ney import kneser_ney
+from crowdscribe.text.ngrams.trigrams import columns_of
 
 RECORDING = Path(__file__).parents[1] / "recordings" / "three-sentences.opus"
 # "rivver" is in no dictionary, so it is recognised only through what is learned from this text.

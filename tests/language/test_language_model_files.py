@@ -6,12 +6,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from crowdscribe.engines.sphinx.language_model.arpa_file import parse_arpa
+from crowdscribe.engines.sphinx.language_model.files import (
+    read_language_model,
+    write_language_model,
+)
+from crowdscribe.engines.sphinx.language_model.trie_file import trie_bytes
 from crowdscribe.errors import InputError
-from crowdscribe.speech.arpa_file import parse_arpa
-from crowdscribe.speech.language_model_file import read_language_model, write_language_model
-from crowdscribe.speech.trie_file import trie_bytes
-from crowdscribe.text.kneser_ney import kneser_ney
-from crowdscribe.text.trigrams import columns_of
+from crowdscribe.text.ngrams.kneser_ney import kneser_ney
+from crowdscribe.text.ngrams.trigrams import columns_of
 
 SECTIONS = [
     "-99 <s> -0.3\n-0.7 </s> 0\n-0.5 sí -0.2\n-0.4 no -0.25",

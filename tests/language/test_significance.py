@@ -3,7 +3,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from crowdscribe.text.significance import Interval, paired_test, rate_interval
+from crowdscribe.text.metrics.significance import Interval, paired_test, rate_interval
 
 
 def test_a_sentence_error_rate_has_the_binomial_interval():

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crowdscribe.text.interpolation import best_weight, interpolate
-from crowdscribe.text.kneser_ney import kneser_ney
+from crowdscribe.text.ngrams.interpolation import best_weight, interpolate
+from crowdscribe.text.ngrams.kneser_ney import kneser_ney
 
 
 def texts(words):

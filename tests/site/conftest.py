@@ -1,8 +1,8 @@
 import pytest
 from django.test import Client
 
-from crowdscribe.accounts.membership import create_project
-from crowdscribe.accounts.models import Project, User
+from crowdscribe.apps.accounts.membership import create_project
+from crowdscribe.apps.accounts.models import Project, User
 
 
 @pytest.fixture(autouse=True)

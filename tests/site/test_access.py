@@ -10,13 +10,13 @@ from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, reverse
 
-from crowdscribe.accounts.membership import create_project
-from crowdscribe.accounts.models import Project, Submission, User
-from crowdscribe.corpus import recognition
-from crowdscribe.hits.models import Visit
+from crowdscribe.apps.accounts.membership import create_project
+from crowdscribe.apps.accounts.models import Project, Submission, User
+from crowdscribe.apps.corpus.speech_models import recognition
+from crowdscribe.apps.hits.models import Visit
 from crowdscribe.platform import urls
+from testkit.furnished_project import furnish
 from tests.site import routes
-from tests.site.furnished import furnish
 from tests.site.routes import PROJECT_RULES, TYPISTS, address, named_rows
 
 OF_THE_SITE = routes.ANYONE | routes.SIGNED_IN | routes.BY_SECRET_LINK | routes.BY_TOKEN

@@ -5,14 +5,14 @@ from decimal import Decimal
 import pytest
 from django.test import Client
 
-from crowdscribe.accounts.models import Role
-from crowdscribe.erasure.transcribers import anonymise
+from crowdscribe.apps.accounts.models import Role
+from crowdscribe.apps.erasure.transcribers import anonymise
+from crowdscribe.apps.hits.recruiting.transcribers import set_profile, start_visit
+from crowdscribe.apps.hits.work.assignments import claim, submit
+from crowdscribe.apps.review import decisions
+from crowdscribe.apps.review.pay.ledger import give_bonus
 from crowdscribe.errors import InputError
-from crowdscribe.hits.assignments import claim, submit
-from crowdscribe.hits.transcribers import set_profile, start_visit
-from crowdscribe.review import decisions
-from crowdscribe.review.ledger import give_bonus
-from tests.site.helpers import answer, launched, response, text_clips, transcriber
+from testkit.site import answer, launched, response, text_clips, transcriber
 from tests.site.test_erasure import places_that_hold
 
 ID = "5f3e9c0a77d1b2c4e6f80912"

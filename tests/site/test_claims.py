@@ -4,10 +4,10 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from crowdscribe.hits.assignments import claim, expire_claims, hold_next, skip, submit
-from crowdscribe.hits.models import Assignment, Hit
-from crowdscribe.jobs.models import Job
-from tests.site.helpers import (
+from crowdscribe.apps.hits.models import Assignment, Hit
+from crowdscribe.apps.hits.work.assignments import claim, expire_claims, hold_next, skip, submit
+from crowdscribe.apps.jobs.models import Job
+from testkit.site import (
     answer,
     counters,
     in_threads,

@@ -10,10 +10,10 @@ from django.db.models import Exists, OuterRef
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from crowdscribe.accounts.compiled_queries import compiled
-from crowdscribe.accounts.models import User
-from crowdscribe.hits.models import Assignment, Hit
-from tests.site.helpers import answer, in_threads, launched, text_clips, transcriber
+from crowdscribe.apps.accounts.compiled_queries import compiled
+from crowdscribe.apps.accounts.models import User
+from crowdscribe.apps.hits.models import Assignment, Hit
+from testkit.site import answer, in_threads, launched, text_clips, transcriber
 
 NAMES = ["ana", "o'brien", "100%s", "nobody", ""]
 

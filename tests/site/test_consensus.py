@@ -5,15 +5,15 @@ from django.urls import reverse
 from django.utils import timezone
 
 from crowdscribe import fuse
+from crowdscribe.apps.consensus.models import Consensus
+from crowdscribe.apps.consensus.tasks import refresh
+from crowdscribe.apps.hits.answers import as_answers, counted
+from crowdscribe.apps.hits.models import Hit
+from crowdscribe.apps.hits.work.assignments import claim, submit
+from crowdscribe.apps.jobs.lifecycle import execute
+from crowdscribe.apps.jobs.models import Job
 from crowdscribe.fusion.settings import METHODS
-from crowdscribe.hits.answers import as_answers, counted
-from crowdscribe.hits.assignments import claim, submit
-from crowdscribe.hits.models import Hit
-from crowdscribe.jobs.lifecycle import execute
-from crowdscribe.jobs.models import Job
-from crowdscribe.reliability.models import Consensus
-from crowdscribe.reliability.tasks import refresh
-from tests.site.helpers import (
+from testkit.site import (
     SENTENCES,
     answer,
     launched,

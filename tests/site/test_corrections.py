@@ -1,11 +1,11 @@
 import pytest
 
 from crowdscribe import fuse
-from crowdscribe.reliability.models import Consensus
-from crowdscribe.reliability.tasks import refresh
-from crowdscribe.review import corrections
+from crowdscribe.apps.consensus.models import Consensus
+from crowdscribe.apps.consensus.tasks import refresh
+from crowdscribe.apps.review import corrections
 from crowdscribe.text.normalise import spoken_words
-from tests.site.helpers import answer, launched, run_jobs, text_clips, transcriber
+from testkit.site import answer, launched, run_jobs, text_clips, transcriber
 
 
 @pytest.fixture

@@ -7,29 +7,29 @@ from django.apps import apps
 from django.core.files.storage import default_storage
 from django.test import Client
 
-from crowdscribe.accounts.membership import create_project
-from crowdscribe.accounts.models import AuditEntry, Project, User
-from crowdscribe.adaptation.dataset import thaw
-from crowdscribe.corpus import recognition
-from crowdscribe.corpus.clip_audio import load_samples, store_samples
-from crowdscribe.corpus.models import Cutting
-from crowdscribe.corpus.recordings import add_recording
-from crowdscribe.erasure.recordings import delete_recording
-from crowdscribe.erasure.transcribers import anonymise
+from crowdscribe.apps.accounts.membership import create_project
+from crowdscribe.apps.accounts.models import AuditEntry, Project, User
+from crowdscribe.apps.consensus import tasks as fusion_tasks
+from crowdscribe.apps.consensus.models import Consensus
+from crowdscribe.apps.corpus.clip_audio import load_samples, store_samples
+from crowdscribe.apps.corpus.models import Cutting
+from crowdscribe.apps.corpus.recordings import add_recording
+from crowdscribe.apps.corpus.speech_models import recognition
+from crowdscribe.apps.erasure.recordings import delete_recording
+from crowdscribe.apps.erasure.transcribers import anonymise
+from crowdscribe.apps.experiments.dataset import thaw
+from crowdscribe.apps.hits.batches.budget import committed
+from crowdscribe.apps.hits.models import Visit
+from crowdscribe.apps.hits.work import assignments
+from crowdscribe.apps.jobs.cache import files_under, read_file
+from crowdscribe.apps.jobs.lifecycle import execute
+from crowdscribe.apps.review import decisions
+from crowdscribe.apps.review.pay.balances import balances
+from crowdscribe.apps.review.pay.payouts import make_payout
+from crowdscribe.audio.files import read_samples
 from crowdscribe.errors import InputError
-from crowdscribe.hits import assignments
-from crowdscribe.hits.budget import committed
-from crowdscribe.hits.models import Visit
-from crowdscribe.jobs.cache import files_under, read_file
-from crowdscribe.jobs.lifecycle import execute
-from crowdscribe.reliability import tasks as fusion_tasks
-from crowdscribe.reliability.models import Consensus
-from crowdscribe.review import decisions
-from crowdscribe.review.balances import balances
-from crowdscribe.review.payouts import make_payout
-from crowdscribe.speech.audio import read_samples
-from tests.site.furnished import MARKETPLACE_ID, TEXTS, furnish
-from tests.site.helpers import (
+from testkit.furnished_project import MARKETPLACE_ID, TEXTS, furnish
+from testkit.site import (
     RECORDING,
     answer,
     launched,

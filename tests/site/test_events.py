@@ -12,15 +12,15 @@ from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
-from crowdscribe.accounts.models import Role
-from crowdscribe.captioning import events
-from crowdscribe.captioning.forms import EventForm
-from crowdscribe.captioning.models import Event, Typed
-from crowdscribe.captioning.tickets import read_ticket
+from crowdscribe.apps.accounts.models import Role
+from crowdscribe.apps.events import lifecycle
+from crowdscribe.apps.events.forms import EventForm
+from crowdscribe.apps.events.models import Event, Typed
+from crowdscribe.apps.events.tickets import read_ticket
+from crowdscribe.apps.hits.recruiting.transcribers import guest
 from crowdscribe.captions.words import TypedWord
 from crowdscribe.errors import InputError
-from crowdscribe.hits.transcribers import guest
-from tests.site.helpers import member, run_jobs
+from testkit.site import member, run_jobs
 
 
 @pytest.fixture
@@ -34,7 +34,7 @@ def act(client, event, action, **data):
 
 
 def typist_who_typed(event, name, text, start=2, seconds=0):
-    typist = events.join(event, guest(event.project, name))
+    typist = lifecycle.join(event, guest(event.project, name))
     event.typists.filter(pk=typist.pk).update(seconds=seconds)
     for number, word in enumerate(text.split()):
         typist.words.create(stream="s", number=number, time=start + number / 2, word=word)
@@ -42,9 +42,9 @@ def typist_who_typed(event, name, text, start=2, seconds=0):
 
 
 def finish(event):
-    events.start(event, None)
+    lifecycle.start(event, None)
     Event.objects.update(started_at=F("started_at") - timedelta(minutes=1))
-    events.end(event, None)
+    lifecycle.end(event, None)
     event.project.jobs.update(due_at=timezone.now())
     run_jobs()
 
@@ -96,9 +96,9 @@ def test_time_is_paid_once_however_often_the_event_is_aligned(event):
     typist_who_typed(event, "ann", "hello", seconds=600)
     typist_who_typed(event, "idle", "")
     finish(event)
-    events.align(event)
+    lifecycle.align(event)
     run_jobs()
-    events.delete(event, None)
+    lifecycle.delete(event, None)
     assert list(event.project.ledger.values_list("transcriber__name", "mills")) == [("ann", 3000)]
 
 
@@ -113,8 +113,8 @@ def test_a_removed_typists_words_leave_the_finished_captions(event, requester):
 
 
 def test_a_guest_is_never_taken_for_a_simulated_typist_of_the_same_name(event):
-    events.add_simulated_typing(event, [TypedWord("sim-1", 1, "hello")])
-    assert events.join(event, guest(event.project, "sim-1")).name != "sim-1"
+    lifecycle.add_simulated_typing(event, [TypedWord("sim-1", 1, "hello")])
+    assert lifecycle.join(event, guest(event.project, "sim-1")).name != "sim-1"
 
 
 def test_a_guest_keeps_their_place_and_takes_nobody_elses(event):
@@ -136,7 +136,7 @@ def test_a_member_types_under_their_own_name_unless_blocked(event, as_user):
 
 
 def test_a_full_event_turns_a_guest_away_without_a_trace(event, monkeypatch):
-    monkeypatch.setattr(events, "MAX_TYPISTS", 0)
+    monkeypatch.setattr(lifecycle, "MAX_TYPISTS", 0)
     response = Client().post(reverse("live-type", args=[event.typist_token]), {"name": "Ann"})
     assert "all the typists" in response.text
     assert not event.project.transcribers.exists()
@@ -174,14 +174,14 @@ def test_pages_may_reach_a_live_role_elsewhere(event, settings):
 
 def test_a_replay_ended_early_shows_and_pays_for_nothing_more(event, requester):
     with pytest.raises(InputError, match="simulated"):
-        events.replay_again(event)
+        lifecycle.replay_again(event)
     Event.objects.update(simulated=True)
     event.refresh_from_db()
-    events.add_simulated_typing(
+    lifecycle.add_simulated_typing(
         event, [TypedWord("sim-1", 5, "early"), TypedWord("sim-1", 99, "late")]
     )
     finish(event)
     assert downloaded(requester, event, "txt") == "early\n"
     assert not event.project.ledger.exists()
-    again = events.replay_again(event)
+    again = lifecycle.replay_again(event)
     assert Typed.objects.filter(typist__event=again).count() == 2

@@ -10,22 +10,22 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pocketsphinx import Decoder
 
-from crowdscribe.adaptation import experiments, tasks
-from crowdscribe.adaptation.dataset import freeze, read_json, thaw, write_json
-from crowdscribe.adaptation.plan import Plan, System
-from crowdscribe.adaptation.splits import split
-from crowdscribe.adaptation.transcripts import Source, TrainingText
-from crowdscribe.adaptation.tuning import lowest
-from crowdscribe.corpus import recognition
-from crowdscribe.corpus.models import StoredModel
-from crowdscribe.exchange.importing import import_answers
+from crowdscribe.apps.consensus.models import Consensus
+from crowdscribe.apps.consensus.tasks import refresh
+from crowdscribe.apps.corpus.models import StoredModel
+from crowdscribe.apps.corpus.speech_models import recognition
+from crowdscribe.apps.exchange.imports.answer_rows import import_answers
+from crowdscribe.apps.experiments import lifecycle, tasks
+from crowdscribe.apps.experiments.dataset import freeze, read_json, thaw, write_json
+from crowdscribe.apps.experiments.plan import Plan, System
+from crowdscribe.apps.experiments.splits import split
+from crowdscribe.apps.experiments.steps.training_text import Source, TrainingText
+from crowdscribe.apps.experiments.steps.tuning import lowest
+from crowdscribe.apps.hits.models import Assignment
+from crowdscribe.apps.jobs.lifecycle import execute
 from crowdscribe.formats.answer import Answer
-from crowdscribe.hits.models import Assignment
-from crowdscribe.jobs.lifecycle import execute
-from crowdscribe.reliability.models import Consensus
-from crowdscribe.reliability.tasks import refresh
 from crowdscribe.text.normalise import spoken_form
-from tests.site.helpers import SENTENCES, body, queued, rows_of, run_jobs, spoken_clips, upload
+from testkit.site import SENTENCES, body, queued, rows_of, run_jobs, spoken_clips, upload
 
 WEIGHTED = System("weighted", "per-phone")
 
@@ -53,7 +53,7 @@ def quick_decoding(monkeypatch):
 
 
 def run(project, *systems, **options):
-    experiment = experiments.start(project, "Trial", Plan(list(systems), **options), None)
+    experiment = lifecycle.start(project, "Trial", Plan(list(systems), **options), None)
     run_jobs()
     experiment = project.experiments.get(pk=experiment.pk)
     assert experiment.job.error == ""
@@ -124,7 +124,7 @@ def test_nothing_from_gold_dev_or_test_reaches_the_models(answered, quick_decodi
     answered.cached_results.all().delete()
     second = run(answered, *systems, **plan)
     assert models_of(second) == models_of(first)
-    assert experiments.reference_used(second) == "gold"
+    assert lifecycle.reference_used(second) == "gold"
     Assignment.objects.filter(clip=parts["train"]).update(text="a changed training answer")
     assert models_of(run(answered, WEIGHTED))[0][2] != models_of(first)[1][2]
 
@@ -146,13 +146,13 @@ def test_a_repeat_gives_the_same_models_in_any_order_of_work(answered, quick_dec
     first = run(answered, WEIGHTED, System("best", "best"), System("random", "global"), seed=4)
     Assignment.objects.update(text="answers have changed since")
     answered.cached_results.all().delete()
-    again = experiments.repeat(first, owner)
+    again = lifecycle.repeat(first, owner)
     while job := queued().last():
         execute(job.pk)
     again.refresh_from_db()
     assert len(models_of(first)) == 3
     assert models_of(again) == models_of(first)
-    assert experiments.table(again) == experiments.table(first)
+    assert lifecycle.table(again) == lifecycle.table(first)
 
 
 def test_no_model_is_recommended_without_a_win_on_dev(answered, quick_decoding, requester):
@@ -174,7 +174,7 @@ def test_a_model_is_recommended_only_if_the_test_bears_out_its_win_on_dev(
     answered, monkeypatch, requester, better_on, test_clips, verdict
 ):
     plan = Plan([WEIGHTED])
-    samples = experiments.split_samples(answered, plan)
+    samples = lifecycle.split_samples(answered, plan)
     part_of = {sample.sound: sample.part for sample in samples}
     content = read_json(freeze(answered, plan))
     test = next(sample for sample in content["samples"] if sample["part"] == "test")
@@ -250,7 +250,7 @@ def test_the_form_refuses_what_cannot_be_done(answered, requester, changes, mess
 
 def test_the_form_opens_with_an_earlier_experiments_settings(answered, requester):
     plan = Plan([System("rover", "global")], seed=7, least_confidence=1)
-    earlier = experiments.start(answered, "Too strict", plan, None)
+    earlier = lifecycle.start(answered, "Too strict", plan, None)
     page = requester.get(reverse("new-experiment", args=["talks"]), {"like": earlier.pk})
     initial = page.context["form"].initial
     assert (initial["systems"], initial["seed"]) == (["rover-global"], 7)

@@ -13,19 +13,20 @@ from django.core.files.storage import default_storage
 from django.urls import reverse
 from praatio import textgrid
 
-from crowdscribe.corpus.clip_audio import load_samples, store_samples
-from crowdscribe.exchange import transfers, word_times
-from crowdscribe.exchange.importing import import_answers
+from crowdscribe.apps.consensus.models import Consensus
+from crowdscribe.apps.consensus.tasks import refresh
+from crowdscribe.apps.corpus.clip_audio import load_samples, store_samples
+from crowdscribe.apps.exchange import transfers
+from crowdscribe.apps.exchange.exports import word_times
+from crowdscribe.apps.exchange.imports.answer_rows import import_answers
+from crowdscribe.apps.hits.answers import as_answers, counted
+from crowdscribe.apps.hits.models import Assignment
+from crowdscribe.apps.review.corrections import correct
+from crowdscribe.audio.files import SAMPLE_RATE, read_samples
 from crowdscribe.formats.answer import Answer
-from crowdscribe.formats.answers import read_answers
-from crowdscribe.hits.answers import as_answers, counted
-from crowdscribe.hits.models import Assignment
-from crowdscribe.reliability.models import Consensus
-from crowdscribe.reliability.tasks import refresh
-from crowdscribe.review.corrections import correct
-from crowdscribe.speech.audio import SAMPLE_RATE, read_samples
+from crowdscribe.formats.answer_table import read_answers
 from crowdscribe.text.normalise import spoken_form
-from tests.site.helpers import SENTENCES, body, rows_of, run_jobs, spoken_clips, text_clips
+from testkit.site import SENTENCES, body, rows_of, run_jobs, spoken_clips, text_clips
 
 TYPED = ['=SUM(A1) "oui"', "Ça <b>va</b> --> bien"]
 SAID = [spoken_form(row["text"]) for row in SENTENCES]

@@ -6,16 +6,16 @@ from decimal import Decimal
 import pytest
 from django.test import Client
 
-from crowdscribe.accounts.membership import remove
-from crowdscribe.erasure.recordings import delete_recording
-from crowdscribe.hits.assignments import amend, claim, submit
-from crowdscribe.hits.models import Assignment
-from crowdscribe.hits.transcribers import set_profile, start_visit
-from crowdscribe.jobs.lifecycle import execute
-from crowdscribe.reliability.models import Consensus
-from crowdscribe.review import decisions, queue
-from crowdscribe.review.ledger import give_bonus
-from tests.site.helpers import answer, launched, response, run_jobs, text_clips, transcriber
+from crowdscribe.apps.accounts.membership import remove
+from crowdscribe.apps.consensus.models import Consensus
+from crowdscribe.apps.erasure.recordings import delete_recording
+from crowdscribe.apps.hits.models import Assignment
+from crowdscribe.apps.hits.recruiting.transcribers import set_profile, start_visit
+from crowdscribe.apps.hits.work.assignments import amend, claim, submit
+from crowdscribe.apps.jobs.lifecycle import execute
+from crowdscribe.apps.review import decisions, queue
+from crowdscribe.apps.review.pay.ledger import give_bonus
+from testkit.site import answer, launched, response, run_jobs, text_clips, transcriber
 
 REVIEW, EARNINGS = "/projects/talks/review/", "/projects/talks/earnings/"
 

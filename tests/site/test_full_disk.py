@@ -7,7 +7,7 @@ import sqlite3
 import pytest
 from django.db import OperationalError
 
-from crowdscribe.accounts import membership, sessions
+from crowdscribe.apps.accounts import membership, sessions
 from crowdscribe.platform import disk
 
 

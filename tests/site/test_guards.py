@@ -8,12 +8,12 @@ from django.db import OperationalError
 from django.test import Client
 from django.utils import timezone
 
-from crowdscribe.accounts.models import User
-from crowdscribe.corpus import clip_audio
-from crowdscribe.jobs.models import Job
-from crowdscribe.jobs.outages import StorageUnreachable
-from crowdscribe.reliability.tasks import refresh
-from tests.site.helpers import member, spoken_clips
+from crowdscribe.apps.accounts.models import User
+from crowdscribe.apps.consensus.tasks import refresh
+from crowdscribe.apps.corpus import clip_audio
+from crowdscribe.apps.jobs.models import Job
+from crowdscribe.apps.jobs.outages import StorageUnreachable
+from testkit.site import member, spoken_clips
 
 
 class Unreadable:

@@ -6,12 +6,12 @@ import zipfile
 import pytest
 from django.urls import reverse
 
+from crowdscribe.apps.consensus.models import Consensus
+from crowdscribe.apps.exchange.imports import audio, importer
+from crowdscribe.apps.hits.answers import counted
+from crowdscribe.apps.hits.models import Assignment, Hit
 from crowdscribe.errors import InputError
-from crowdscribe.exchange import importer, sounds
-from crowdscribe.hits.answers import counted
-from crowdscribe.hits.models import Assignment, Hit
-from crowdscribe.reliability.models import Consensus
-from tests.site.helpers import RECORDING, run_jobs, upload
+from testkit.site import RECORDING, run_jobs, upload
 
 HEADER = "HITId,AssignmentId,WorkerId,AssignmentStatus,WorkTimeInSeconds,Input.url,Answer.t\n"
 ONE, TWO = "https://example.org/talk+1.mp3", "https://example.org/two.mp3"
@@ -115,13 +115,13 @@ def test_one_damaged_sound_imports_nothing(project, requester, send, confirm, se
 def test_discarding_a_running_import_deletes_the_sounds_that_it_had_stored(
     project, requester, send, confirm, settings, monkeypatch
 ):
-    page, store = send(audio=zipped({"two.opus": RECORDING.read_bytes()})), sounds.store_samples
+    page, store = send(audio=zipped({"two.opus": RECORDING.read_bytes()})), audio.store_samples
 
     def store_then_discard(*arguments):
         requester.post(f"{page}discard/")
         return store(*arguments)
 
-    monkeypatch.setattr(sounds, "store_samples", store_then_discard)
+    monkeypatch.setattr(audio, "store_samples", store_then_discard)
     confirm(page)
     assert not project.clips.exists() and stored_files(settings) == []
 

@@ -3,10 +3,10 @@ from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
-from crowdscribe.accounts import first_administrator
-from crowdscribe.accounts.membership import create_project
-from crowdscribe.accounts.models import Project, Role, User
-from tests.site.helpers import member
+from crowdscribe.apps.accounts import first_administrator
+from crowdscribe.apps.accounts.membership import create_project
+from crowdscribe.apps.accounts.models import Project, Role, User
+from testkit.site import member
 
 
 def sign_up(url, name):

@@ -5,16 +5,16 @@ import pytest
 from django.db import DatabaseError, OperationalError, connection
 from django.utils import timezone
 
+from crowdscribe.apps.jobs import kinds, lifecycle
+from crowdscribe.apps.jobs.inline import run_to_end
+from crowdscribe.apps.jobs.kinds import job_kind
+from crowdscribe.apps.jobs.liveness import showing_life
+from crowdscribe.apps.jobs.models import Job, Queue, Status
+from crowdscribe.apps.jobs.outages import StorageUnreachable, missing_service
+from crowdscribe.apps.jobs.run import Interrupted
+from crowdscribe.apps.jobs.sweeper import put_back_stopped_here, sweep
 from crowdscribe.errors import InputError
-from crowdscribe.jobs import kinds, lifecycle
-from crowdscribe.jobs.inline import run_to_end
-from crowdscribe.jobs.kinds import job_kind
-from crowdscribe.jobs.liveness import showing_life
-from crowdscribe.jobs.models import Job, Queue, Status
-from crowdscribe.jobs.outages import StorageUnreachable, missing_service
-from crowdscribe.jobs.run import Interrupted
-from crowdscribe.jobs.sweeper import put_back_stopped_here, sweep
-from tests.site.helpers import queued, run_jobs
+from testkit.site import queued, run_jobs
 
 calls = []
 broken = set()

@@ -7,18 +7,18 @@ import numpy as np
 import pytest
 from django.urls import reverse
 
-from crowdscribe.accounts.models import Project
-from crowdscribe.erasure.transcribers import anonymise
-from crowdscribe.exchange import transfers
-from crowdscribe.exchange.export_request import ExportRequest
-from crowdscribe.exchange.importer import Importer, project_to_fill
-from crowdscribe.exchange.sounds import sound_alike
-from crowdscribe.formats.answers import read_answer_table
-from crowdscribe.hits.models import Assignment
-from crowdscribe.reliability.models import Consensus
-from crowdscribe.review import decisions
-from crowdscribe.speech.audio import SAMPLE_RATE, flac_bytes, playback_bytes, read_samples
-from tests.site.helpers import RECORDING, counters, in_threads, run_jobs, upload
+from crowdscribe.apps.accounts.models import Project
+from crowdscribe.apps.consensus.models import Consensus
+from crowdscribe.apps.erasure.transcribers import anonymise
+from crowdscribe.apps.exchange import transfers
+from crowdscribe.apps.exchange.exports.request import ExportRequest
+from crowdscribe.apps.exchange.imports.audio import sound_alike
+from crowdscribe.apps.exchange.imports.importer import Importer, project_to_fill
+from crowdscribe.apps.hits.models import Assignment
+from crowdscribe.apps.review import decisions
+from crowdscribe.audio.files import SAMPLE_RATE, flac_bytes, playback_bytes, read_samples
+from crowdscribe.formats.answer_table import read_answer_table
+from testkit.site import RECORDING, counters, in_threads, run_jobs, upload
 from tests.site.test_erasure import places_that_hold
 from tests.site.test_imports import HEADER, ONE, RESULTS, confirm, send, zipped  # noqa: F401
 

@@ -1,8 +1,8 @@
 import pytest
 from django.urls import reverse
 
-from crowdscribe.hits.models import Batch, Hit, WorkSettings
-from tests.site.helpers import text_clips
+from crowdscribe.apps.hits.models import Batch, Hit, WorkSettings
+from testkit.site import text_clips
 
 FORM = {
     "name": "First",

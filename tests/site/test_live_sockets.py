@@ -19,11 +19,11 @@ from django.db import connection, transaction
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
-from crowdscribe.captioning import events
-from crowdscribe.captioning.models import Event, Typed
-from crowdscribe.captioning.tickets import SOCKET_PATH, Ticket
+from crowdscribe.apps.events import lifecycle
+from crowdscribe.apps.events.models import Event, Typed
+from crowdscribe.apps.events.tickets import SOCKET_PATH, Ticket
+from crowdscribe.apps.hits.recruiting.transcribers import guest
 from crowdscribe.captions.words import TypedWord
-from crowdscribe.hits.transcribers import guest
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -105,7 +105,7 @@ def close_code(page):
 
 
 def started(event, page):
-    events.start(event, None)
+    lifecycle.start(event, None)
     until(page, "status", lambda message: message["status"] == "live")
 
 
@@ -126,7 +126,7 @@ def read(viewer, last_word, kinds=("fixed",)):
 
 
 def test_a_kill_in_mid_event_loses_no_word_and_doubles_none(live, event):
-    ann = events.join(event, guest(event.project, "ann"))
+    ann = lifecycle.join(event, guest(event.project, "ann"))
     started(event, live.host(event))
     page, opening = live.typist(event, ann), timed("good morning")
     send(page, opening)
@@ -148,7 +148,7 @@ def test_a_kill_in_mid_event_loses_no_word_and_doubles_none(live, event):
 
 
 def test_captions_do_not_wait_for_a_locked_database(live, event):
-    ann = events.join(event, guest(event.project, "ann"))
+    ann = lifecycle.join(event, guest(event.project, "ann"))
     started(event, live.host(event))
     page, viewer = live.typist(event, ann), live.viewer(event)
     until(page, "status"), until(viewer, "status")
@@ -162,7 +162,7 @@ def test_captions_do_not_wait_for_a_locked_database(live, event):
 
 
 def test_a_socket_does_only_what_its_ticket_allows(live, event):
-    ann = events.join(event, guest(event.project, "ann"))
+    ann = lifecycle.join(event, guest(event.project, "ann"))
     host = live.host(event)
     started(event, host)
     assert close_code(live.open("no ticket")) == 4403
@@ -179,7 +179,7 @@ def test_a_socket_does_only_what_its_ticket_allows(live, event):
     assert Typed.objects.order_by("number").first().word == "nul"
     assert Typed.objects.order_by("time").last().time < 120
 
-    events.revoke_link(event, None, "typist")
+    lifecycle.revoke_link(event, None, "typist")
     assert close_code(page) == 4403
     event.project.memberships.all().delete()
     assert close_code(host) == 4403
@@ -191,7 +191,7 @@ def test_a_recording_plays_as_if_live_and_the_event_ends_with_it(live, project):
     event = project.events.create(
         name="Replay", sound="recording", recording=recording, simulated=True
     )
-    events.add_simulated_typing(event, [TypedWord("sim-1", 13.5, "goodbye")])
+    lifecycle.add_simulated_typing(event, [TypedWord("sim-1", 13.5, "goodbye")])
     host, viewer = live.host(event), live.viewer(event)
     until(host, "report", lambda report: report["recogniser"] == "listening")
     started(event, host)

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from django.urls import reverse
 
-from crowdscribe.exchange.importing import import_answers
+from crowdscribe.apps.consensus.models import Consensus
+from crowdscribe.apps.consensus.tasks import refresh
+from crowdscribe.apps.exchange.imports.answer_rows import import_answers
 from crowdscribe.formats.answer import Answer
-from crowdscribe.reliability.models import Consensus
-from crowdscribe.reliability.tasks import refresh
-from tests.site.helpers import body, run_jobs, text_clips
+from testkit.site import body, run_jobs, text_clips
 
 PAGE = reverse("export", args=["talks"])
 
@@ -47,7 +47,9 @@ def test_plain_text_marks_each_hole(partly, requester):
 
 @pytest.mark.parametrize("file_format", ["srt", "textgrid", "nemo"])
 def test_a_prepared_file_lists_what_it_lacks(project, partly, requester, file_format, monkeypatch):
-    monkeypatch.setattr("crowdscribe.exchange.exporting.load_samples", lambda _: np.zeros(9, "i2"))
+    monkeypatch.setattr(
+        "crowdscribe.apps.exchange.exports.exporter.load_samples", lambda _: np.zeros(9, "i2")
+    )
     project.recordings.create(name="uncut")
     asked(requester, file_format)
     run_jobs()

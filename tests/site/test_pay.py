@@ -6,18 +6,18 @@ from decimal import Decimal
 import pytest
 from django.urls import reverse
 
+from crowdscribe.apps.consensus.models import Consensus
+from crowdscribe.apps.hits.batches.budget import committed
+from crowdscribe.apps.hits.batches.lifecycle import State, extend, set_state, unlaunched
+from crowdscribe.apps.hits.models import Assignment, WorkSettings
+from crowdscribe.apps.hits.work.assignments import claim, expire_claims, hold_next, skip, submit
+from crowdscribe.apps.review import decisions
+from crowdscribe.apps.review.decisions import approve, reject
+from crowdscribe.apps.review.pay.balances import balances
+from crowdscribe.apps.review.pay.ledger import credit_time, give_bonus
+from crowdscribe.apps.review.pay.payouts import make_payout, payout_file
 from crowdscribe.errors import InputError
-from crowdscribe.hits.assignments import claim, expire_claims, hold_next, skip, submit
-from crowdscribe.hits.batches import State, extend, set_state, unlaunched
-from crowdscribe.hits.budget import committed
-from crowdscribe.hits.models import Assignment, WorkSettings
-from crowdscribe.reliability.models import Consensus
-from crowdscribe.review import decisions
-from crowdscribe.review.balances import balances
-from crowdscribe.review.decisions import approve, reject
-from crowdscribe.review.ledger import credit_time, give_bonus
-from crowdscribe.review.payouts import make_payout, payout_file
-from tests.site.helpers import (
+from testkit.site import (
     answer,
     body,
     counters,

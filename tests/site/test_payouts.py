@@ -9,19 +9,19 @@ import pytest
 from django.apps import apps
 from django.utils import translation
 
-from crowdscribe.accounts.currencies import format_money
-from crowdscribe.accounts.forms import ProjectForm
-from crowdscribe.erasure.recordings import delete_recording
-from crowdscribe.erasure.transcribers import anonymise
+from crowdscribe.apps.accounts.currencies import format_money
+from crowdscribe.apps.accounts.forms import ProjectForm
+from crowdscribe.apps.erasure.recordings import delete_recording
+from crowdscribe.apps.erasure.transcribers import anonymise
+from crowdscribe.apps.hits.recruiting.transcribers import set_profile, start_visit
+from crowdscribe.apps.hits.work.assignments import claim, submit
+from crowdscribe.apps.review.decisions import approve
+from crowdscribe.apps.review.models import Anonymised
+from crowdscribe.apps.review.pay.balances import balances
+from crowdscribe.apps.review.pay.ledger import give_bonus
+from crowdscribe.apps.review.pay.payouts import files_of, make_payout, payout_file
 from crowdscribe.errors import InputError
-from crowdscribe.hits.assignments import claim, submit
-from crowdscribe.hits.transcribers import set_profile, start_visit
-from crowdscribe.review.balances import balances
-from crowdscribe.review.decisions import approve
-from crowdscribe.review.ledger import give_bonus
-from crowdscribe.review.models import Anonymised
-from crowdscribe.review.payouts import files_of, make_payout, payout_file
-from tests.site.helpers import answer, body, launched, response, rows_of, text_clips, transcriber
+from testkit.site import answer, body, launched, response, rows_of, text_clips, transcriber
 
 ANA, BO, PAY = "a" * 24, "b" * 24, "/projects/talks/pay/"
 
@@ -125,7 +125,7 @@ def test_rows_from_before_studies_learn_their_visit_and_who_is_anonymised(projec
     give_bonus(visit.transcriber, Decimal(1), "Thanks", "key", None)
     project.ledger.update(visit=None)
     Anonymised.objects.all().delete()
-    migration = import_module("crowdscribe.review.migrations.0003_fill_studies_and_anonymised")
+    migration = import_module("crowdscribe.apps.review.migrations.0003_fill_studies_and_anonymised")
     migration.fill(apps, None)
     assert dict(project.ledger.values_list("kind", "visit")) == {"reward": visit.pk, "bonus": None}
     assert Anonymised.objects.get().transcriber == gone

@@ -2,9 +2,9 @@ import pytest
 from django.test import Client
 from django.urls import reverse
 
-from crowdscribe.hits.models import Assignment, Visit
-from crowdscribe.review.decisions import set_blocked
-from tests.site.helpers import answer, launched, text_clips, transcriber
+from crowdscribe.apps.hits.models import Assignment, Visit
+from crowdscribe.apps.review.decisions import set_blocked
+from testkit.site import answer, launched, text_clips, transcriber
 
 WORK, EARNINGS = "/projects/talks/work/", "/projects/talks/earnings/"
 PID = "5f00aa11bb22cc33dd44ee55"

@@ -4,12 +4,18 @@ import re
 import pytest
 from django.urls import reverse
 
-from crowdscribe.hits import offers
-from crowdscribe.hits.assignments import claim, expire_claims, submit
-from crowdscribe.hits.batches import State, checks_among, set_state, settle_reports, unlaunched
-from crowdscribe.hits.models import Assignment
-from crowdscribe.review.decisions import reject, set_blocked
-from tests.site.helpers import (
+from crowdscribe.apps.hits.batches.lifecycle import (
+    State,
+    checks_among,
+    set_state,
+    settle_reports,
+    unlaunched,
+)
+from crowdscribe.apps.hits.models import Assignment
+from crowdscribe.apps.hits.work import offers
+from crowdscribe.apps.hits.work.assignments import claim, expire_claims, submit
+from crowdscribe.apps.review.decisions import reject, set_blocked
+from testkit.site import (
     answer,
     counters,
     launched,

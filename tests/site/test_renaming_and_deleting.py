@@ -6,20 +6,20 @@ import pytest
 from django.apps import apps
 from django.urls import reverse
 
-from crowdscribe.adaptation import experiments
-from crowdscribe.adaptation.dataset import freeze, thaw
-from crowdscribe.adaptation.deletion import FOLDERS
-from crowdscribe.adaptation.plan import Plan
-from crowdscribe.adaptation.transcripts import TrainingText
-from crowdscribe.corpus import recognition
-from crowdscribe.corpus.models import Cutting
-from crowdscribe.corpus.recordings import add_recording
-from crowdscribe.exchange.importing import import_answers
+from crowdscribe.apps.consensus.tasks import refresh
+from crowdscribe.apps.corpus.models import Cutting
+from crowdscribe.apps.corpus.recordings import add_recording
+from crowdscribe.apps.corpus.speech_models import recognition
+from crowdscribe.apps.exchange.imports.answer_rows import import_answers
+from crowdscribe.apps.experiments import lifecycle
+from crowdscribe.apps.experiments.dataset import freeze, thaw
+from crowdscribe.apps.experiments.deletion import FOLDERS
+from crowdscribe.apps.experiments.plan import Plan
+from crowdscribe.apps.experiments.steps.training_text import TrainingText
+from crowdscribe.apps.jobs.cache import files_under
+from crowdscribe.apps.jobs.lifecycle import execute
 from crowdscribe.formats.answer import Answer
-from crowdscribe.jobs.cache import files_under
-from crowdscribe.jobs.lifecycle import execute
-from crowdscribe.reliability.tasks import refresh
-from tests.site.helpers import SENTENCES, queued, run_jobs, spoken_clips, upload
+from testkit.site import SENTENCES, queued, run_jobs, spoken_clips, upload
 from tests.site.test_experiments import WEIGHTED, models_of, run
 
 DELETE_IMPORTED = "/projects/talks/recordings/imported/delete/"
@@ -44,7 +44,7 @@ def files_of_experiments(project):
 
 def test_a_deleted_experiment_takes_only_the_files_that_no_other_has(answered, requester, owner):
     first = run(answered, WEIGHTED)
-    again = experiments.repeat(first, owner)
+    again = lifecycle.repeat(first, owner)
     run_jobs()
     [model] = models_of(first)
     requester.post(page("put-to-work", first.results.last().speech_models.get()))
@@ -53,7 +53,7 @@ def test_a_deleted_experiment_takes_only_the_files_that_no_other_has(answered, r
     run_jobs()
     assert files_of_experiments(answered) == {again.data, model[2]}
     assert [model.at_work for model in answered.speech_models.all()] == [False]
-    assert experiments.next_name(answered) == "Experiment 2"
+    assert lifecycle.next_name(answered) == "Experiment 2"
     requester.post(page("delete-experiment", again))
     run_jobs()
     assert files_of_experiments(answered) == set()
@@ -63,7 +63,7 @@ def test_a_deleted_experiment_takes_only_the_files_that_no_other_has(answered, r
 
 def test_a_cancelled_experiment_can_be_resumed_after_another_is_deleted(answered, requester):
     other = run(answered, WEIGHTED, seed=1)
-    paused = experiments.start(answered, "Paused", Plan([WEIGHTED]), None)
+    paused = lifecycle.start(answered, "Paused", Plan([WEIGHTED]), None)
     while not answered.jobs.filter(parent=paused.job, kind="adaptation.train").exists():
         execute(queued().first().pk)
     requester.post(page("cancel-experiment", paused))
@@ -116,7 +116,7 @@ def test_the_training_audio_is_what_least_confidence_leaves(answered, requester)
     del experiment.findings["training_seconds"]
     experiment.save()
     experiment.results.exclude(system="baseline").update(recommended=True)
-    migration = import_module("crowdscribe.adaptation.migrations.0002_evidence")
+    migration = import_module("crowdscribe.apps.experiments.migrations.0002_evidence")
     migration.note_training_audio(apps, None)
     migration.ask_for_evidence(apps, None)
     stored = answered.experiments.get()

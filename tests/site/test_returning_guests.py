@@ -2,8 +2,8 @@ from django.conf import settings
 from django.test import Client
 from django.urls import reverse
 
-from crowdscribe.accounts.membership import create_project
-from crowdscribe.accounts.models import Project
+from crowdscribe.apps.accounts.membership import create_project
+from crowdscribe.apps.accounts.models import Project
 
 
 def typists_link(project):

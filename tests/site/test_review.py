@@ -4,14 +4,20 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
+from crowdscribe.apps.consensus.models import Consensus
+from crowdscribe.apps.hits.batches.lifecycle import extend
+from crowdscribe.apps.hits.models import Assignment
+from crowdscribe.apps.hits.work.assignments import Response, amend, claim, submit
+from crowdscribe.apps.review import decisions, queue
+from crowdscribe.apps.review.decisions import (
+    appeal,
+    approve,
+    approve_overdue,
+    reject,
+    uphold_rejection,
+)
 from crowdscribe.errors import InputError
-from crowdscribe.hits.assignments import Response, amend, claim, submit
-from crowdscribe.hits.batches import extend
-from crowdscribe.hits.models import Assignment
-from crowdscribe.reliability.models import Consensus
-from crowdscribe.review import decisions, queue
-from crowdscribe.review.decisions import appeal, approve, approve_overdue, reject, uphold_rejection
-from tests.site.helpers import (
+from testkit.site import (
     SENTENCES,
     answer,
     counters,

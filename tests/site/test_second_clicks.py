@@ -3,9 +3,9 @@ from copy import deepcopy
 
 from django.test import Client
 
-from crowdscribe.accounts.membership import invite
-from crowdscribe.accounts.models import Submission, User
-from tests.site.helpers import in_threads
+from crowdscribe.apps.accounts.membership import invite
+from crowdscribe.apps.accounts.models import Submission, User
+from testkit.site import in_threads
 
 PEOPLE = "/projects/talks/people/"
 

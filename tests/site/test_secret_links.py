@@ -5,9 +5,9 @@ from django.conf import settings as site_settings
 from django.contrib.sessions.models import Session
 from django.test import Client
 
-from crowdscribe.accounts.membership import invite
-from crowdscribe.accounts.models import Invitation
-from crowdscribe.accounts.secret_links import as_stored
+from crowdscribe.apps.accounts.membership import invite
+from crowdscribe.apps.accounts.models import Invitation
+from crowdscribe.apps.accounts.secret_links import as_stored
 from crowdscribe.platform.backups.saving import save
 
 

@@ -7,9 +7,9 @@ from django.db import connection
 from django.test import Client, RequestFactory
 from django.utils import timezone
 
-from crowdscribe.accounts.models import Allowance, User
-from crowdscribe.accounts.signing_in import reset_link
-from crowdscribe.accounts.throttle import Rate, Throttled, address_of
+from crowdscribe.apps.accounts.models import Allowance, User
+from crowdscribe.apps.accounts.signing_in import reset_link
+from crowdscribe.apps.accounts.throttle import Rate, Throttled, address_of
 
 PASSWORD, NEW = "a long walk by the river", "another day at the sea"
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import polib
 
 import crowdscribe
-from crowdscribe.hits.assignments import claim
-from crowdscribe.hits.default_texts import CONSENT
-from tests.site.helpers import launched, text_clips, transcriber
+from crowdscribe.apps.hits.default_texts import CONSENT
+from crowdscribe.apps.hits.work.assignments import claim
+from testkit.site import launched, text_clips, transcriber
 
 PACKAGE = Path(crowdscribe.__file__).parent
 CATALOGUE = Path("locale/es/LC_MESSAGES/django.po")

@@ -9,14 +9,14 @@ from django.urls import reverse
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crowdscribe.corpus.model_archives import add_model
-from crowdscribe.corpus.model_parts import load, zip_of
-from crowdscribe.corpus.model_upload import unpack
-from crowdscribe.corpus.speech_models import base_models
+from crowdscribe.apps.corpus.speech_models.archives import add_model
+from crowdscribe.apps.corpus.speech_models.choice import base_models
+from crowdscribe.apps.corpus.speech_models.stored_files import load, zip_of
+from crowdscribe.apps.corpus.speech_models.upload import unpack
+from crowdscribe.engines.sphinx.language_model.trie_file import MAGIC
+from crowdscribe.engines.sphinx.model import load_model, save_model
 from crowdscribe.errors import InputError
-from crowdscribe.speech.model import load_model, save_model
-from crowdscribe.speech.trie_file import MAGIC
-from tests.site.helpers import run_jobs, upload
+from testkit.site import run_jobs, upload
 
 
 @pytest.fixture(scope="module")

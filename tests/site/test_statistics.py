@@ -4,10 +4,10 @@ import statistics as reference
 import pytest
 from django.urls import reverse
 
-from crowdscribe.hits.assignments import Response, claim, submit
-from crowdscribe.hits.models import Assignment
-from crowdscribe.review.statistics import reliability_over_time, statistics
-from tests.site.helpers import answer, launched, run_jobs, text_clips, transcriber
+from crowdscribe.apps.hits.models import Assignment
+from crowdscribe.apps.hits.work.assignments import Response, claim, submit
+from crowdscribe.apps.review.statistics import reliability_over_time, statistics
+from testkit.site import answer, launched, run_jobs, text_clips, transcriber
 
 
 def test_the_papers_tables_agree_with_a_count_of_the_answers(project, requester):

@@ -6,12 +6,12 @@ import pytest
 from django.db.models import F
 from django.urls import reverse
 
-from crowdscribe.erasure.recordings import delete_recording
-from crowdscribe.hits import assignments
-from crowdscribe.hits.assignments import claim, expire_claims, hold_next, skip, submit
-from crowdscribe.hits.models import Assignment
-from crowdscribe.review.decisions import approve, reject
-from tests.site.helpers import in_threads, launched, response, text_clips, transcriber
+from crowdscribe.apps.erasure.recordings import delete_recording
+from crowdscribe.apps.hits.models import Assignment
+from crowdscribe.apps.hits.work import assignments
+from crowdscribe.apps.hits.work.assignments import claim, expire_claims, hold_next, skip, submit
+from crowdscribe.apps.review.decisions import approve, reject
+from testkit.site import in_threads, launched, response, text_clips, transcriber
 
 WORK = "/projects/talks/work/"
 PAID = "This clip was withdrawn, and you are paid."

@@ -4,8 +4,8 @@ import os
 
 from django.core.files.storage import default_storage
 
-from crowdscribe.corpus.model_parts import store_part, zip_of
-from crowdscribe.corpus.unpacked_models import forget_deleted, unpacked
+from crowdscribe.apps.corpus.speech_models.stored_files import store_part, zip_of
+from crowdscribe.apps.corpus.speech_models.unpacked import forget_deleted, unpacked
 
 
 def test_a_machine_drops_its_copy_of_a_deleted_model_and_keeps_the_others(

@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 from django.urls import reverse
 
-from crowdscribe.corpus import cutting
-from crowdscribe.corpus.clip_audio import load_samples, store_samples
-from crowdscribe.corpus.models import Cutting
-from crowdscribe.corpus.recordings import add_recording
-from crowdscribe.speech import voice_activity
-from crowdscribe.speech.audio import read_samples
-from tests.site.helpers import RECORDING, SENTENCES, run_jobs, upload
+from crowdscribe.apps.corpus import cutting
+from crowdscribe.apps.corpus.clip_audio import load_samples, store_samples
+from crowdscribe.apps.corpus.models import Cutting
+from crowdscribe.apps.corpus.recordings import add_recording
+from crowdscribe.audio import voice_activity
+from crowdscribe.audio.files import read_samples
+from testkit.site import RECORDING, SENTENCES, run_jobs, upload
 
 
 def wav(*channels):

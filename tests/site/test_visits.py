@@ -4,12 +4,12 @@ import pytest
 from django.test import Client
 from django.urls import reverse
 
-from crowdscribe.erasure.recordings import delete_recording
-from crowdscribe.hits.assignments import claim
-from crowdscribe.hits.batches import State, set_state
-from crowdscribe.hits.models import Assignment, Visit
-from crowdscribe.review.decisions import reject, set_blocked
-from tests.site.helpers import launched, member, text_clips, transcriber
+from crowdscribe.apps.erasure.recordings import delete_recording
+from crowdscribe.apps.hits.batches.lifecycle import State, set_state
+from crowdscribe.apps.hits.models import Assignment, Visit
+from crowdscribe.apps.hits.work.assignments import claim
+from crowdscribe.apps.review.decisions import reject, set_blocked
+from testkit.site import launched, member, text_clips, transcriber
 
 WORK, EARNINGS = "/projects/talks/work/", "/projects/talks/earnings/"
 PID, OTHER_PID = "5f00aa11bb22cc33dd44ee55", "6" * 24

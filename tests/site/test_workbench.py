@@ -5,15 +5,15 @@ import numpy as np
 import pytest
 from django.urls import reverse
 
-from crowdscribe.corpus.excerpt import Excerpt
+from crowdscribe.apps.corpus.excerpt import Excerpt
+from crowdscribe.apps.exchange.imports.answer_rows import import_answers
+from crowdscribe.apps.hits.models import Assignment
+from crowdscribe.apps.hits.work.assignments import claim
+from crowdscribe.apps.review.decisions import approve
+from crowdscribe.audio.files import read_samples
 from crowdscribe.errors import InputError
-from crowdscribe.exchange.importing import import_answers
 from crowdscribe.formats.answer import Answer
-from crowdscribe.hits.assignments import claim
-from crowdscribe.hits.models import Assignment
-from crowdscribe.review.decisions import approve
-from crowdscribe.speech.audio import read_samples
-from tests.site.helpers import (
+from testkit.site import (
     QUESTIONNAIRE,
     RECORDING,
     answer,

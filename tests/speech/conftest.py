@@ -4,13 +4,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from crowdscribe.speech.acoustic_model import AcousticModel
-from crowdscribe.speech.adaptation.statistics import Utterance
-from crowdscribe.speech.audio import read_samples
-from crowdscribe.speech.model import SpeechModel, load_model
-from crowdscribe.speech.sphinx.front_end import read_front_end
-from crowdscribe.speech.sphinx.parameters import quantised_weights
-from crowdscribe.speech.sphinx.phones import BEGIN, END, Phones
+from crowdscribe.audio.files import read_samples
+from crowdscribe.engines.sphinx.acoustic.front_end import read_front_end
+from crowdscribe.engines.sphinx.acoustic.model import AcousticModel
+from crowdscribe.engines.sphinx.acoustic.parameters import quantised_weights
+from crowdscribe.engines.sphinx.acoustic.phones import BEGIN, END, Phones
+from crowdscribe.engines.sphinx.adaptation.statistics import Utterance
+from crowdscribe.engines.sphinx.model import SpeechModel, load_model
 from crowdscribe.text.normalise import spoken_words
 
 RECORDING = Path(__file__).parent.parent / "recordings" / "three-sentences.opus"

@@ -6,16 +6,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from crowdscribe.engines.sphinx.acoustic.model import parse_acoustic_model
+from crowdscribe.engines.sphinx.adaptation.band import BANDS, fitted_to_band, narrowed
+from crowdscribe.engines.sphinx.adaptation.recipes import RECIPES
+from crowdscribe.engines.sphinx.adaptation.spool import Spool
+from crowdscribe.engines.sphinx.adaptation.statistics import Statistics, Utterance, accumulate
+from crowdscribe.engines.sphinx.adaptation.training import _other_voices, adapt
+from crowdscribe.engines.sphinx.alignment.aligner import ClipAligner
+from crowdscribe.engines.sphinx.features import cepstra, feature_streams
+from crowdscribe.engines.sphinx.model import load_parts
 from crowdscribe.errors import InputError
-from crowdscribe.speech.acoustic_model import parse_acoustic_model
-from crowdscribe.speech.adaptation.band import BANDS, fitted_to_band, narrowed
-from crowdscribe.speech.adaptation.recipes import RECIPES
-from crowdscribe.speech.adaptation.spool import Spool
-from crowdscribe.speech.adaptation.statistics import Statistics, Utterance, accumulate
-from crowdscribe.speech.adaptation.training import _other_voices, adapt
-from crowdscribe.speech.alignment import ClipAligner
-from crowdscribe.speech.features import cepstra, feature_streams
-from crowdscribe.speech.model import load_parts
 
 
 def filtered(utterance, gain_at):

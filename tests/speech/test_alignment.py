@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from pocketsphinx import Decoder
 
-from crowdscribe.speech.alignment import ClipAligner, Variant
+from crowdscribe.engines.sphinx.alignment.aligner import ClipAligner, Variant
 
 
 @pytest.fixture

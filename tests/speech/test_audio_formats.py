@@ -4,8 +4,8 @@ import av
 import numpy as np
 import pytest
 
+from crowdscribe.audio import files
 from crowdscribe.errors import InputError
-from crowdscribe.speech import audio
 
 
 def encoded(form, codec, rate, tones, seconds=1.0, video=False):
@@ -46,58 +46,58 @@ def pitch(samples):
 )
 def test_every_format_gives_each_channel_at_its_pitch_and_length(form, codec, rate, video):
     file = encoded(form, codec, rate, [440, 1000], video=video)
-    info = audio.probe(file)
+    info = files.probe(file)
     assert (info.channels, info.seconds) == (2, pytest.approx(1, abs=0.1))
-    left, right = (audio.read_samples(file, channel=channel) for channel in (0, 1))
+    left, right = (files.read_samples(file, channel=channel) for channel in (0, 1))
     assert (pitch(left), pitch(right)) == (440, 1000)
     assert len(left) == pytest.approx(16_000, abs=800)
-    assert np.abs(audio.read_samples(file) - (left / 2 + right / 2)).max() <= 1
+    assert np.abs(files.read_samples(file) - (left / 2 + right / 2)).max() <= 1
 
 
 @pytest.mark.parametrize("channels", [6, 8])
 def test_surround_sound_keeps_its_last_channel(channels):
     file = encoded("wav", "pcm_s16le", 48_000, [300] * (channels - 1) + [700])
-    assert pitch(audio.read_samples(file, channel=channels - 1)) == 700
+    assert pitch(files.read_samples(file, channel=channels - 1)) == 700
 
 
 def test_joined_files_may_change_their_rate_and_channels():
     parts = [encoded("adts", "aac", 44_100, [440, 440]), encoded("adts", "aac", 44_100, [880])]
-    samples = audio.read_samples(io.BytesIO(b"".join(part.getvalue() for part in parts)))
+    samples = files.read_samples(io.BytesIO(b"".join(part.getvalue() for part in parts)))
     assert (pitch(samples[:15_000]), pitch(samples[-15_000:])) == (440, 880)
 
 
 def test_the_content_decides_the_format_and_not_the_name(tmp_path):
     path = tmp_path / "concat:50%d.mp3"
     path.write_bytes(encoded("wav", "pcm_s16le", 16_000, [440]).getvalue())
-    assert pitch(audio.read_samples(path)) == 440
+    assert pitch(files.read_samples(path)) == 440
 
 
 def test_a_video_without_sound_says_so():
     with pytest.raises(InputError, match=r"film\.mp4: it has no audio track"):
-        audio.probe(encoded("mp4", None, 0, [], video=True), "film.mp4")
+        files.probe(encoded("mp4", None, 0, [], video=True), "film.mp4")
 
 
 def test_one_silent_channel_is_named_and_the_other_is_read():
     file = encoded("flac", "flac", 16_000, [440, 0])
-    with pytest.raises(audio.SilentAudio, match="channel 2 is silent"):
-        audio.read_samples(file, channel=1)
+    with pytest.raises(files.SilentAudio, match="channel 2 is silent"):
+        files.read_samples(file, channel=1)
     with pytest.raises(InputError, match="no channel 3, only 2"):
-        audio.read_samples(file, channel=2)
-    assert pitch(audio.read_samples(file, channel=0)) == 440
+        files.read_samples(file, channel=2)
+    assert pitch(files.read_samples(file, channel=0)) == 440
 
 
 def test_flac_is_lossless_and_repeatable(speech):
-    data = audio.flac_bytes(speech)
-    assert np.array_equal(audio.read_samples(io.BytesIO(data)), speech)
-    assert data == audio.flac_bytes(speech)
+    data = files.flac_bytes(speech)
+    assert np.array_equal(files.read_samples(io.BytesIO(data)), speech)
+    assert data == files.flac_bytes(speech)
 
 
 def test_quiet_and_loud_speech_play_at_the_same_level(speech):
     quiet = speech // 30
     clicked = quiet.copy()
     clicked[100:110] = 32_000
-    played = [audio.playback_bytes(samples) for samples in (speech, quiet, clicked)]
-    levels = [audio.read_samples(io.BytesIO(data))[2000:].std() for data in played]
+    played = [files.playback_bytes(samples) for samples in (speech, quiet, clicked)]
+    levels = [files.read_samples(io.BytesIO(data))[2000:].std() for data in played]
     assert max(levels) < 1.1 * min(levels)
     assert 1000 < levels[0] < 4000
     assert av.open(io.BytesIO(played[0])).format.name == "mp3"

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from crowdscribe.audio import files
 from crowdscribe.errors import InputError
-from crowdscribe.speech import audio
 
 NOISE = np.random.default_rng(0).integers(-3000, 3000, 48_000).astype(np.int16)
 
@@ -22,7 +22,7 @@ def wav_bytes(samples):
     return file.getvalue()
 
 
-FILES = [wav_bytes(NOISE), audio.flac_bytes(NOISE), audio.playback_bytes(NOISE)]
+FILES = [wav_bytes(NOISE), files.flac_bytes(NOISE), files.playback_bytes(NOISE)]
 
 
 @pytest.mark.parametrize(
@@ -40,7 +40,7 @@ FILES = [wav_bytes(NOISE), audio.flac_bytes(NOISE), audio.playback_bytes(NOISE)]
 )
 def test_the_message_names_the_file_and_the_cause(data, cause):
     with pytest.raises(InputError, match=rf"^talk\.wav: .*{cause}"):
-        audio.read_samples(io.BytesIO(data), "talk.wav")
+        files.read_samples(io.BytesIO(data), "talk.wav")
 
 
 @pytest.mark.parametrize(
@@ -55,7 +55,7 @@ def test_a_playlist_does_not_play_the_file_that_it_names(tmp_path, monkeypatch, 
     (tmp_path / "other.mp3").write_bytes(FILES[2])
     (tmp_path / name).write_text(text.format(tmp_path / "other.mp3"))
     with pytest.raises(InputError, match="not an audio or video file"):
-        audio.read_samples(tmp_path / name)
+        files.read_samples(tmp_path / name)
 
 
 @pytest.mark.parametrize(
@@ -74,25 +74,25 @@ def test_a_playlist_opens_no_connection(text):
         server.setblocking(False)
         playlist = text.format(f"http://127.0.0.1:{server.getsockname()[1]}/talk.mp3")
         with pytest.raises(InputError, match="not an audio or video file"):
-            audio.read_samples(io.BytesIO(playlist.encode()), "talk.m3u8")
+            files.read_samples(io.BytesIO(playlist.encode()), "talk.m3u8")
         with pytest.raises(BlockingIOError):
             server.accept()
 
 
 def test_a_recording_past_the_limit_is_refused_from_its_header(monkeypatch):
-    monkeypatch.setattr(audio, "MAX_SECONDS", 2)
+    monkeypatch.setattr(files, "MAX_SECONDS", 2)
     with pytest.raises(InputError, match="longer than the limit"):
-        audio.probe(io.BytesIO(FILES[0]))
+        files.probe(io.BytesIO(FILES[0]))
 
 
 def test_a_clip_past_its_limit_is_not_held_in_memory(monkeypatch):
-    monkeypatch.setattr(audio, "MAX_CLIP_SECONDS", 2)
+    monkeypatch.setattr(files, "MAX_CLIP_SECONDS", 2)
     with pytest.raises(InputError, match="too long for one clip"):
-        audio.read_samples(io.BytesIO(FILES[0]))
+        files.read_samples(io.BytesIO(FILES[0]))
 
 
 def test_a_wav_whose_recorder_died_gives_what_it_holds():
-    samples = audio.read_samples(io.BytesIO(FILES[0][: 44 + 32_000]))
+    samples = files.read_samples(io.BytesIO(FILES[0][: 44 + 32_000]))
     assert np.array_equal(samples, NOISE[:16_000])
 
 
@@ -106,4 +106,4 @@ def test_mangled_audio_gives_samples_or_a_message(data, changes, length):
     for position, value in changes:
         mangled[position] = value
     with contextlib.suppress(InputError):
-        assert audio.read_samples(io.BytesIO(mangled[:length])).dtype == np.int16
+        assert files.read_samples(io.BytesIO(mangled[:length])).dtype == np.int16

@@ -10,11 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pocketsphinx import get_model_path
 
+from crowdscribe.engines.sphinx.acoustic.mdef import mdef_bytes, read_mdef
+from crowdscribe.engines.sphinx.acoustic.model import parse_acoustic_model, read_acoustic_model
+from crowdscribe.engines.sphinx.acoustic.parameters import array_bytes, gaussian_bytes
+from crowdscribe.engines.sphinx.model import load_model, save_model
 from crowdscribe.errors import InputError
-from crowdscribe.speech.acoustic_model import parse_acoustic_model, read_acoustic_model
-from crowdscribe.speech.model import load_model, save_model
-from crowdscribe.speech.sphinx.mdef import mdef_bytes, read_mdef
-from crowdscribe.speech.sphinx.parameters import array_bytes, gaussian_bytes
 
 BINARY_FILES = ["mdef", "means", "variances", "sendump", "transition_matrices"]
 DECODE_EACH_FOLDER = """

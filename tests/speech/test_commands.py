@@ -9,10 +9,10 @@ import pytest
 from click.testing import CliRunner
 from pocketsphinx import Decoder
 
+from crowdscribe.audio.files import flac_bytes
 from crowdscribe.cli.main import crowdscribe
+from crowdscribe.engines.sphinx.model import load_model
 from crowdscribe.errors import InputError
-from crowdscribe.speech.audio import flac_bytes
-from crowdscribe.speech.model import load_model
 from tests.speech.conftest import RECORDING
 
 

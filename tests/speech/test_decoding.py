@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 from pocketsphinx import Decoder
 
+from crowdscribe.audio.files import flac_bytes
+from crowdscribe.engines.sphinx.decoding import QUICK_SEARCH, Recogniser
+from crowdscribe.engines.sphinx.features import cepstra
 from crowdscribe.errors import InputError
-from crowdscribe.speech.audio import flac_bytes
-from crowdscribe.speech.decoding import QUICK_SEARCH, Recogniser
-from crowdscribe.speech.features import cepstra
-from crowdscribe.text.error_rates import compare
+from crowdscribe.text.metrics.error_rates import compare
 
 
 @pytest.fixture(scope="module")

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from crowdscribe.engines.sphinx.acoustic.parameters import quantised_weights
+from crowdscribe.engines.sphinx.adaptation import posterior
+from crowdscribe.engines.sphinx.adaptation.recipes import Pass, Prior, estimate
+from crowdscribe.engines.sphinx.adaptation.statistics import Statistics, _add_gaussians
 from crowdscribe.errors import InputError
-from crowdscribe.speech.adaptation import posterior
-from crowdscribe.speech.adaptation.recipes import Pass, Prior, estimate
-from crowdscribe.speech.adaptation.statistics import Statistics, _add_gaussians
-from crowdscribe.speech.sphinx.parameters import quantised_weights
 
 
 def generated(model, count, senones=None):

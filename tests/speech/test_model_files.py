@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from pocketsphinx import Decoder, get_model_path
 
+from crowdscribe.engines.sphinx.acoustic.mdef import mdef_bytes, read_mdef
+from crowdscribe.engines.sphinx.acoustic.model import read_acoustic_model
+from crowdscribe.engines.sphinx.acoustic.parameters import array_bytes, read_array
+from crowdscribe.engines.sphinx.model import changes_to_bytes, load_model, save_model, with_changes
 from crowdscribe.errors import InputError
-from crowdscribe.speech.acoustic_model import read_acoustic_model
-from crowdscribe.speech.model import changes_to_bytes, load_model, save_model, with_changes
-from crowdscribe.speech.sphinx.mdef import mdef_bytes, read_mdef
-from crowdscribe.speech.sphinx.parameters import array_bytes, read_array
 
 
 def aligned_states(folder, utterance):

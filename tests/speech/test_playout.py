@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from av.stream import Disposition
 
-from crowdscribe.speech import audio
+from crowdscribe.audio import files
 
 RATE = 48_000
 TONE = (8000 * np.sin(2 * np.pi * 440 * np.arange(RATE) / RATE)).astype(np.int16)
@@ -39,7 +39,7 @@ def film(form, codec, *tracks, default=0):
 
 def sounding(file):
     """The start and end of each sound, in seconds."""
-    samples = audio.read_samples(file)
+    samples = files.read_samples(file)
     loud = np.abs(samples[: len(samples) // 160 * 160]).reshape(-1, 160).max(axis=1) > 3000
     return list(np.flatnonzero(np.diff([0, *loud, 0])) / 100)
 
@@ -51,7 +51,7 @@ def test_sound_that_starts_late_or_has_a_gap_keeps_its_times(form, codec):
 
 def test_joined_files_whose_clock_starts_again_lose_nothing():
     part = film("mpegts", "mp2", (TONE, [0, 1])).getvalue()
-    assert len(audio.read_samples(io.BytesIO(part * 2))) == pytest.approx(64_000, abs=2000)
+    assert len(files.read_samples(io.BytesIO(part * 2))) == pytest.approx(64_000, abs=2000)
 
 
 @pytest.mark.parametrize(("form", "codec"), FORMS[:2])
@@ -71,7 +71,7 @@ def test_a_channel_that_is_wired_backwards_does_not_cancel_the_speech(speech, ga
         frame = av.AudioFrame.from_ndarray(channels, "s16", layout)
         frame.sample_rate = 16_000
         container.mux(stream.encode(frame))
-    heard = audio.read_samples(file)
+    heard = files.read_samples(file)
     assert abs(np.corrcoef(heard, speech)[0, 1]) > 0.99
     assert heard.std() == pytest.approx(0.9 * np.abs(gains).mean() * speech.std(), rel=0.02)
 
@@ -86,4 +86,4 @@ def test_a_tag_that_is_not_utf_8_does_no_harm():
         container.mux(stream.encode(frame))
     latin = file.getvalue().replace(b"nino", "niño".encode("latin-1"))
     assert latin != file.getvalue()
-    assert len(audio.read_samples(io.BytesIO(latin))) == 16_000
+    assert len(files.read_samples(io.BytesIO(latin))) == 16_000

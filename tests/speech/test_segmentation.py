@@ -6,16 +6,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from crowdscribe.speech import voice_activity
-from crowdscribe.speech.audio import flac_bytes
-from crowdscribe.speech.segmentation import (
+from crowdscribe.audio import voice_activity
+from crowdscribe.audio.files import flac_bytes
+from crowdscribe.audio.segmentation import (
     LONGEST,
     SHORTEST,
     Cutter,
     segment,
     segment_blocks,
 )
-from crowdscribe.speech.voice_activity import STEP
+from crowdscribe.audio.voice_activity import STEP
 
 
 def cut(probabilities, extra_samples=0):

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crowdscribe.speech.senones import SenoneScores
-from crowdscribe.speech.sphinx.phones import BEGIN, END, INTERNAL, SINGLE
-from crowdscribe.speech.transcript_graph import build_graph
-from crowdscribe.speech.viterbi import PAUSE_LOG_PROBABILITY, best_path
+from crowdscribe.engines.sphinx.acoustic.phones import BEGIN, END, INTERNAL, SINGLE
+from crowdscribe.engines.sphinx.acoustic.senones import SenoneScores
+from crowdscribe.engines.sphinx.alignment.transcript_graph import build_graph
+from crowdscribe.engines.sphinx.alignment.viterbi import PAUSE_LOG_PROBABILITY, best_path
 
 SIL = 2
 SPELLINGS = st.lists(

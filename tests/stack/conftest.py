@@ -1,6 +1,6 @@
 import pytest
 
-from tests.stack.services import S3, PostgreSQL, Redis, postgresql_program
+from testkit.services import S3, PostgreSQL, Redis, postgresql_program
 
 
 @pytest.fixture(scope="session")

@@ -6,16 +6,16 @@ from django.apps import apps
 from django.test import Client
 from django.urls import reverse
 
-from crowdscribe.accounts.models import Project, User
-from crowdscribe.adaptation import experiments
-from crowdscribe.adaptation.dataset import thaw
-from crowdscribe.corpus.model_parts import Parts, load
-from crowdscribe.jobs.cache import files_under, read_file
-from crowdscribe.jobs.kinds import HANDLERS
+from crowdscribe.apps.accounts.models import Project, User
+from crowdscribe.apps.consensus.store import stored_history
+from crowdscribe.apps.corpus.speech_models.stored_files import Parts, load
+from crowdscribe.apps.experiments import lifecycle
+from crowdscribe.apps.experiments.dataset import thaw
+from crowdscribe.apps.jobs.cache import files_under, read_file
+from crowdscribe.apps.jobs.kinds import HANDLERS
+from crowdscribe.apps.review.pay.balances import balances
 from crowdscribe.platform.urls import project_patterns
-from crowdscribe.reliability.store import stored_history
-from crowdscribe.review.balances import balances
-from tests.site.helpers import body, rows_of
+from testkit.site import body, rows_of
 from tests.site.routes import PROJECT_RULES, address, named_rows
 
 
@@ -60,7 +60,7 @@ def meaning():
         for _, one in sorted(balances(project).items())
     ]
     experiment = project.experiments.get()
-    found["experiment"] = experiments.table(experiment)
+    found["experiment"] = lifecycle.table(experiment)
     found["frozen"] = [{"text": answer.text} for answer in thaw(experiment.data).answers]
     found["captions"] = list(project.events.get().lines.values("start", "end", "text"))
     assert load(Parts(*project.speech_models.get().parts)).fingerprint

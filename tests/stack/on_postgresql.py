@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 
-from tests.stack.services import PostgreSQL
+from testkit.services import PostgreSQL
 
 if __name__ == "__main__":
     with PostgreSQL() as server:

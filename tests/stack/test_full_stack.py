@@ -8,10 +8,10 @@ import sys
 
 import pytest
 
-from tests.site.helpers import RECORDING, SENTENCES, rows_of
-from tests.stack.browser import QUESTIONNAIRE, assignment_in
-from tests.stack.deployment import COMPOSED, ROOT, Composed, Site
-from tests.stack.services import wait_until
+from testkit.deployment import COMPOSED, ROOT, Composed, Site
+from testkit.http_browser import QUESTIONNAIRE, assignment_in
+from testkit.services import wait_until
+from testkit.site import RECORDING, SENTENCES, rows_of
 
 TALKS = "/projects/talks/"
 ROLES = [name for name, service in COMPOSED.items() if "build" in service]

@@ -10,7 +10,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from tests.stack.services import wait_until
+from testkit.services import wait_until
 from tests.stack.test_stored_data import VERSIONS, unpacked
 
 # The limit is below the 32 kB that SQLite needs to share its log.

@@ -1,7 +1,7 @@
 from django.conf import settings
 from kombu import Connection
 
-from tests.stack.deployment import Site
+from testkit.deployment import Site
 
 
 def transport_options():

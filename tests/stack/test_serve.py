@@ -10,9 +10,9 @@ import wave
 import numpy as np
 import pytest
 
-from crowdscribe.speech.audio import read_samples
-from tests.stack.deployment import ROOT, Site
-from tests.stack.services import wait_until
+from crowdscribe.audio.files import read_samples
+from testkit.deployment import ROOT, Site
+from testkit.services import wait_until
 
 RECORDING = ROOT / "tests" / "recordings" / "three-sentences.opus"
 

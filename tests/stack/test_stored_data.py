@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.stack.deployment import ROOT, Site
+from testkit.deployment import ROOT, Site
 
 VERSIONS = sorted(path.parent for path in ROOT.glob("tests/stored/*/data.tar.xz"))
 

@@ -2,7 +2,7 @@ import pytest
 from django.conf.locale import LANG_INFO
 
 from crowdscribe import InputError, fuse, score
-from crowdscribe.accounts.languages import language_choices
+from crowdscribe.apps.accounts.languages import language_choices
 from crowdscribe.text.languages import commonest_language, language_code
 
 

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from num2words import CONVERTER_CLASSES
 
 from crowdscribe import score
-from crowdscribe.accounts.languages import language_choices
+from crowdscribe.apps.accounts.languages import language_choices
 from crowdscribe.text.normalise import spoken_form
 
 

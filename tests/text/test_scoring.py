@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crowdscribe.errors import InputError
-from crowdscribe.text.error_rates import compare
-from crowdscribe.text.scoring import score
+from crowdscribe.text.metrics.error_rates import compare
+from crowdscribe.text.metrics.scoring import score
 
 WORD = st.sampled_from(["a", "cat", "it's", "sat", "año"])
 CLIPS = st.lists(

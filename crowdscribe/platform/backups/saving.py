@@ -17,9 +17,9 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.models import Model
 from django.utils import timezone
 
-from crowdscribe.accounts.secret_links import SecretField, as_stored
+from crowdscribe.apps.accounts.secret_links import SecretField, as_stored
+from crowdscribe.apps.jobs.cache import files_under
 from crowdscribe.errors import InputError
-from crowdscribe.jobs.cache import files_under
 from crowdscribe.platform.backups import layout
 from crowdscribe.platform.backups.draft import replacing
 from crowdscribe.platform.backups.reading import readable_database

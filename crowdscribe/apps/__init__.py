@@ -1,0 +1,1 @@
+"""The site's Django apps: its state, pages and jobs."""

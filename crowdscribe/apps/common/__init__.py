@@ -1,0 +1,1 @@
+"""Page helpers that every app uses."""

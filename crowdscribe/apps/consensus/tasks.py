@@ -1,0 +1,139 @@
+"""Scoring and fusion: one HIT at once, and the whole project from time to time."""
+
+import time
+from collections import deque
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import F, Sum
+from django.dispatch import receiver
+
+from crowdscribe.apps.accounts.models import Project
+from crowdscribe.apps.consensus import evidence
+from crowdscribe.apps.consensus.models import Consensus, FusionSettings, ProjectHistory
+from crowdscribe.apps.consensus.store import Reading, answered_clips, save_consensus, stored_history
+from crowdscribe.apps.corpus.signals import corpus_changed
+from crowdscribe.apps.hits.batches.lifecycle import ask_for_more
+from crowdscribe.apps.hits.models import Batch, Hit
+from crowdscribe.apps.hits.signals import answers_changed, batch_changed
+from crowdscribe.apps.jobs.cache import in_groups
+from crowdscribe.apps.jobs.kinds import job_kind
+from crowdscribe.apps.jobs.models import Job, Queue
+from crowdscribe.apps.jobs.run import Run
+from crowdscribe.fusion.align.clips import AlignedClips, align_clips
+from crowdscribe.fusion.buying.budget import Prospect, clips_to_extend
+from crowdscribe.fusion.methods import fuse_clips
+from crowdscribe.fusion.workers.history import learn_history
+
+LEAST_REFRESH_DELAY = timedelta(seconds=20)
+# Refreshes then take at most a tenth of one worker, however large the project grows.
+DELAY_PER_REFRESH_SECOND = timedelta(seconds=10)
+
+
+@receiver(answers_changed)
+def fuse_when_changed(hit_id: int, project: Project, **_: Any) -> None:
+    fuse_hit(hit_id=hit_id).enqueue(project)
+
+
+@receiver(batch_changed)
+def follow_batch(batch: Batch, **_: Any) -> None:
+    if batch.max_assignments_per_hit:
+        buy_answers(batch_id=batch.pk).enqueue(batch.project)
+    if answered_clips(batch.project).filter(consensus=None).exists():
+        refresh().enqueue(batch.project)
+
+
+@receiver(corpus_changed)
+def refresh_when_changed(project: Project, **_: Any) -> None:
+    refresh().enqueue(project)
+
+
+def latest_refresh(project: Project) -> Job | None:
+    """The refresh that a page should show: the newest that has started."""
+    return project.jobs.filter(key=refresh().key).exclude(sent_at=None, attempt=0).last()
+
+
+@job_kind("reliability.fuse_hit", Queue.SHORT)
+def fuse_hit(run: Run, hit_id: int) -> None:
+    project = run.project
+    hit = Hit.objects.select_related("batch").filter(pk=hit_id).first()
+    if hit is None:  # Its recording has been deleted.
+        return
+    stored = Consensus.objects.filter(clip=hit.clip_id)
+    if hit.answered < hit.wanted and not stored.exists():
+        return
+    reading = Reading.of(project, project.clips.filter(pk=hit.clip_id))
+    if not reading.answers:  # All were rejected.
+        with run.writing():
+            stored.filter(corrected=False, as_of__lte=reading.as_of).delete()
+        return
+    evidence.measure(run, reading.hearings)
+    settings = FusionSettings.of(project).resolved()
+    heard = evidence.measured(project, reading.hearings)
+    fused = fuse_clips(reading.answers, settings, stored_history(project), heard)
+    save_consensus(run, reading, settings.method, fused)
+    if hit.batch.max_assignments_per_hit:
+        buy_answers(batch_id=hit.batch_id).enqueue(project)
+    last = ProjectHistory.objects.filter(project=project).defer("learned").first()
+    delay = DELAY_PER_REFRESH_SECOND * last.refresh_seconds if last else timedelta()
+    refresh().enqueue(project, max(delay, LEAST_REFRESH_DELAY))
+
+
+@job_kind("reliability.buy_answers", Queue.SHORT)
+def buy_answers(run: Run, batch_id: int) -> None:
+    with run.writing():
+        batch = Batch.objects.select_for_update(no_key=True).get(pk=batch_id)  # One at a time.
+        hits = batch.hits.filter(closed=False)
+        fused = hits.filter(answered=F("wanted"), clip__consensus__used__gte=F("answered"))
+        rows = fused.values_list("clip__name", "pk", "answered", "clip__consensus__gain")
+        hit_of_clip = {clip: pk for clip, pk, _, _ in rows}
+        chosen = clips_to_extend(
+            {clip: Prospect(used, gain) for clip, _, used, gain in rows},
+            maximum=batch.most_per_hit,
+            answers_left=batch.answer_budget
+            - batch.hits.aggregate(all=Sum("wanted", default=0))["all"],
+            waiting=hits.count() - len(hit_of_clip),
+        )
+        for group in in_groups([hit_of_clip[clip] for clip in chosen]):
+            ask_for_more(batch.hits.filter(pk__in=group), 1)
+
+
+@job_kind("reliability.refresh", Queue.LONG)
+def refresh(run: Run) -> None:
+    """Learn every worker's skill from all the answers, and fuse every clip again with it."""
+    project = run.project
+    started = time.monotonic()
+    reading = Reading.of(project, answered_clips(project))
+    # Listening happens once: HITs that finish meanwhile are heard by their own jobs.
+    unheard = [] if run.job.children.exists() else evidence.unmeasured(project, reading.hearings)
+    groups = in_groups([reading.clips[each.clip].pk for each in unheard], evidence.CLIPS_PER_JOB)
+    calls = [listen(clip_ids=group) for group in groups]
+    run.gather(calls, "Aligning the answers with the audio", (0, 0.9))
+    if not reading.answers:
+        return
+    run.report(0.9, "Scoring and fusing")
+    settings = FusionSettings.of(project).resolved()
+    heard = evidence.measured(project, reading.hearings)
+    gold = {name: clip.gold for name, clip in reading.clips.items() if clip.gold is not None}
+    aligned = align_clips(reading.answers, project.language)
+    history = learn_history(aligned, project.language, heard, gold)
+    # A block at a time, and each let go with what it has cached: all would not fit in memory.
+    blocks, total = deque(aligned.blocks), len(aligned.blocks)
+    del aligned
+    while blocks:
+        run.report(1 - 0.1 * len(blocks) / total, "Scoring and fusing")
+        fused = fuse_clips(AlignedClips((blocks.popleft(),)), settings, history, heard)
+        save_consensus(run, reading, settings.method, fused)
+    with run.writing():
+        if not ProjectHistory.objects.filter(project=project, as_of__gt=reading.as_of).exists():
+            learned = {"learned": history.to_json(), "refresh_seconds": time.monotonic() - started}
+            ProjectHistory.objects.update_or_create(
+                project=project, defaults={**learned, "as_of": reading.as_of}
+            )
+
+
+@job_kind("reliability.listen", Queue.BULK)
+def listen(run: Run, clip_ids: list[int]) -> None:
+    evidence.measure(
+        run, Reading.of(run.project, run.project.clips.filter(pk__in=clip_ids)).hearings
+    )

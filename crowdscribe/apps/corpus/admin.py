@@ -1,0 +1,18 @@
+from django.contrib import admin
+
+from crowdscribe.apps.corpus.models import Clip, Recording, Speaker, StoredModel
+from crowdscribe.apps.jobs.admin import ReadOnlyAdmin
+
+admin.site.register(
+    Recording, ReadOnlyAdmin, list_display=["name", "project", "seconds"], search_fields=["name"]
+)
+admin.site.register(Speaker, list_display=["name", "project"], search_fields=["name"])
+admin.site.register(
+    Clip,
+    ReadOnlyAdmin,
+    list_display=["name", "project", "language", "seconds"],
+    search_fields=["name"],
+)
+admin.site.register(
+    StoredModel, ReadOnlyAdmin, list_display=["name", "project", "language", "adapted", "at_work"]
+)

@@ -1,0 +1,105 @@
+from django.db import models
+
+from crowdscribe.apps.accounts.models import Project
+from crowdscribe.apps.jobs.models import Job
+
+MAX_NAME = 255
+
+
+class Cutting(models.TextChoices):
+    PAUSES = "pauses", "Cut at pauses"
+    CHANNELS = "channels", "Cut at pauses, each channel as one speaker"
+    WHOLE = "whole", "Keep whole: the files are already clips"
+
+
+class Recording(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="recordings")
+    name = models.CharField(max_length=MAX_NAME, help_text="Its clips' names start with this.")
+    file_name = models.CharField(max_length=MAX_NAME, help_text="As it was uploaded.")
+    file = models.FileField(max_length=MAX_NAME)
+    cutting = models.CharField(max_length=20, choices=Cutting)
+    seconds = models.FloatField(null=True, blank=True)
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    machine_job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "name"], name="one_recording_a_name")
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Speaker(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="speakers")
+    name = models.CharField(max_length=MAX_NAME)
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [
+            models.UniqueConstraint(fields=["project", "name"], name="one_speaker_a_name")
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Clip(models.Model):
+    """A stretch of speech. An imported one has no recording, and may have no audio."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="clips")
+    name = models.CharField(max_length=MAX_NAME)
+    recording = models.ForeignKey(
+        Recording, models.CASCADE, null=True, blank=True, related_name="clips"
+    )
+    speaker = models.ForeignKey(
+        Speaker, models.SET_NULL, null=True, blank=True, related_name="clips"
+    )
+    language = models.CharField(max_length=20, help_text="The one that most transcribers marked.")
+    start = models.FloatField(default=0)
+    end = models.FloatField(default=0)
+    audio = models.FileField(max_length=MAX_NAME, blank=True, help_text="Named by its content.")
+    # An empty transcript says that nothing is spoken, which differs from having none.
+    gold = models.TextField(null=True, blank=True)  # noqa: DJ001
+    machine_text = models.TextField(null=True, blank=True)  # noqa: DJ001
+    withdrawn = models.BooleanField(default=False, help_text="No transcriber is to hear it.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_clip_a_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def seconds(self) -> float:
+        return self.end - self.start
+
+
+class StoredModel(models.Model):
+    """A speech model: a base that someone registered, or one that an experiment adapted."""
+
+    project = models.ForeignKey(
+        Project,
+        models.CASCADE,
+        null=True,
+        blank=True,
+        related_name="speech_models",
+        help_text="With none, every project has it.",
+    )
+    name = models.CharField(max_length=MAX_NAME)
+    language = models.CharField(max_length=20)
+    adapted = models.BooleanField(default=False)
+    at_work = models.BooleanField(
+        default=False, help_text="It scores answers and transcribes new recordings."
+    )
+    parts = models.JSONField(null=True, help_text="Its files. None until it has been checked.")
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        verbose_name = "speech model"
+
+    def __str__(self) -> str:
+        return self.name

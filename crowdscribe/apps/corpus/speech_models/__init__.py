@@ -1,0 +1,1 @@
+"""A project's speech models: storing, choosing and running them."""

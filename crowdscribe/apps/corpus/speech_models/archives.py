@@ -1,0 +1,55 @@
+"""Speech models in and out as ZIPs: the rules that the page and the API share."""
+
+from io import BytesIO
+from pathlib import Path
+from uuid import uuid4
+
+from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+from django.http import FileResponse
+from django.template.loader import render_to_string
+from django.utils.text import slugify
+
+from crowdscribe.apps.accounts.models import Project
+from crowdscribe.apps.corpus.models import MAX_NAME, StoredModel
+from crowdscribe.apps.corpus.speech_models import choice
+from crowdscribe.apps.corpus.speech_models.stored_files import load, zip_of
+from crowdscribe.apps.corpus.tasks import check_model
+from crowdscribe.apps.jobs import lifecycle
+from crowdscribe.engines.sphinx.model import LANGUAGE_MODEL, save_model
+
+
+def add_model(project: Project, archive: UploadedFile, language: str) -> StoredModel:
+    """The model serves its language once a job has checked it."""
+    # Not named by content: each upload is deleted after its own check.
+    upload = default_storage.save(project.file_name("uploads", uuid4().hex), archive)
+    with transaction.atomic():
+        name = (archive.name or "model.zip")[:MAX_NAME]
+        stored = project.speech_models.create(name=name, language=language)
+        stored.job = check_model(model_id=stored.pk, upload=upload).enqueue(project)
+        stored.save()
+    return stored
+
+
+def model_download(stored: StoredModel) -> FileResponse:
+    model = load(choice.parts_of(stored))
+
+    def fill(folder: Path) -> None:
+        save_model(model, folder / "model")
+        own_words = (folder / "model" / LANGUAGE_MODEL).exists()
+        note = render_to_string("corpus/model_note.txt", {"model": stored, "own_words": own_words})
+        (folder / "README.txt").write_text(note, encoding="utf-8")
+
+    name = f"{slugify(stored.name) or 'model'}.zip"
+    return FileResponse(BytesIO(zip_of(fill)), as_attachment=True, filename=name)
+
+
+@transaction.atomic
+def remove_model(stored: StoredModel) -> None:
+    """A checked model's files stay, for the experiments that started from it."""
+    if stored.job:
+        lifecycle.cancel(stored.job)
+        default_storage.delete(stored.job.arguments["upload"])
+    stored.delete()
+    choice.announce(stored)

@@ -1,0 +1,60 @@
+"""Which speech model serves a language in a project."""
+
+from django.db import transaction
+from django.db.models import F, Q, QuerySet
+
+from crowdscribe.apps.accounts.models import Project
+from crowdscribe.apps.corpus.models import StoredModel
+from crowdscribe.apps.corpus.signals import corpus_changed
+from crowdscribe.apps.corpus.speech_models.stored_files import Parts, store_base
+from crowdscribe.engines.sphinx.model import SpeechModel
+from crowdscribe.errors import InputError
+
+BUNDLED = Parts("en")
+
+
+def models_of(project: Project) -> QuerySet[StoredModel]:
+    """The project's own before the site's, and the newest first."""
+    return StoredModel.objects.filter(Q(project=project) | Q(project=None)).order_by(
+        F("project").asc(nulls_last=True), "-pk"
+    )
+
+
+def parts_of(stored: StoredModel) -> Parts:
+    if stored.parts is None:
+        raise InputError(f"{stored.name} has not passed its check")
+    return Parts(*stored.parts)
+
+
+def base_models(project: Project) -> dict[str, Parts]:
+    """By language, the models that have heard none of this project's audio."""
+    registered = models_of(project).filter(adapted=False, parts__isnull=False).reverse()
+    return {"en": BUNDLED} | {model.language: parts_of(model) for model in registered}
+
+
+def working_models(project: Project) -> dict[str, Parts]:
+    """By language, the models that score answers and transcribe recordings."""
+    at_work = project.speech_models.filter(at_work=True)
+    return base_models(project) | {model.language: parts_of(model) for model in at_work}
+
+
+def register(stored: StoredModel, checked: SpeechModel) -> None:
+    stored.parts = store_base(stored.project, checked)
+    with transaction.atomic():
+        stored.save()
+        announce(stored)
+
+
+@transaction.atomic
+def set_at_work(stored: StoredModel, at_work: bool) -> None:
+    rivals = StoredModel.objects.filter(project=stored.project, language=stored.language)
+    if at_work:
+        rivals.update(at_work=False)
+    rivals.filter(pk=stored.pk).update(at_work=at_work)
+    announce(stored)
+
+
+def announce(stored: StoredModel) -> None:
+    affected = Project.objects.filter(clips__language=stored.language).distinct()
+    for project in affected.filter(pk=stored.project_id) if stored.project_id else affected:
+        corpus_changed.send(Project, project=project)

@@ -1,0 +1,114 @@
+import tempfile
+from pathlib import Path
+
+from django.core.files.storage import default_storage
+
+from crowdscribe.apps.accounts.languages import language_name
+from crowdscribe.apps.corpus.cutting import Cutter
+from crowdscribe.apps.corpus.models import Clip, Recording, StoredModel
+from crowdscribe.apps.corpus.signals import corpus_changed
+from crowdscribe.apps.corpus.speakers import speakers_named
+from crowdscribe.apps.corpus.speech_models import choice
+from crowdscribe.apps.corpus.speech_models import upload as model_upload
+from crowdscribe.apps.corpus.speech_models.recognition import recognise
+from crowdscribe.apps.corpus.speech_models.stored_files import Parts, load
+from crowdscribe.apps.jobs.cache import in_groups
+from crowdscribe.apps.jobs.kinds import job_kind
+from crowdscribe.apps.jobs.models import Queue
+from crowdscribe.apps.jobs.run import Run
+from crowdscribe.errors import InputError
+
+CLIPS_PER_DECODING = 20
+
+
+@job_kind("corpus.cut_recording", Queue.LONG)
+def cut_recording(run: Run, recording_id: int) -> None:
+    project = run.project
+    recording = Recording.objects.get(pk=recording_id)
+    if recording.seconds is not None:
+        return
+    cutter = Cutter(recording, lambda share: run.report(max(share, run.job.progress), "Cutting"))
+    with recording.file.open("rb") as file:
+        cut = cutter.clips(file)
+    with run.writing():
+        speakers = speakers_named(project, (speaker for _, speaker in cut))
+        for clip, speaker in cut:
+            clip.speaker = speakers.get(speaker)
+            _save_cut_clip(clip, recording)
+        recording.seconds = cutter.seconds_read
+        recording.save(update_fields=["seconds"])
+        cutter.forget_verdicts()
+        if project.speech_models.filter(at_work=True, language=project.language).exists():
+            transcribe_by_machine(recording)
+
+
+def _save_cut_clip(clip: Clip, recording: Recording) -> None:
+    namesake = Clip.objects.filter(project=clip.project, name=clip.name).first()
+    if namesake is None:
+        clip.save()
+    elif namesake.audio:
+        raise InputError(
+            f"{recording.file_name}: the project already has a clip called {clip.name}; "
+            "rename the file"
+        )
+    else:  # Its answers were imported without their audio.
+        clip.pk = namesake.pk
+        clip.save(update_fields=["recording", "start", "end", "audio"])
+        corpus_changed.send(Recording, project=clip.project)
+
+
+def transcribe_by_machine(recording: Recording) -> None:
+    project = recording.project
+    models = choice.working_models(project)
+    if project.language not in models:
+        raise InputError(f"There is no speech model for {language_name(project.language)} yet.")
+    call = transcribe_recording(recording_id=recording.pk, models=models)
+    recording.machine_job = call.enqueue(project)
+    recording.save(update_fields=["machine_job"])
+
+
+@job_kind("corpus.transcribe_recording", Queue.LONG)
+def transcribe_recording(run: Run, recording_id: int, models: dict[str, list[str]]) -> None:
+    clips = Clip.objects.filter(recording=recording_id).order_by("pk")
+    calls = [
+        transcribe_clips(parts=parts, clip_ids=group)
+        for language, parts in models.items()
+        for group in in_groups(
+            list(clips.filter(language=language).values_list("pk", flat=True)), CLIPS_PER_DECODING
+        )
+    ]
+    run.gather(calls, "Transcribing")
+
+
+@job_kind("corpus.transcribe_clips", Queue.BULK)
+def transcribe_clips(run: Run, parts: list[str], clip_ids: list[int]) -> None:
+    model = Parts(*parts)
+    if load(model).language_model is None:
+        raise InputError(
+            f"The {language_name(model.language)} model has no language model. "
+            "An experiment makes one from the crowd's text: put its model to work."
+        )
+    clips = list(Clip.objects.filter(pk__in=clip_ids))
+    texts = recognise(run, model, [str(clip.audio) for clip in clips])
+    for clip, text in zip(clips, texts, strict=True):
+        clip.machine_text = text
+    with run.writing():
+        Clip.objects.bulk_update(clips, ["machine_text"])
+
+
+@job_kind("corpus.check_model", Queue.LONG)
+def check_model(run: Run, model_id: int, upload: str) -> None:
+    stored = StoredModel.objects.get(pk=model_id)
+    if stored.parts is None:
+        if not default_storage.exists(upload):
+            raise InputError(f"{stored.name}: it was refused and deleted; upload it again")
+        try:
+            with tempfile.TemporaryDirectory() as scratch, default_storage.open(upload) as file:
+                model_upload.unpack(file, stored.name, Path(scratch))
+                checked = model_upload.checked_model(Path(scratch), stored.name, stored.language)
+                run.update()
+                choice.register(stored, checked)
+        except InputError:
+            default_storage.delete(upload)
+            raise
+    default_storage.delete(upload)

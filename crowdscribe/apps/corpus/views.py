@@ -1,0 +1,124 @@
+"""Recordings, gold and the audio of clips."""
+
+from django.conf import settings
+from django.contrib import messages
+from django.db.models import Count, Sum
+from django.db.models.expressions import F
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
+from django.urls import reverse
+from django.utils.text import Truncator
+from django.views.decorators.http import require_POST
+
+from crowdscribe.apps.accounts.access import READERS, REQUESTERS, ProjectRequest, project_view
+from crowdscribe.apps.common.pages import bound, paged, showing_refusal
+from crowdscribe.apps.corpus.audio_response import audio_response, sound_response, waveform_response
+from crowdscribe.apps.corpus.excerpt import Excerpt
+from crowdscribe.apps.corpus.forms import CuttingForm, GoldTableForm, RecordingNameForm
+from crowdscribe.apps.corpus.gold import add_gold
+from crowdscribe.apps.corpus.models import Cutting
+from crowdscribe.apps.corpus.recordings import add_recording, rename_recording
+from crowdscribe.apps.corpus.tasks import transcribe_by_machine
+from crowdscribe.apps.corpus.uploads import as_local_file
+from crowdscribe.errors import InputError
+from crowdscribe.formats.transcript_table import read_transcripts
+
+
+@project_view(READERS)
+def recordings(request: ProjectRequest) -> HttpResponse:
+    rows = request.project.recordings.select_related("job", "machine_job").annotate(
+        clip_count=Count("clips"), speech=Sum(F("clips__end") - F("clips__start"))
+    )
+    page = paged(request, rows.order_by("-pk"))
+    context = {
+        "page": page,
+        "busy": any(job and job.unfinished for row in page for job in (row.job, row.machine_job)),
+        "form": CuttingForm(),
+        "max_bytes": settings.MAX_UPLOAD_BYTES,
+        "gold_form": GoldTableForm(),
+        "imported": request.project.clips.filter(recording=None).count(),
+    }
+    return render(request, "corpus/recordings.html", context)
+
+
+@project_view(REQUESTERS)
+@require_POST
+def upload(request: ProjectRequest) -> HttpResponse:
+    form = CuttingForm(request.POST)
+    files = request.FILES.getlist("files")
+    problems = []
+    if files and form.is_valid():
+        for file in files:
+            try:
+                add_recording(request.project, file, Cutting(form.cleaned_data["cutting"]))
+            except InputError as error:
+                problems.append(str(error))
+    else:
+        problems.append("Choose at least one file, and how to make its clips.")
+    if request.get_preferred_type(["text/html", "application/json"]) == "application/json":
+        return JsonResponse({"problems": problems})
+    for problem in problems:
+        messages.error(request, problem)
+    return redirect("recordings", request.project.slug)
+
+
+@project_view(REQUESTERS)
+def rename(request: ProjectRequest, pk: int) -> HttpResponse:
+    recording = get_object_or_404(request.project.recordings, pk=pk)
+    form = RecordingNameForm(bound(request), initial={"name": recording.name})
+    back = reverse("recordings", args=[request.project.slug])
+    if form.is_valid():
+        try:
+            rename_recording(recording, form.cleaned_data["name"], request.user)
+            return redirect(back)
+        except InputError as error:
+            form.add_error("name", str(error))
+    return render(request, "rename.html", {"form": form, "name": recording.name, "back": back})
+
+
+@project_view(READERS)
+@require_POST
+def transcribe(request: ProjectRequest, pk: int) -> HttpResponse:
+    with showing_refusal(request):
+        transcribe_by_machine(get_object_or_404(request.project.recordings, pk=pk))
+    return redirect("recordings", request.project.slug)
+
+
+@project_view(REQUESTERS)
+@require_POST
+def upload_gold(request: ProjectRequest) -> HttpResponse:
+    form = GoldTableForm(request.POST, request.FILES)
+    with showing_refusal(request):
+        if not form.is_valid():
+            raise InputError(str(form.errors["table"][0]))
+        table = form.cleaned_data["table"]
+        with as_local_file(table) as path:
+            transcripts = read_transcripts(path, table.name, request.project.language)
+        unknown = add_gold(request.project, transcripts, table.name)
+        matched = len(transcripts) - len(unknown)
+        clips = f"{len(transcripts):,} clip{pluralize(len(transcripts))}"
+        messages.success(request, f"Gold was set for {matched:,} of its {clips}.")
+        if unknown:
+            names = Truncator(", ".join(unknown)).chars(200)
+            messages.warning(request, f"The project has no clip called: {names}")
+    return redirect("recordings", request.project.slug)
+
+
+@project_view(READERS)
+def clip_audio(request: ProjectRequest, pk: int) -> HttpResponse:
+    return audio_response(request, get_object_or_404(request.project.clips, pk=pk))
+
+
+@project_view(READERS)
+def excerpt_audio(request: ProjectRequest, pk: int) -> HttpResponse:
+    return sound_response(request, _excerpt(request, pk).playback())
+
+
+@project_view(READERS)
+def excerpt_waveform(request: ProjectRequest, pk: int) -> HttpResponse:
+    return waveform_response(_excerpt(request, pk).waveform())
+
+
+def _excerpt(request: ProjectRequest, pk: int) -> Excerpt:
+    return Excerpt.of(get_object_or_404(request.project.clips.exclude(audio=""), pk=pk))

@@ -1,0 +1,105 @@
+"""A room's captioner, which works in a thread, and the changes that wait to be saved."""
+
+import asyncio
+import math
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, NamedTuple
+
+from django.db import connection
+
+from crowdscribe.apps.events.live.peers import Peer
+from crowdscribe.apps.events.live.store import Changes, Opened
+from crowdscribe.apps.events.models import Fixed, Heard, Typed
+from crowdscribe.apps.events.record import speech_model
+from crowdscribe.audio.samples import Seconds
+from crowdscribe.captions.captioner import Captioner, Update
+from crowdscribe.captions.methods import as_fixed_live, live_captioner, trigrams_for
+from crowdscribe.captions.words import TypedWord
+from crowdscribe.engines.interface import Hearing
+from crowdscribe.engines.sphinx.model import SpeechModel
+
+
+class _Removal(NamedTuple):
+    worker: str
+
+
+_News = TypedWord | Hearing | _Removal
+
+
+class Engine:
+    _captioner: Captioner
+
+    def __init__(self, opened: Opened) -> None:
+        self._event, self._fixed_count = opened.event, opened.fixed_count
+        self._progress = dict(opened.progress)
+        self._thread = ThreadPoolExecutor(1, "captions")
+        self._news: list[_News] = []
+        self._unseen = Changes()  # the rows of that news
+        self.unsaved = Changes()
+        self.loaded = asyncio.get_running_loop().run_in_executor(self._thread, self._load)
+
+    @property
+    def finished(self) -> bool:
+        return self._progress.get("finished", False) and not (self._news or self._unseen.receipts)
+
+    def type(self, word: TypedWord, row: Typed | None = None) -> None:
+        self._news.append(word)
+        self._unseen.typed += [row] if row else []
+
+    def remove(self, worker: str) -> None:
+        self._news.append(_Removal(worker))
+
+    def owe_receipt(self, peer: Peer, stream: str, number: int) -> None:
+        self._unseen.receipts[peer, stream] = number
+
+    def hear(self, hearing: Hearing) -> None:
+        self._news.append(hearing)
+        self._unseen.heard += [
+            Heard(event=self._event, **word._asdict()) for word in hearing.settled
+        ]
+
+    async def update(self, now: Seconds, *, over: bool, fixing: bool) -> Update:
+        news, seen, self._news, self._unseen = self._news, self._unseen, [], Changes()
+        ripe_at = math.inf if over else now if fixing else -math.inf
+        loop = asyncio.get_running_loop()
+        update, progress = await loop.run_in_executor(self._thread, self._update, news, ripe_at)
+        self._progress = self._progress | progress | {"clock": now, "finished": over}
+        numbered = enumerate(update.fixed, self._fixed_count)
+        self._fixed_count += len(update.fixed)
+        changes = self.unsaved
+        changes.typed += seen.typed
+        changes.heard += seen.heard
+        changes.fixed += [
+            Fixed(event=self._event, number=n, **word._asdict()) for n, word in numbered
+        ]
+        changes.receipts |= seen.receipts
+        changes.progress = self._progress
+        return update
+
+    def close(self) -> None:
+        self._thread.shutdown(wait=False)
+
+    def _load(self) -> SpeechModel | None:
+        try:
+            model = speech_model(self._event)
+        finally:
+            connection.close()
+        settings, trigrams = self._event.caption_settings, trigrams_for(self._event.language, model)
+        # The first use compiles the search, or loads it. Nobody's word should wait for that.
+        as_fixed_live(settings, trigrams, [TypedWord(typist, 1, "ready") for typist in "ab"])
+        self._captioner = live_captioner(settings, trigrams)
+        if "captioner" in self._progress:
+            self._captioner.restore(self._progress["captioner"])
+        return model
+
+    def _update(self, news: list[_News], now: Seconds) -> tuple[Update, dict[str, Any]]:
+        progress: dict[str, Any] = {}
+        for each in news:
+            if isinstance(each, TypedWord):
+                self._captioner.add(each)
+            elif isinstance(each, _Removal):
+                self._captioner.forget(each.worker)
+            else:
+                self._captioner.hear(each)
+                progress["settled_until"] = each.settled_until
+        return self._captioner.update(now), progress | {"captioner": self._captioner.state()}

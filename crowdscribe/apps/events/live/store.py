@@ -1,0 +1,112 @@
+"""A room's dealings with the database. They block, so they run in threads."""
+
+import asyncio
+from collections.abc import Callable, Collection
+from concurrent.futures import Executor
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from django.db import close_old_connections, transaction
+from django.db.models import Count, F, Max, QuerySet
+
+from crowdscribe.apps.events import lifecycle
+from crowdscribe.apps.events.live.peers import Peer
+from crowdscribe.apps.events.models import Event, Fixed, Heard, Typed, Typist
+from crowdscribe.apps.events.tickets import Ticket
+from crowdscribe.captions.words import CaptionWord, TypedWord
+
+Result = TypeVar("Result")
+
+PROGRESS_VERSION = 1
+RECENT_WORDS = 300  # what a viewer who comes late is shown
+
+
+class Superseded(Exception):
+    """The event is gone, or another process has opened it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Opened:
+    event: Event
+    progress: dict[str, Any]
+    streams: list[dict[str, Any]]  # typist, stream, last number, last time, and count
+    script: list[TypedWord]  # the simulated typing still to come
+    recent: list[CaptionWord]
+    fixed_count: int
+
+
+@dataclass(slots=True)
+class Changes:
+    """Saved together, so that `progress` has seen exactly the words that are stored."""
+
+    typed: list[Typed] = field(default_factory=list)
+    heard: list[Heard] = field(default_factory=list)
+    fixed: list[Fixed] = field(default_factory=list)
+    seconds: dict[int, float] = field(default_factory=dict)  # by typist, in all
+    progress: dict[str, Any] = field(default_factory=dict)
+    receipts: dict[tuple[Peer, str], int] = field(default_factory=dict)  # to send once it is saved
+
+
+async def in_thread(
+    function: Callable[..., Result], *arguments: Any, thread: Executor | None = None
+) -> Result:
+    """Call it as a request would be served: on a connection that is known to work."""
+
+    def call() -> Result:
+        close_old_connections()
+        return function(*arguments)
+
+    return await asyncio.get_running_loop().run_in_executor(thread, call)
+
+
+def admits(ticket: Ticket) -> bool:
+    event = Event.objects.defer("progress").filter(pk=ticket.event).first()
+    return event is not None and ticket.admits_to(event)
+
+
+@transaction.atomic
+def open_event(event_id: int) -> Opened:
+    if not Event.objects.filter(pk=event_id).update(opening=F("opening") + 1):
+        raise Superseded
+    event = Event.objects.select_related("project", "recording").get(pk=event_id)
+    progress = event.progress or {}
+    words, clock = Typed.objects.filter(typist__event=event), progress.get("clock", 0)
+    to_come = words.filter(typist__transcriber=None, time__gt=clock)
+    streams = words.exclude(pk__in=to_come).values("typist", "stream")
+    script = to_come.order_by("time", "pk").values_list("typist", "time", "word")
+    recent = event.fixed.order_by("-number").values_list("start", "end", "word", "typists")
+    return Opened(
+        event,
+        progress if progress.get("version") == PROGRESS_VERSION else {"clock": clock},
+        [dict(row) for row in streams.annotate(n=Max("number"), at=Max("time"), words=Count("pk"))],
+        [TypedWord(str(typist), time, word) for typist, time, word in script],
+        [CaptionWord(*row) for row in recent[:RECENT_WORDS]][::-1],
+        event.fixed.count(),
+    )
+
+
+def look(held: Event, tickets: Collection[Ticket]) -> tuple[Event, list[Typist], set[Ticket]]:
+    """The event and its typists as they are now, and the tickets that no longer admit."""
+    event = _still_held(held).defer("progress").select_related("project", "recording").first()
+    if event is None:
+        raise Superseded
+    void = {ticket for ticket in tickets if not ticket.admits_to(event)}
+    return event, list(event.typists.all()), void
+
+
+@transaction.atomic
+def save(held: Event, changes: Changes) -> None:
+    """Safe to repeat, for when a commit's outcome is not known."""
+    if not _still_held(held).update(progress=changes.progress | {"version": PROGRESS_VERSION}):
+        raise Superseded
+    Typed.objects.bulk_create(changes.typed, ignore_conflicts=True)
+    Heard.objects.bulk_create(changes.heard, ignore_conflicts=True)
+    Fixed.objects.bulk_create(changes.fixed, ignore_conflicts=True)
+    for typist, seconds in changes.seconds.items():
+        Typist.objects.filter(pk=typist).update(seconds=seconds)
+    if changes.progress["finished"]:
+        lifecycle.align(held)
+
+
+def _still_held(held: Event) -> QuerySet[Event]:
+    return Event.objects.filter(pk=held.pk, opening=held.opening)

@@ -1,0 +1,62 @@
+"""Reads what an event has stored, and writes it as files."""
+
+from collections.abc import Iterable
+
+from django.db.models import Count, Q, QuerySet
+from django.utils.text import slugify
+
+from crowdscribe.apps.corpus.speech_models.choice import working_models
+from crowdscribe.apps.corpus.speech_models.stored_files import load
+from crowdscribe.apps.events.models import Event, Typed, Typist
+from crowdscribe.captions.lines import as_cues
+from crowdscribe.captions.words import CaptionWord, TypedWord
+from crowdscribe.engines.sphinx.model import SpeechModel
+from crowdscribe.formats.tables.writer import spreadsheet_lines
+from crowdscribe.formats.writers.subtitles import Cue, to_srt, to_webvtt
+
+FORMATS = {"vtt": "WebVTT", "srt": "SRT", "txt": "Text", "tsv": "Typed words (TSV)"}
+
+
+def speech_model(event: Event) -> SpeechModel | None:
+    parts = working_models(event.project).get(event.language)
+    return load(parts) if parts else None
+
+
+def _typed_so_far(event: Event) -> QuerySet[Typed]:
+    words = Typed.objects.filter(typist__event=event)
+    if event.simulated and event.seconds is not None:  # It may have been ended early.
+        words = words.filter(time__lte=max(event.seconds, (event.progress or {}).get("clock", 0)))
+    return words
+
+
+def typists_with_counts(event: Event) -> QuerySet[Typist]:
+    count = Count("words", filter=Q(words__in=_typed_so_far(event)))
+    return event.typists.annotate(word_count=count).order_by("pk")
+
+
+def typed_words(event: Event) -> list[TypedWord]:
+    words = _typed_so_far(event).filter(typist__removed=False)
+    rows = words.order_by("time", "pk").values_list("typist__name", "time", "word")
+    return [TypedWord(*row) for row in rows]
+
+
+def captions(event: Event) -> list[Cue]:
+    """Aligned as a whole, or until that is done, as they were fixed live."""
+    if lines := [Cue(*row) for row in event.lines.values_list("start", "end", "text")]:
+        return lines
+    fixed = event.fixed.order_by("number").values_list("start", "end", "word", "typists")
+    return as_cues(CaptionWord(*row) for row in fixed)
+
+
+def export(event: Event, format_name: str) -> Iterable[str]:
+    """`format_name` is one of FORMATS."""
+    if format_name == "tsv":
+        return spreadsheet_lines(TypedWord._fields, typed_words(event))
+    cues = captions(event)
+    if format_name == "txt":
+        return [f"{cue.text}\n" for cue in cues]
+    return [to_srt(cues) if format_name == "srt" else to_webvtt(cues)]
+
+
+def file_name(event: Event, format_name: str) -> str:
+    return f"{slugify(event.name, allow_unicode=True) or 'captions'}.{format_name}"

@@ -1,0 +1,1 @@
+"""A project's transcripts and answers as files."""

@@ -1,0 +1,85 @@
+"""The clips that an export of transcripts lacks, so that it can say so."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from django.db.models import Exists, F, OuterRef, QuerySet
+
+from crowdscribe.apps.corpus.models import Clip
+from crowdscribe.apps.exchange.exports.final_texts import having_text
+from crowdscribe.apps.exchange.exports.request import ExportRequest
+from crowdscribe.formats.writers.passage import Passage
+from crowdscribe.formats.writers.subtitle_breaks import clock
+
+READING_ORDER = (F("recording__name").asc(nulls_last=True), "start", "pk")
+UNTRANSCRIBED = "not transcribed"
+_NAMED = 5
+
+
+@dataclass
+class Hole:
+    """Clips in a row of one recording, or one imported clip."""
+
+    cause: str
+    recording: str | None
+    clip: str
+    start: float
+    end: float
+    clips: int = 1
+
+    @property
+    def span(self) -> str:
+        return f"{clock(self.start)} to {clock(self.end)}" if self.recording else self.clip
+
+    def passage(self) -> Passage:
+        mark = f"[{self.cause}: {self.span}]"
+        return Passage(self.clip, self.recording, self.start, self.end, None, "", "", mark)
+
+
+class Holes:
+    def __init__(self, clips: QuerySet[Clip], request: ExportRequest) -> None:
+        def among(least: float) -> Exists:
+            itself = Clip.objects.filter(pk=OuterRef("pk"))
+            return Exists(having_text(itself, request.content, least))
+
+        self._before: dict[str | None, list[Hole]] = defaultdict(list)  # the next exported clip
+        doubtful = f"under a confidence of {request.min_confidence:g}"
+        marked = clips.annotate(exported=among(request.min_confidence), transcribed=among(0))
+        rows = marked.order_by(*READING_ORDER).values_list(
+            "exported", "transcribed", "recording__name", "name", "start", "end"
+        )
+        run: list[Hole] = []
+        for exported, transcribed, recording, name, start, end in rows.iterator():
+            cause = doubtful if transcribed else UNTRANSCRIBED
+            if exported:
+                if run:
+                    self._before[name], run = run, []
+            elif recording and run and (run[-1].cause, run[-1].recording) == (cause, recording):
+                run[-1].end, run[-1].clips = max(run[-1].end, end), run[-1].clips + 1
+            else:
+                run.append(Hole(cause, recording, name, start, end))
+        self._before[None] = run
+
+    def marked_in(self, passages: Iterable[Passage]) -> Iterator[Passage]:
+        """The passages, which are in reading order, with a mark where each hole is."""
+        for passage in passages:
+            yield from self._marks(passage.clip)
+            yield passage
+        yield from self._marks(None)
+
+    def _marks(self, before: str | None) -> Iterator[Passage]:
+        # An imported clip that was filtered out on request interrupts no running text.
+        holes = self._before.get(before, [])
+        return (hole.passage() for hole in holes if hole.recording or hole.cause == UNTRANSCRIBED)
+
+    def notes(self) -> Iterator[str]:
+        holes = [hole for run in self._before.values() for hole in run]
+        counts: Counter[str] = Counter()
+        for hole in holes:
+            counts[hole.cause] += hole.clips
+        for cause, count in counts.items():
+            own = [f"{h.recording or ''} {h.span}".strip() for h in holes if h.cause == cause]
+            named = "; ".join(own[:_NAMED]) + "; and others" * (len(own) > _NAMED)
+            clips = "1 clip is" if count == 1 else f"{count:,} clips are"
+            yield f"{clips} {cause}, and so missing: {named}."

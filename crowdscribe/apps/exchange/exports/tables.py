@@ -1,0 +1,74 @@
+"""Transcripts and raw answers as tables, read from the database a block at a time."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from typing import Any
+
+from django.db.models import QuerySet
+from django.utils.crypto import salted_hmac
+
+from crowdscribe.apps.accounts.models import Project
+from crowdscribe.apps.corpus.models import Clip
+from crowdscribe.apps.exchange.exports.final_texts import FinalText, final_texts
+from crowdscribe.apps.hits.models import COUNTED, Assignment
+from crowdscribe.formats.tables.writer import json_line, spreadsheet_lines
+
+Rows = tuple[list[str], Iterable[Sequence[object]]]
+
+PLACE_COLUMNS = {
+    "recording": "recording__name",
+    "start": "start",
+    "end": "end",
+    "speaker": "speaker__name",
+    "language": "language",
+}
+_ANSWER_COLUMNS = {
+    "clip": "clip__name",
+    "worker": "transcriber__name",
+    "text": "text",
+    "speaker": "clip__speaker__name",
+    **{name: name for name in ("noise", "difficulty", "confidence", "language")},
+    **{name: name for name in ("work_seconds", "approval_rate", "status")},
+}
+_FINISHED = [*COUNTED, Assignment.Status.REJECTED, Assignment.Status.SURPLUS]
+
+
+def transcript_rows(clips: QuerySet[Clip], content: str) -> Rows:
+    texts = FinalText._fields if content == "consensus" else ["text"]
+    found = final_texts(clips.order_by("name"), content, "name", *PLACE_COLUMNS.values())
+    rows = (_rounded([name, *final[: len(texts)], *place]) for final, (name, *place) in found)
+    return ["clip", *texts, *PLACE_COLUMNS], rows
+
+
+def answer_rows(project: Project, recording: str, *, pseudonymise: bool) -> Rows:
+    """Every finished answer, in a table that `import` and `fuse` read back."""
+    answers = Assignment.objects.filter(
+        clip__project=project, hit__isnull=False, status__in=_FINISHED
+    )
+    if recording:
+        answers = answers.filter(clip__recording__name=recording)
+    rows = answers.order_by("clip", "pk").values_list(*_ANSWER_COLUMNS.values()).iterator()
+
+    @cache
+    def pseudonym(worker: str) -> str:
+        # Keyed, since anyone could hash a list of known ids; and different in each project.
+        digest = salted_hmac("crowdscribe.pseudonym", f"{project.pk} {worker}", algorithm="sha256")
+        return f"w{digest.hexdigest()[:12]}"
+
+    if pseudonymise:
+        rows = ((clip, pseudonym(worker), *rest) for clip, worker, *rest in rows)
+    return list(_ANSWER_COLUMNS), map(_rounded, rows)
+
+
+def table_lines(rows: Rows, file_format: str) -> Iterator[str]:
+    header, body = rows
+    if file_format == "jsonl":
+        return (json_line(dict(zip(header, row, strict=True))) for row in body)
+    spelled = (
+        ["yes" if cell is True else "no" if cell is False else cell for cell in row] for row in body
+    )
+    return spreadsheet_lines(header, spelled, "excel" if file_format == "csv" else "excel-tab")
+
+
+def _rounded(row: Iterable[Any]) -> list[object]:
+    return [round(cell, 3) if type(cell) is float else cell for cell in row]

@@ -1,0 +1,96 @@
+"""When each word of a transcript was said. Alignment is costly, so its results are kept."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.db.models import QuerySet
+
+from crowdscribe.apps.accounts.models import Project
+from crowdscribe.apps.corpus.clip_audio import load_cepstra
+from crowdscribe.apps.corpus.models import Clip
+from crowdscribe.apps.corpus.speech_models.choice import working_models
+from crowdscribe.apps.corpus.speech_models.stored_files import Parts, load
+from crowdscribe.apps.jobs.cache import cache_results, cached_results, content_key, in_groups
+from crowdscribe.engines.sphinx.alignment.aligner import ClipAligner
+from crowdscribe.formats.writers.passage import Passage, TimedWord, evenly_timed
+from crowdscribe.text.normalise import spoken_words
+
+Span = Sequence[float]
+
+
+@dataclass(frozen=True)
+class Spoken:
+    """A clip's words, and all that their times depend on."""
+
+    clip: Clip
+    words: Sequence[tuple[str, float | None]]  # each with its confidence
+    readable: str
+    model: Parts | None
+
+    @cached_property
+    def key(self) -> str:
+        return content_key("word times", self.model, str(self.clip.audio), self.texts)
+
+    @property
+    def texts(self) -> list[str]:
+        return [text for text, _ in self.words]
+
+    def timed(self, spans: Sequence[Span]) -> Passage:
+        clip = self.clip
+        words = [
+            TimedWord(text, clip.start + start, min(clip.start + end, clip.end), confidence)
+            for (text, confidence), (start, end) in zip(
+                self.words, spans or evenly_timed(self.texts, clip.seconds), strict=True
+            )
+        ]
+        recording = clip.recording.name if clip.recording else None
+        speaker = clip.speaker.name if clip.speaker else None
+        place = (clip.name, recording, clip.start, clip.end, speaker, clip.language)
+        return Passage(*place, " ".join(self.texts), self.readable, words=words)
+
+
+def spoken_in_groups(
+    project: Project, clips: QuerySet[Clip], content: str
+) -> Iterator[list[Spoken]]:
+    """In the clips' order. Each consensus is large, so only a group of them is held at once."""
+    models = working_models(project)
+    whole = project.clips.select_related("consensus", "recording", "speaker")
+    for group in in_groups(list(clips.values_list("pk", flat=True))):
+        by_id = whole.in_bulk(group)
+        present = (by_id[pk] for pk in group if pk in by_id)
+        yield [_spoken(clip, content, models.get(clip.language)) for clip in present]
+
+
+def _spoken(clip: Clip, content: str, model: Parts | None) -> Spoken:
+    if content == "consensus" and hasattr(clip, "consensus"):
+        return Spoken(clip, clip.consensus.words(), clip.consensus.readable, model)
+    text, confidence = (clip.machine_text, None) if content == "machine" else (clip.gold, 1.0)
+    words = [(word, confidence) for word in spoken_words(text or "", clip.language)]
+    return Spoken(clip, words, text or "", model)
+
+
+def unaligned(project: Project, group: Sequence[Spoken]) -> list[Spoken]:
+    possible = [spoken for spoken in group if spoken.model and spoken.words]
+    known = cached_results(project, (spoken.key for spoken in possible))
+    return [spoken for spoken in possible if spoken.key not in known]
+
+
+def aligned_spans(project: Project, group: Sequence[Spoken]) -> Iterator[Sequence[Span]]:
+    """Each clip's, from its start. Empty where no model serves it, or the words do not fit it."""
+    known: Mapping[str, Sequence[Span]] = cached_results(project, (s.key for s in group if s.model))
+    for spoken in group:
+        if spoken.model is None or not spoken.words:
+            yield []
+        elif spoken.key in known:
+            yield known[spoken.key]
+        else:
+            spans = _align(spoken, spoken.model)
+            cache_results(project, {spoken.key: spans})
+            yield spans
+
+
+def _align(spoken: Spoken, parts: Parts) -> list[Span]:
+    model = load(parts)
+    alignment = ClipAligner(model, load_cepstra(model, str(spoken.clip.audio))).align(spoken.texts)
+    return [(word.start, word.end) for word in alignment.words] if alignment else []

@@ -1,0 +1,89 @@
+from typing import Any
+
+from django import forms
+
+from crowdscribe.apps.accounts.models import Project
+from crowdscribe.apps.exchange.exports.request import CONTENTS, FORMATS, ExportRequest
+from crowdscribe.apps.exchange.models import Import
+from crowdscribe.errors import InputError
+from crowdscribe.formats.answer_table import COLUMNS
+
+TABLE_FILES = {"accept": ".csv,.tsv,.txt,.xlsx,.jsonl,.ndjson,.json"}
+LEFT_OUT = "-"
+
+
+class ImportForm(forms.Form):
+    table = forms.FileField(
+        label="Table of answers",
+        help_text="CSV, TSV, XLSX or JSON Lines with the columns clip, worker and text, or the "
+        "results from Mechanical Turk, Turkle or Toloka as they came. Up to 500 MB.",
+        widget=forms.FileInput(TABLE_FILES),
+    )
+    audio = forms.FileField(
+        label="Audio (optional)",
+        required=False,
+        help_text="A ZIP with a file named after each clip. URLs in the table are not fetched.",
+        widget=forms.FileInput({"accept": ".zip"}),
+    )
+    gold = forms.FileField(
+        label="Gold (optional)",
+        required=False,
+        help_text="A table of transcripts that you trust, with the columns clip and text.",
+        widget=forms.FileInput(TABLE_FILES),
+    )
+
+
+class ColumnsForm(forms.Form):
+    """Which of an upload's headings holds each column."""
+
+    def __init__(self, upload: Import, data: Any) -> None:
+        super().__init__(data, initial={c: h or LEFT_OUT for c, h in upload.columns.items()})
+        found = upload.summary["columns"] if upload.summary else {}
+        for column in COLUMNS:
+            automatic = found.get(column) if column not in upload.columns else None
+            choices = [("", f"Automatic: {automatic}" if automatic else "Automatic")]
+            if column not in ("clip", "text"):
+                choices.append((LEFT_OUT, "Leave out"))
+            choices += [(heading, heading) for heading in upload.headings]
+            self.fields[column] = forms.ChoiceField(choices=choices, required=False)
+
+    def chosen(self) -> dict[str, str]:
+        given = self.cleaned_data.items()
+        return {
+            column: "" if heading == LEFT_OUT else heading for column, heading in given if heading
+        }
+
+
+class ExportForm(forms.Form):
+    content = forms.ChoiceField(
+        label="What to export",
+        choices=CONTENTS.items,
+        initial="consensus",
+        widget=forms.RadioSelect({"class": "choices"}),
+    )
+    format = forms.ChoiceField(choices=[(name, name) for name in FORMATS], initial="tsv")
+    recording = forms.ChoiceField(required=False)
+    min_confidence = forms.FloatField(
+        label="Least confidence",
+        required=False,
+        min_value=0,
+        max_value=1,
+        widget=forms.NumberInput({"step": "any", "placeholder": "0"}),
+        help_text="From 0 to 1. At 0.9, only clips with nine words in ten expected to be right.",
+    )
+    pseudonymise = forms.BooleanField(label="Replace workers' names with codes", required=False)
+
+    def __init__(self, project: Project, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        names = project.recordings.order_by("name").values_list("name", flat=True)
+        choices = [("", "All clips"), *((name, name) for name in names)]
+        self.fields["recording"] = forms.ChoiceField(choices=choices, required=False)
+
+    def request(self) -> ExportRequest:
+        if not self.is_valid():
+            field, errors = next(iter(self.errors.items()))
+            raise InputError(f"{self[field].label}: {errors[0]}")
+        given = self.cleaned_data
+        # The page hides the filter for other contents, but still sends it.
+        least = given["min_confidence"] if given["content"] == "consensus" else None
+        return ExportRequest(**given | {"min_confidence": least or 0})

@@ -1,0 +1,1 @@
+"""Bringing answers, audio and gold into a project."""

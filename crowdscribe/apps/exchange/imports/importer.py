@@ -1,0 +1,201 @@
+"""Brings answers, audio and gold into a project: all of them, or none."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import asdict, dataclass, replace
+from itertools import compress
+from typing import Any
+
+from django.db import DatabaseError, IntegrityError, transaction
+from django.template.defaultfilters import pluralize
+
+from crowdscribe.apps.accounts import audit
+from crowdscribe.apps.accounts.membership import create_project, find_project, give_to
+from crowdscribe.apps.accounts.models import Project, User
+from crowdscribe.apps.consensus.tasks import refresh
+from crowdscribe.apps.corpus.gold import add_gold, match_gold
+from crowdscribe.apps.exchange.imports.answer_rows import (
+    Decisions,
+    Status,
+    import_answers,
+    not_yet_stored,
+)
+from crowdscribe.apps.exchange.imports.audio import Report, Sounds
+from crowdscribe.apps.exchange.imports.later_decisions import LaterDecisions
+from crowdscribe.apps.jobs.models import Job
+from crowdscribe.apps.review.anonymity import present_names
+from crowdscribe.errors import InputError
+from crowdscribe.formats.answer_table import AnswerTable
+from crowdscribe.formats.audio_folder import AudioFiles
+from crowdscribe.formats.clip_names import same_clips
+from crowdscribe.formats.tables.reader import shown
+from crowdscribe.formats.transcript_table import Transcript
+
+SAMPLE_ROWS = 8
+NAMED_DECISIONS = 50
+_SAMPLE_CHARACTERS = 300
+
+
+@dataclass(frozen=True)
+class Gold:
+    name: str
+    transcripts: Sequence[Transcript]
+
+
+class Importer:
+    """Checks everything that it can before it stores anything."""
+
+    def __init__(
+        self, project: Project, table: AnswerTable, audio: AudioFiles | None, gold: Gold | None
+    ) -> None:
+        self.project, self._table = project, table
+        self.outcome: dict[str, Any] = {}  # the summary of what `store` did
+        self._known = dict(project.clips.values_list("name", "audio"))
+        rows = [*table.answers, *table.rejected]
+        given = dict.fromkeys(answer.clip for answer in rows)
+        same = same_clips(given, self._known)
+        self._rows = [replace(a, clip=same[a.clip]) if a.clip in same else a for a in rows]
+        self._approved = [(a.clip, a.worker) in table.approved for a in table.answers]
+        self._hide_the_anonymised()
+        self._clips = [same.get(clip, clip) for clip in given]
+        self._sounds = None
+        if audio:
+            if not (files := audio.match(given)):
+                example = shown(next(iter(given)))
+                raise InputError(
+                    f"{audio.name}: no file in it is named after a clip, such as {example}"
+                )
+            self._sounds = Sounds(project, audio, {same.get(c, c): f for c, f in files.items()})
+        self._gold = gold and replace(
+            gold,
+            transcripts=match_gold(gold.transcripts, {*self._known, *self._clips}, gold.name)[0],
+        )
+
+    def _hide_the_anonymised(self) -> None:
+        if new := present_names(self.project, (answer.worker for answer in self._rows)):
+            self._rows = [
+                replace(a, worker=new[a.worker]) if a.worker in new else a for a in self._rows
+            ]
+
+    def _decisions(self) -> Decisions:
+        counted = len(self._approved)
+        approved = compress(self._rows, self._approved)
+        return {(a.clip, a.worker): Status.APPROVED for a in approved} | {
+            (a.clip, a.worker): Status.REJECTED for a in self._rows[counted:]
+        }
+
+    def preview(self, report: Report) -> dict[str, Any]:
+        """What an import would do. It is stored, and so its keys must outlive a release."""
+        later = LaterDecisions.of(self.project, self._decisions())
+        sample = [
+            asdict(answer) | {"text": answer.text[:_SAMPLE_CHARACTERS]}
+            for answer in self._rows[: min(SAMPLE_ROWS, len(self._approved))]
+        ]
+        return self._summary(self._check(report), later) | {"sample": sample}
+
+    def _check(self, report: Report) -> int:
+        """Refuses what could not be stored. Returns how many answers are new."""
+        if self._sounds:
+            self._sounds.check(report)
+        return len(not_yet_stored(self.project, self._rows, self._table.name))
+
+    def _summary(self, new_rows: int, later: LaterDecisions) -> dict[str, Any]:
+        table, files = self._table, self._sounds.files if self._sounds else {}
+        silent = [c for c in self._clips if c not in files and not self._known.get(c)]
+        return {
+            "origin": table.origin,
+            "columns": table.sources,
+            "answers": len(table.answers),
+            "rejected": len(table.rejected),
+            "passed_over": table.passed_over,
+            "new_rows": new_rows,
+            "decisions_applied": later.count,
+            "decisions_not_applied": len(later.not_applied),
+            "first_not_applied": later.not_applied[:NAMED_DECISIONS],
+            "workers": len({answer.worker for answer in self._rows}),
+            "clips": len(self._clips),
+            "new_clips": sum(clip not in self._known for clip in self._clips),
+            "clips_without_audio": len(silent),
+            "first_without_audio": silent[:3],
+            "gold": len(self._gold.transcripts) if self._gold else 0,
+            "sample": [],  # No worker's name or answer need stay with a finished import.
+        }
+
+    def store(
+        self,
+        by: User | None,
+        report: Report,
+        writing: Callable[[], AbstractContextManager[object]] = transaction.atomic,
+    ) -> Job:
+        """Returns the job that scores and fuses. The rows are stored within `writing`."""
+        try:
+            if self._sounds:  # Reading them is slow, so a bad table is refused first.
+                self._check(report)
+                self._sounds.store(report)
+            with writing():
+                self._store_rows(by)
+                return refresh().enqueue(self.project)
+        except (InputError, KeyboardInterrupt, OSError, DatabaseError):
+            with suppress(OSError, DatabaseError):  # The first error is the one to tell.
+                self.delete_unused_sounds()
+            raise
+
+    def _store_rows(self, by: User | None) -> None:
+        project, name = self.project, self._table.name
+        if not Project.objects.select_for_update(no_key=True).filter(pk=project.pk).first():
+            raise InputError(f"{project} has just been deleted; nothing was imported")
+        # Another import, or an anonymising, may have ended since the table was read.
+        self._known = dict(project.clips.values_list("name", "audio"))
+        self._hide_the_anonymised()
+        decisions = self._decisions()
+        later = LaterDecisions.of(project, decisions)
+        later.apply(name, by)
+        sounds = self._sounds.stored if self._sounds else {}
+        added = import_answers(project, self._rows, sounds, name, decisions)
+        if self._gold:
+            add_gold(project, self._gold.transcripts, self._gold.name)
+        self.outcome = self._summary(added, later)
+        changed = f", {later.count} changed decision{pluralize(later.count)}" * bool(later.count)
+        detail = f"{name}: {added} new answer{pluralize(added)}{changed}"
+        audit.record(project, by, "imported", detail)
+
+    def delete_unused_sounds(self) -> None:
+        if self._sounds:
+            self._sounds.delete_unused()
+
+
+@contextmanager
+def project_to_fill(name: str, language: str, owner_name: str | None) -> Iterator[Project]:
+    """The project of that name, or a new one that goes again if the import fails."""
+    owner = User.objects.filter(username=owner_name).first() if owner_name else None
+    if owner_name and owner is None:
+        raise InputError(f"there is no user called {owner_name!r}")
+    if made := None if find_project(name) else _new_project(name, language, owner):
+        try:
+            yield made
+        except BaseException:
+            with suppress(DatabaseError), transaction.atomic():
+                if not made.clips.exists():  # Another import may have filled it meanwhile.
+                    made.delete()
+            raise
+        return
+    project = find_project(name)
+    if project is None:
+        raise InputError(f"another project was being made under the name {name!r}; try again")
+    if owner and project.owner not in (None, owner):
+        raise InputError(f"{project} already belongs to {project.owner}")
+    yield project
+    if owner:
+        give_to(project, owner)
+
+
+def _new_project(name: str, language: str, owner: User | None) -> Project | None:
+    """None if another import has just made it."""
+    if not 0 < len(name.strip()) <= 100:
+        raise InputError("a project's name has 1 to 100 characters")
+    with suppress(IntegrityError), transaction.atomic():
+        project = create_project(Project(name=name, language=language[:20]), owner)
+        if not Project.objects.filter(name=name).exclude(pk=project.pk).exists():
+            return project
+        transaction.set_rollback(True)
+    return None

@@ -1,0 +1,188 @@
+"""An experiment's exact data, frozen in one file so that it can be resumed and repeated."""
+
+import gzip
+import hashlib
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from functools import lru_cache
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+from django.db.models import F, QuerySet
+
+from crowdscribe.apps.accounts.languages import language_name
+from crowdscribe.apps.accounts.models import Project
+from crowdscribe.apps.consensus.evidence import Hearing, hearings
+from crowdscribe.apps.consensus.models import FusionSettings
+from crowdscribe.apps.consensus.store import answered_clips
+from crowdscribe.apps.corpus.models import Clip
+from crowdscribe.apps.corpus.speech_models.choice import base_models
+from crowdscribe.apps.corpus.speech_models.recognition import MAX_DECODED_SECONDS
+from crowdscribe.apps.corpus.speech_models.stored_files import Parts
+from crowdscribe.apps.experiments.plan import Plan
+from crowdscribe.apps.experiments.splits import DEV, TEST, TRAIN, seeded_place, split
+from crowdscribe.apps.hits.answers import as_answers, counted
+from crowdscribe.apps.jobs.cache import read_file, write_file
+from crowdscribe.errors import InputError
+from crowdscribe.formats.answer import Answer
+from crowdscribe.fusion.methods import fuse_clips
+from crowdscribe.fusion.settings import Settings
+from crowdscribe.text.normalise import spoken_words
+from crowdscribe.text.words import join_words
+
+
+class Timed(Protocol):
+    @property
+    def seconds(self) -> float: ...
+
+
+Piece = TypeVar("Piece", bound=Timed)
+
+
+class Sample(NamedTuple):
+    """One clip as the experiment saw it."""
+
+    id: int
+    name: str
+    sound: str
+    seconds: float
+    speaker: str
+    part: str
+    gold: str | None
+    rover: str = ""  # of held-out clips only
+    correction: str | None = None  # a person's, of training clips only
+
+    @property
+    def reference(self) -> str:
+        return self.rover if self.gold is None else self.gold
+
+
+@dataclass(frozen=True)
+class Dataset:
+    base: Parts
+    fusion: Settings
+    samples: list[Sample]  # in seeded order, so that any first few are a fair draw
+    answers: list[Answer]
+
+    def part(self, part: str) -> list[Sample]:
+        return [sample for sample in self.samples if sample.part == part]
+
+    def answers_to(self, samples: Iterable[Sample]) -> list[Answer]:
+        names = {sample.name for sample in samples}
+        return [answer for answer in self.answers if answer.clip in names]
+
+    def hearings(self, samples: Sequence[Sample]) -> list[Hearing]:
+        """Always with the base model: one put to work may have been trained on test clips."""
+        sounds = {sample.name: sample.sound for sample in samples}
+        language = self.base.language
+        return hearings(self.answers_to(samples), sounds, {language: self.base}, language)
+
+
+def total_seconds(pieces: Iterable[Timed]) -> float:
+    return sum(piece.seconds for piece in pieces)
+
+
+def by_duration(pieces: Iterable[Piece], seconds: float) -> Iterator[list[Piece]]:
+    """Runs of about this much audio."""
+    run: list[Piece] = []
+    length = 0.0
+    for piece in pieces:
+        run.append(piece)
+        length += piece.seconds
+        if length >= seconds:
+            yield run
+            run, length = [], 0
+    if run:
+        yield run
+
+
+def capped_dev(samples: Iterable[Sample], plan: Plan) -> list[Sample]:
+    return next(by_duration((s for s in samples if s.part == DEV), plan.dev_minutes * 60))
+
+
+def chosen_clips(project: Project, plan: Plan) -> QuerySet[Clip]:
+    clips = answered_clips(project).filter(language=plan.language).exclude(audio="")
+    clips = clips.filter(end__lte=F("start") + MAX_DECODED_SECONDS)
+    if plan.recordings:
+        clips = clips.filter(recording__name__in=plan.recordings)
+    if plan.speakers:
+        clips = clips.filter(speaker__name__in=plan.speakers)
+    return clips
+
+
+def split_samples(project: Project, plan: Plan) -> list[Sample]:
+    """The plan's clips in their parts. Raises if the plan cannot be carried out on them."""
+    if plan.language not in base_models(project):
+        raise InputError(
+            f"There is no speech model for {language_name(plan.language)}. Register one first."
+        )
+    rows = chosen_clips(project, plan).values_list(
+        "pk", "name", "audio", "start", "end", "speaker__name", "recording__name", "gold"
+    )
+    samples = [
+        # Where nobody is named, a recording is the best guess at one voice.
+        Sample(pk, name, sound, end - start, speaker or recording or "", TRAIN, gold)
+        for pk, name, sound, start, end, speaker, recording, gold in rows
+    ]
+    by_speaker = plan.split_by == "speaker"
+    groups = {sample.name: sample.speaker if by_speaker else sample.name for sample in samples}
+    parts = split(groups, plan.seed, plan.split_by)
+    samples = [sample._replace(part=parts[sample.name]) for sample in samples]
+    with_gold = {sample.part for sample in samples if sample.gold is not None}
+    if TRAIN not in with_gold and any(system.transcripts == "gold" for system in plan.systems):
+        raise InputError("No training clip has gold, so there is none to adapt on.")
+    if DEV not in with_gold and plan.tuning == "gold":
+        raise InputError("No dev clip has gold, so there is none to tune against.")
+    return sorted(samples, key=lambda sample: seeded_place(plan.seed + 1, sample.name))
+
+
+def freeze(project: Project, plan: Plan) -> str:
+    """Write the plan's data as it is now, and return the file's name."""
+    samples = split_samples(project, plan)
+    parts = {sample.name: sample.part for sample in samples}
+    stored = as_answers(counted(project).filter(clip__in=chosen_clips(project, plan)))
+    answers = sorted((a for a in stored if a.clip in parts), key=lambda a: (a.clip, a.worker))
+    held_out = [answer for answer in answers if parts[answer.clip] != TRAIN]
+    rover = fuse_clips(held_out, Settings(method="rover", language=plan.language))
+    corrected = chosen_clips(project, plan).filter(consensus__corrected=True)
+    corrections = dict(corrected.values_list("name", "consensus__readable"))
+    samples = [
+        sample._replace(
+            correction=corrections.get(sample.name) if sample.part == TRAIN else None,
+            gold=sample.gold and join_words(spoken_words(sample.gold, plan.language, tags=True)),
+            rover=rover[sample.name].text if sample.name in rover else "",
+        )
+        for sample in samples
+    ]
+    for part in (DEV, TEST):
+        if not any(sample.reference for sample in samples if sample.part == part):
+            raise InputError(f"Nothing is said in the {part} clips. Add clips, or change the seed.")
+    fusion = asdict(FusionSettings.of(project).resolved()) | {"language": plan.language}
+    content = {
+        "base": base_models(project)[plan.language],
+        "fusion": fusion,
+        "samples": [sample._asdict() for sample in samples],
+        "answers": [asdict(answer) for answer in answers],
+    }
+    return write_json(project, content)
+
+
+@lru_cache(maxsize=1)
+def thaw(name: str) -> Dataset:
+    content = read_json(name)
+    return Dataset(
+        base=Parts(*content["base"]),
+        fusion=Settings(**content["fusion"]),
+        samples=[Sample(**sample) for sample in content["samples"]],
+        answers=[Answer(**answer) for answer in content["answers"]],
+    )
+
+
+def write_json(project: Project, content: Any) -> str:
+    text = json.dumps(content).encode()
+    name = project.file_name("experiments", f"{hashlib.sha256(text).hexdigest()}.json.gz")
+    return write_file(name, gzip.compress(text, compresslevel=1, mtime=0))
+
+
+def read_json(name: str) -> Any:
+    return json.loads(gzip.decompress(read_file(name)))

@@ -1,0 +1,37 @@
+"""The seeded train, dev and test split."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from crowdscribe.apps.jobs.cache import content_key
+from crowdscribe.errors import InputError
+
+TRAIN, DEV, TEST = "train", "dev", "test"
+HELD_OUT_SHARE = 0.15
+
+
+def seeded_place(seed: int, name: str) -> str:
+    """Sorting by this shuffles, in a way that no version of Python or order of rows changes."""
+    return content_key(seed, name)
+
+
+def split(group_of_clip: Mapping[str, str], seed: int, unit: str) -> dict[str, str]:
+    """Each clip's part, as near 70/15/15 as keeping every group together allows."""
+    sizes = Counter(group_of_clip.values())
+    if len(sizes) < 3:
+        raise InputError(
+            f"An experiment needs at least 3 {unit}s with audio and a finished HIT, "
+            f"for train, dev and test. The project has {len(sizes)}."
+        )
+    groups = sorted(sizes, key=lambda group: seeded_place(seed, group))
+    wanted = HELD_OUT_SHARE * len(group_of_clip)
+    part_of_group = {}
+    for part, groups_to_leave in ((TEST, 2), (DEV, 1)):
+        taken = 0
+        while len(groups) > groups_to_leave and (
+            taken == 0 or taken + sizes[groups[-1]] / 2 < wanted
+        ):
+            group = groups.pop()
+            part_of_group[group] = part
+            taken += sizes[group]
+    return {clip: part_of_group.get(group, TRAIN) for clip, group in group_of_clip.items()}

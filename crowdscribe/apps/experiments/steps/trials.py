@@ -1,0 +1,131 @@
+"""Training and decoding many candidates side by side, as child jobs of an experiment."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from crowdscribe.apps.consensus.evidence import CLIPS_PER_JOB
+from crowdscribe.apps.corpus.speech_models.stored_files import Parts, load
+from crowdscribe.apps.experiments.costs import stage_spans
+from crowdscribe.apps.experiments.dataset import Sample, by_duration, capped_dev, thaw, write_json
+from crowdscribe.apps.experiments.models import Experiment
+from crowdscribe.apps.experiments.splits import TRAIN
+from crowdscribe.apps.experiments.steps import speech_jobs, text_jobs
+from crowdscribe.apps.experiments.steps.training_text import Lesson, Source, clips_to_hear
+from crowdscribe.apps.jobs.cache import in_groups
+from crowdscribe.apps.jobs.kinds import Call
+from crowdscribe.apps.jobs.run import Run
+from crowdscribe.text.normalise import spoken_words
+
+SECONDS_PER_DECODING = 60
+
+
+@dataclass
+class Candidate:
+    """One way to recognise speech: a model for everyone, or one for each speaker."""
+
+    shared: Parts
+    by_speaker: dict[str, Parts] = field(default_factory=dict)
+    training_seconds: float = 0
+    oov_rate: float | None = None
+
+    def model_for(self, sample: Sample) -> Parts:
+        return self.by_speaker.get(sample.speaker, self.shared)
+
+
+class Trials:
+    def __init__(self, run: Run, experiment: Experiment) -> None:
+        self.run, self.plan = run, experiment.plan
+        self.dataset = thaw(experiment.data)
+        self.dev = capped_dev(self.dataset.samples, self.plan)
+        self.inputs = {"data": experiment.data, "plan": experiment.settings}
+        self.unadapted = self.dataset.base
+        self._spans = stage_spans(self.plan, self.dataset.samples)
+
+    def gather(self, calls: Sequence[Call], stage: str, activity: str) -> list[Any]:
+        return self.run.gather(calls, activity, self._spans[stage])
+
+    def listen(self) -> None:
+        names = [sample.name for sample in clips_to_hear(self.dataset, self.plan)]
+        calls = [
+            text_jobs.listen(data=self.inputs["data"], clips=group)
+            for group in in_groups(names, CLIPS_PER_JOB)
+        ]
+        self.gather(calls, "listen", "Scoring the training answers")
+
+    def adapt_language_model(self) -> dict[str, Any] | None:
+        """Build one if the plan asks, or if the base has none. Later models all decode with it."""
+        if self.plan.language_model == "base" and load(self.dataset.base).language_model:
+            return None
+        call = text_jobs.build_language_model(**self.inputs)
+        [built] = self.gather([call], "language model", "Building the language model")
+        self.unadapted = self.dataset.base._replace(words=built["file"])
+        return dict(built)
+
+    def train(
+        self, wanted: Sequence[tuple[Source, str]], stage: str = "", activity: str = ""
+    ) -> list[Candidate]:
+        """A candidate for each pair of a source and a recipe."""
+        speakers: list[str | None] = [None]
+        if self.plan.per_speaker:
+            speakers = [*sorted({sample.speaker for sample in self.dataset.part(TRAIN)})]
+        jobs = [(index, speaker) for index in range(len(wanted)) for speaker in speakers]
+        sources = [wanted[index][0]._replace(speaker=speaker) for index, speaker in jobs]
+        fusing = text_jobs.write_lessons(**self.inputs, sources=sources)
+        [written] = self.gather([fusing], f"{stage}fuse", activity or "Fusing the training answers")
+        taught = [
+            (*job, lessons) for job, lessons in zip(jobs, written, strict=True) if lessons["file"]
+        ]
+        dev = {speaker: self._dev_lessons(speaker) for speaker in speakers}
+        calls = [
+            speech_jobs.train(
+                base=self.dataset.base,
+                lessons=lessons["file"],
+                recipe=wanted[index][1],
+                dev=dev[speaker],
+            )
+            for index, speaker, lessons in taught
+        ]
+        changes = self.gather(calls, f"{stage}train", activity or "Adapting the acoustic models")
+        candidates = [Candidate(self.unadapted, oov_rate=0) for _ in wanted]
+        for (index, speaker, lessons), file in zip(taught, changes, strict=True):
+            candidate, model = candidates[index], self.unadapted._replace(changes=file)
+            if speaker is None:
+                candidate.shared = model
+            else:
+                candidate.by_speaker[speaker] = model
+            candidate.training_seconds += lessons["seconds"]
+            # A running mean over the speakers, weighted by their audio.
+            weight = lessons["seconds"] / candidate.training_seconds
+            rate = candidate.oov_rate or 0
+            candidate.oov_rate = rate + weight * (lessons["oov_rate"] - rate)
+        return candidates
+
+    def _dev_lessons(self, speaker: str | None) -> str:
+        """What priors are chosen on: the crowd's words, so that no gold shapes a model."""
+        own = [sample for sample in self.dev if sample.speaker == speaker] or self.dev
+        lessons = [
+            Lesson(s.sound, s.seconds, spoken_words(s.rover, self.plan.language)) for s in own
+        ]
+        return write_json(self.run.project, lessons)
+
+    def decode(
+        self, wanted: Sequence[tuple[Candidate, Sequence[Sample]]], stage: str, activity: str
+    ) -> list[dict[str, str]]:
+        """For each pair, what the candidate hears in each of the clips."""
+        jobs = []
+        for index, (candidate, samples) in enumerate(wanted):
+            by_model = defaultdict(list)
+            for sample in samples:
+                by_model[candidate.model_for(sample)].append(sample)
+            for model, own in by_model.items():
+                jobs += [(index, model, run) for run in by_duration(own, SECONDS_PER_DECODING)]
+        calls = [
+            speech_jobs.decode(parts=model, sounds=[sample.sound for sample in run])
+            for _, model, run in jobs
+        ]
+        heard: list[dict[str, str]] = [{} for _ in wanted]
+        for (index, _, run), texts in zip(jobs, self.gather(calls, stage, activity), strict=True):
+            heard[index].update(zip((sample.name for sample in run), texts, strict=True))
+        return heard

@@ -1,0 +1,146 @@
+import os
+
+from django.contrib import messages
+from django.core.files.storage import default_storage
+from django.core.paginator import Paginator
+from django.db.models import Prefetch
+from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from crowdscribe.apps.accounts.access import READERS, ProjectRequest, project_view
+from crowdscribe.apps.common.pages import bound, download, paged, showing_refusal
+from crowdscribe.apps.experiments import lifecycle as experiments
+from crowdscribe.apps.experiments.deletion import delete_experiment
+from crowdscribe.apps.experiments.forms import ExperimentForm, ExperimentNameForm
+from crowdscribe.apps.experiments.models import Experiment, Result
+from crowdscribe.apps.experiments.plan import METHODS, PRESETS
+from crowdscribe.apps.experiments.results import dashboard
+from crowdscribe.apps.jobs import lifecycle
+from crowdscribe.formats.tables.writer import spreadsheet_lines
+
+CLIPS_PER_PAGE = 20
+
+
+@project_view(READERS)
+def experiment_list(request: ProjectRequest) -> HttpResponse:
+    results = Prefetch("results", Result.objects.defer("hypotheses"))
+    rows = request.project.experiments.select_related("job").prefetch_related(results)
+    page = paged(request, rows.order_by("-pk"))
+    finished = [experiment for experiment in page if experiment.findings]
+    chosen = request.GET.getlist("compare")
+    compared = [each for each in finished if str(each.pk) in chosen] if chosen else finished[:4]
+    by_system = [{r.system: r for r in experiment.results.all()} for experiment in compared]
+    labels = {system: result.label for own in by_system for system, result in own.items()}
+    context = {
+        "page": page,
+        "busy": any(experiment.job and experiment.job.unfinished for experiment in page),
+        "can_compare": len(finished) > 1,
+        "compared": compared,
+        "references": [experiments.reference_used(experiment) for experiment in compared],
+        "grid": [(label, [own.get(key) for own in by_system]) for key, label in labels.items()],
+    }
+    return render(request, "experiments/experiments.html", context)
+
+
+@project_view(READERS)
+def new_experiment(request: ProjectRequest) -> HttpResponse:
+    preset = request.GET.get("preset", "standard")
+    if preset not in PRESETS:
+        raise Http404
+    plan, language = PRESETS[preset].plan, request.project.language
+    if (like := request.GET.get("like", "")).isdecimal():
+        plan = get_object_or_404(request.project.experiments, pk=like[:18]).plan
+        language, preset = plan.language, ""
+    form = ExperimentForm(request.project, plan, bound(request))
+    form.initial["language"] = language
+    context = {"form": form, "presets": PRESETS, "preset": preset, "methods": METHODS.values()}
+    if form.is_valid():
+        if "start" in request.POST:
+            name = form.cleaned_data["name"]
+            return redirect(experiments.start(request.project, name, form.plan, request.user))
+        cores = os.cpu_count() or 1
+        context["forecast"] = {
+            "cores": cores,
+            "seconds": form.forecast.cpu_seconds / cores,
+            "parts": [(part, *amount) for part, amount in form.forecast.parts.items()],
+        }
+    return render(request, "experiments/new_experiment.html", context)
+
+
+@project_view(READERS)
+def experiment(request: ProjectRequest, pk: int) -> HttpResponse:
+    experiment = get_object_or_404(request.project.experiments.select_related("job"), pk=pk)
+    context = {"experiment": experiment, "findings": experiment.findings, "plan": experiment.plan}
+    if experiment.findings:
+        context |= dashboard.summary(experiment, request.GET.get("system"))
+        context["tables"] = list(dashboard.TABLES)
+        context["tuned_by"] = "Consensus WER" if experiment.plan.tuning == "gold" else "Dev WER"
+    return render(request, "experiments/experiment.html", context)
+
+
+@project_view(READERS)
+def test_clips(request: ProjectRequest, pk: int, system: str) -> HttpResponse:
+    result = get_object_or_404(_finished(request, pk).results, system=system)
+    page = Paginator(dashboard.differences(result), CLIPS_PER_PAGE).get_page(
+        request.GET.get("page")
+    )
+    return render(request, "experiments/test_clips.html", {"result": result, "page": page})
+
+
+@project_view(READERS)
+def download_table(request: ProjectRequest, pk: int, name: str) -> HttpResponseBase:
+    if name not in dashboard.TABLES:
+        raise Http404
+    header, rows = dashboard.TABLES[name](_finished(request, pk))
+    return download(spreadsheet_lines(header, rows, "excel"), f"experiment-{pk}-{name}.csv")
+
+
+@project_view(READERS)
+def download_data(request: ProjectRequest, pk: int) -> FileResponse:
+    file = default_storage.open(_finished(request, pk).data)
+    return FileResponse(file, as_attachment=True, filename=f"experiment-{pk}-data.json.gz")
+
+
+@project_view(READERS)
+@require_POST
+def cancel(request: ProjectRequest, pk: int) -> HttpResponse:
+    experiment = get_object_or_404(request.project.experiments, pk=pk)
+    if experiment.job:
+        lifecycle.cancel(experiment.job)
+    return redirect(experiment)
+
+
+@project_view(READERS)
+@require_POST
+def repeat(request: ProjectRequest, pk: int) -> HttpResponse:
+    experiment = _finished(request, pk)
+    with showing_refusal(request):
+        experiment = experiments.repeat(experiment, request.user)
+    return redirect(experiment)
+
+
+@project_view(READERS)
+def rename(request: ProjectRequest, pk: int) -> HttpResponse:
+    experiment = get_object_or_404(request.project.experiments, pk=pk)
+    form = ExperimentNameForm(bound(request), initial={"name": experiment.name})
+    if form.is_valid():
+        experiments.rename(experiment, form.cleaned_data["name"])
+        return redirect(experiment)
+    context = {"form": form, "name": experiment.name, "back": experiment.get_absolute_url()}
+    return render(request, "rename.html", context)
+
+
+@project_view(READERS)
+def delete(request: ProjectRequest, pk: int) -> HttpResponse:
+    experiment = get_object_or_404(request.project.experiments, pk=pk)
+    if request.method == "POST":
+        delete_experiment(experiment, request.user)
+        messages.success(request, f"{experiment} was deleted.")
+        return redirect("experiments", request.project.slug)
+    models = request.project.speech_models.filter(results__experiment=experiment)
+    return render(request, "experiments/delete.html", {"experiment": experiment, "models": models})
+
+
+def _finished(request: ProjectRequest, pk: int) -> Experiment:
+    return get_object_or_404(request.project.experiments, pk=pk, findings__isnull=False)

@@ -1,0 +1,1 @@
+"""Launching and running a batch, and who may work on it."""

@@ -1,0 +1,99 @@
+"""A requester's pages for batches."""
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from crowdscribe.apps.accounts.access import READERS, REQUESTERS, ProjectRequest, project_view
+from crowdscribe.apps.accounts.models import Role
+from crowdscribe.apps.common.pages import bound, paged, showing_refusal
+from crowdscribe.apps.hits.batches.form import BatchForm
+from crowdscribe.apps.hits.batches.lifecycle import (
+    extend,
+    launch,
+    set_audience,
+    set_state,
+    unlaunched,
+)
+from crowdscribe.apps.hits.batches.progress import progress_of
+from crowdscribe.apps.hits.models import Batch, Marketplace
+from crowdscribe.apps.hits.settings_form import WorkSettingsForm
+from crowdscribe.errors import InputError
+
+
+@project_view(READERS)
+def batches(request: ProjectRequest) -> HttpResponse:
+    page = paged(request, request.project.batches.order_by("-pk"))
+    progress = progress_of(list(page))
+    context = {
+        "page": page,
+        "progress": progress,
+        "busy": not all(batch.complete for batch in progress),
+        "unlaunched": unlaunched(request.project).count(),
+    }
+    return render(request, "hits/batches.html", context)
+
+
+@project_view(REQUESTERS)
+def new_batch(request: ProjectRequest) -> HttpResponse:
+    project = request.project
+    form = BatchForm(project, bound(request))
+    quote = form.quote() if form.is_valid() else None
+    refusal = ""  # It is shown beside the button, far down the page.
+    if quote and "agreed" in request.POST:
+        try:
+            if request.POST["agreed"] != quote.terms:
+                raise InputError("The cost has changed since it was shown. Check it again.")
+            return redirect(launch(form.instance, quote.clip_ids, request.user))
+        except InputError as error:
+            refusal = str(error)
+    audience = form.instance.audience
+    links = project.public_links.filter(active=True).order_by("pk")
+    links = links.none() if audience == Batch.Audience.MEMBERS else links
+    typists = project.memberships.exclude(role=Role.RESEARCHER)
+    context = {
+        "form": form,
+        "quote": quote,
+        "refusal": refusal,
+        "has_clips": form.clips.exists(),
+        "typists": 0 if audience == Batch.Audience.VISITORS else typists.count(),
+        "links": links,
+        "without_screen_out": links.filter(marketplace=Marketplace.PROLIFIC, screen_out_code=""),
+    }
+    return render(request, "hits/new_batch.html", context)
+
+
+class ChangeForm(forms.Form):
+    state = forms.ChoiceField(choices=Batch.State.choices, required=False)
+    audience = forms.ChoiceField(choices=Batch.Audience.choices, required=False)
+    most = forms.IntegerField(required=False)
+
+
+@project_view(REQUESTERS)
+@require_POST
+def change_batch(request: ProjectRequest, pk: int) -> HttpResponse:
+    batch = get_object_or_404(request.project.batches, pk=pk)
+    form = ChangeForm(request.POST)
+    form.full_clean()
+    with showing_refusal(request):
+        if state := form.cleaned_data.get("state"):
+            set_state(batch, Batch.State(state), request.user)
+        elif audience := form.cleaned_data.get("audience"):
+            set_audience(batch, Batch.Audience(audience), request.user)
+            messages.success(request, f"Who may take it: {batch.get_audience_display().lower()}.")
+        else:
+            extend(batch, form.cleaned_data.get("most") or 0, request.user)
+            messages.success(request, f"A clip now gets up to {batch.most_per_hit} answers.")
+    return redirect(batch)
+
+
+@project_view(REQUESTERS)
+def work_settings(request: ProjectRequest) -> HttpResponse:
+    form = WorkSettingsForm(request.project, bound(request))
+    if form.is_valid():
+        form.save()
+        messages.success(request, "Saved.")
+        return redirect("work-settings", request.project.slug)
+    return render(request, "hits/work_settings.html", {"form": form})

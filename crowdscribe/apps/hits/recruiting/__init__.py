@@ -1,0 +1,1 @@
+"""Public links, and how people become transcribers."""

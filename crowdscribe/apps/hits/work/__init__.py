@@ -1,0 +1,1 @@
+"""A transcriber's work, from the lobby to a submitted answer."""

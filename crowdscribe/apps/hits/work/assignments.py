@@ -1,0 +1,259 @@
+"""The rules of work: claim a clip, submit or amend an answer, skip, lose a claim to the clock."""
+
+from dataclasses import asdict, dataclass
+from datetime import timedelta
+from typing import Any
+
+from django.core.exceptions import ObjectDoesNotExist
+from django.db import transaction
+from django.db.models import Model, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from crowdscribe.apps.accounts.compiled_queries import compiled
+from crowdscribe.apps.hits.batches.qualifications import mark_entry_test
+from crowdscribe.apps.hits.models import Assignment, Report, Transcriber, Visit
+from crowdscribe.apps.hits.signals import answer_stored
+from crowdscribe.apps.hits.work import places
+from crowdscribe.apps.hits.work.offers import offers
+from crowdscribe.errors import InputError
+
+Purpose, Status = Assignment.Purpose, Assignment.Status
+
+
+@dataclass(frozen=True)
+class Response:
+    """None is a question that the batch does not ask."""
+
+    text: str
+    noise: bool | None = None
+    difficulty: int | None = None
+    confidence: int | None = None
+    language: str = ""
+    listened: float | None = None
+    pasted: bool = False
+
+
+def clips_left(visit: Visit) -> int:
+    if visit.outcome:
+        return 0
+    stored = visit.assignments.filter(submitted_at__isnull=False).exclude(purpose=Purpose.ENTRY)
+    done = stored.count() + visit.withdrawals.filter(answered=True).count()
+    return max(visit.link.clips_per_visit - done, 0)
+
+
+def claim(transcriber: Transcriber, visit: Visit | None = None) -> Assignment | None:
+    """The assignment that the transcriber holds, or else a new one. None if there is no work."""
+    if assignment := _claim(transcriber, visit):
+        return assignment
+    return _claim(transcriber, visit) if expire_claims() else None
+
+
+@transaction.atomic
+def _claim(transcriber: Transcriber, visit: Visit | None) -> Assignment | None:
+    held = _lock_and_list_claims(transcriber, visit)
+    if not held:
+        return None if visit and not clips_left(visit) else _take_offer(transcriber, visit, True)
+    assignment = next((one for one in held if one.claimed_at), held[0])
+    if assignment.claimed_at is None:
+        _start_clock(assignment)
+        assignment.save(update_fields=["claimed_at", "expires_at"])
+    return assignment
+
+
+@transaction.atomic
+def hold_next(current: Assignment) -> Assignment | None:
+    """The clip after this one, so that a browser can fetch its sound. Its clock has not started."""
+    held = _lock_and_list_claims(current.transcriber, current.visit)
+    # What follows an entry test depends on its result.
+    if current not in held or not current.claimed_at or current.purpose == Purpose.ENTRY:
+        return None
+    if others := [one for one in held if one != current]:
+        return others[0]
+    if current.visit and clips_left(current.visit) < 2:
+        return None
+    return _take_offer(current.transcriber, current.visit, False)
+
+
+def _lock_and_list_claims(transcriber: Transcriber, visit: Visit | None) -> list[Assignment]:
+    # Two tabs of one person queue here, and so end up with the same assignment.
+    _refresh(transcriber, _locked_transcriber(transcriber.pk))
+    claims = _locked_claims(transcriber.pk, visit.pk if visit else None)
+    # Overdue ones are released elsewhere: a transaction that held two HITs could deadlock.
+    return [one for one in claims if one.seconds_left]
+
+
+@compiled
+def _locked_transcriber(pk: int) -> QuerySet[Transcriber, Any]:
+    row = Transcriber.objects.select_for_update(no_key=True).filter(pk=pk)
+    return row.values("blocked", "rejections", "passed_entry_test")
+
+
+@compiled
+def _locked_claims(transcriber_id: int, visit_id: int | None) -> QuerySet[Assignment]:
+    claims = Assignment.objects.filter(transcriber=transcriber_id, status=Status.CLAIMED)
+    return claims.select_for_update().filter(visit=visit_id)
+
+
+@compiled
+def _locked_turn(transcriber_id: int, clip_id: int) -> QuerySet[Assignment]:
+    return Assignment.objects.select_for_update().filter(transcriber=transcriber_id, clip=clip_id)
+
+
+def _refresh(row: Model, found: list[dict[str, Any]]) -> None:
+    if not found:
+        raise ObjectDoesNotExist(f"{row} has been deleted")
+    vars(row).update(found[0])
+
+
+def _take_offer(transcriber: Transcriber, visit: Visit | None, start: bool) -> Assignment | None:
+    for offer in offers(transcriber):
+        if offer.purpose == Purpose.ENTRY and not start:
+            break
+        # Locked before the HIT, in the order that a late submit of it takes.
+        earlier = next(iter(_locked_turn(transcriber.pk, offer.clip_id)), None)
+        if (earlier and earlier.status != Status.EXPIRED) or not places.take(offer):
+            continue
+        offer.visit = visit
+        _start_clock(offer)
+        if not start:
+            offer.claimed_at = None
+        if earlier:
+            offer.pk = earlier.pk
+            offer.draft = earlier.draft if earlier.visit_id == offer.visit_id else None
+            offer.work_seconds = _seconds_spent(earlier)
+        offer.save(force_update=bool(earlier))
+        return offer
+    return None
+
+
+def _seconds_spent(expired: Assignment) -> float | None:
+    """Of an earlier claim: until their last typing, and at least the clip, which played."""
+    if not (expired.claimed_at and expired.expires_at):
+        return expired.work_seconds
+    held = (expired.expires_at - expired.claimed_at).total_seconds()
+    typed = (expired.draft or {}).get("edited_at", 0) / 1000 - expired.claimed_at.timestamp()
+    spent: float = min(max(typed, expired.clip.seconds), max(held, 0))
+    return (expired.work_seconds or 0) + spent
+
+
+def _start_clock(assignment: Assignment) -> None:
+    assignment.claimed_at = now = timezone.now()
+    assignment.expires_at = now + _time_limit(assignment)
+
+
+def _time_limit(assignment: Assignment) -> timedelta:
+    return timedelta(minutes=assignment.batch.time_limit_minutes)
+
+
+def expire_claims() -> int:
+    return _release(Assignment.objects.filter(expires_at__lte=timezone.now()))
+
+
+def release_unstarted(assignments: QuerySet[Assignment]) -> None:
+    """Give up the clips that are only held as someone's next."""
+    _release(assignments.filter(claimed_at=None))
+
+
+def _release(assignments: QuerySet[Assignment]) -> int:
+    claims = assignments.filter(status=Status.CLAIMED)
+    found = list(claims.values_list("pk", flat=True))
+    for pk in found:
+        with transaction.atomic():
+            if assignment := claims.select_for_update(of=["self"]).filter(pk=pk).first():
+                places.give_back(assignment)
+                if assignment.claimed_at or assignment.draft or assignment.work_seconds:
+                    Assignment.objects.filter(pk=pk).update(status=Status.EXPIRED)
+                else:
+                    assignment.delete()
+    return len(found)
+
+
+def lock(assignment: Assignment) -> None:
+    _refresh(assignment, _locked_assignment(assignment.pk))
+
+
+@compiled
+def _locked_assignment(pk: int) -> QuerySet[Assignment, Any]:
+    row = Assignment.objects.select_for_update().filter(pk=pk)
+    return row.values(
+        "status",
+        "claimed_at",
+        "work_seconds",
+        "draft",
+        "text",
+        "listened",
+        "pasted",
+        "flags",
+        "suspicion",
+    )
+
+
+@transaction.atomic
+def submit(assignment: Assignment, response: Response) -> Assignment:
+    """Store the answer. A second submit changes nothing; a late one counts if there is room.
+
+    Either way the assignment then holds the status and the text that are stored.
+    """
+    if assignment.purpose == Purpose.ENTRY:  # It may be marked, and people are locked first.
+        _refresh(assignment.transcriber, _locked_transcriber(assignment.transcriber_id))
+    lock(assignment)
+    if not assignment.open_to_answer:
+        return assignment
+    late = assignment.status == Status.EXPIRED
+    counts = not late or (not assignment.transcriber.blocked and places.take(assignment))
+    now = timezone.now()
+    before = timedelta(seconds=assignment.work_seconds or 0)  # in a claim that ran out
+    # A tab left open overnight was not worked in all night.
+    taken = min(before + (now - (assignment.claimed_at or now)), _time_limit(assignment))
+    outcome: dict[str, object] = {
+        "status": Status.SUBMITTED if counts else Status.SURPLUS,
+        "submitted_at": now,
+        "work_seconds": taken.total_seconds(),
+        "approval_rate": assignment.transcriber.approval_rate,
+        "draft": None,
+    }
+    if assignment.purpose == Purpose.ENTRY:
+        outcome["status"] = Status.TESTED
+    elif counts:
+        outcome["approve_at"] = now + timedelta(hours=assignment.batch.auto_approve_hours)
+    _store(assignment, asdict(response) | outcome)
+    if counts:
+        places.fill(assignment)
+    if assignment.purpose == Purpose.ENTRY:
+        mark_entry_test(assignment.transcriber)
+    return assignment
+
+
+@transaction.atomic
+def amend(assignment: Assignment, response: Response) -> None:
+    lock(assignment)
+    if not assignment.undecided:
+        raise InputError(_("That answer has been reviewed, so it can no longer be changed."))
+    heard = [share for share in (assignment.listened, response.listened) if share is not None]
+    conduct = {"listened": max(heard, default=None), "pasted": assignment.pasted or response.pasted}
+    _store(assignment, asdict(response) | conduct)
+    if assignment.status == Status.SUBMITTED:
+        places.announce_change(assignment)
+
+
+def _store(assignment: Assignment, values: dict[str, object]) -> None:
+    for field, value in values.items():
+        setattr(assignment, field, value)
+    assignment.save(update_fields=values)
+    answer_stored.send(Assignment, assignment=assignment)
+
+
+@transaction.atomic
+def skip(assignment: Assignment, report: Report | None = None) -> None:
+    """Give the clip up for good, perhaps saying what is wrong with it."""
+    lock(assignment)
+    if assignment.purpose == Purpose.ENTRY:
+        raise InputError(_("A clip of the entry test cannot be skipped."))
+    if assignment.open_to_answer:
+        if assignment.status == Status.CLAIMED:
+            places.give_back(assignment)
+        Assignment.objects.filter(pk=assignment.pk).update(status=Status.SKIPPED, draft=None)
+        if report:
+            report.assignment = assignment
+            report.save()

@@ -1,0 +1,228 @@
+"""A transcriber's pages: the one-time questions, then clip after clip."""
+
+import math
+
+from django.contrib import messages
+from django.http import Http404, HttpResponse, HttpResponseRedirect, JsonResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from crowdscribe.apps.accounts.throttle import Rate
+from crowdscribe.apps.common.pages import bound, showing_refusal
+from crowdscribe.apps.corpus.audio_response import sound_response, waveform_response
+from crowdscribe.apps.corpus.excerpt import Excerpt
+from crowdscribe.apps.hits.batches.entry_test import entry_test
+from crowdscribe.apps.hits.batches.qualifications import entry_wer
+from crowdscribe.apps.hits.default_texts import for_reader
+from crowdscribe.apps.hits.models import Assignment, Report, Transcriber
+from crowdscribe.apps.hits.recruiting.transcribers import enrol, set_profile
+from crowdscribe.apps.hits.work import assignments, unfinished_answers
+from crowdscribe.apps.hits.work.access import (
+    WorkerRequest,
+    earner_view,
+    own_assignments,
+    own_transcriber,
+)
+from crowdscribe.apps.hits.work.assignments import Purpose, Status
+from crowdscribe.apps.hits.work.forms import (
+    AnswerForm,
+    DraftForm,
+    ProfileForm,
+    ReportForm,
+    values_so_far,
+)
+from crowdscribe.apps.hits.work.lobby import lobby, newcomers_test
+from crowdscribe.apps.hits.work.turn_view import not_taken, turn_view
+from crowdscribe.apps.hits.work.typing_aids import typing_aids
+from crowdscribe.errors import InputError
+
+# Skipping costs nothing, so without a limit it would be a way to collect all the audio.
+SKIPS = Rate("skips", times=30, seconds=600)
+
+
+@earner_view
+def work(request: WorkerRequest) -> HttpResponse:
+    if request.removed:
+        return redirect("earnings", request.project.slug)
+    transcriber = own_transcriber(request)
+    if transcriber is None or transcriber.experienced is None:
+        form = ProfileForm(request.project, bound(request))
+        if form.is_valid() and transcriber is None:
+            try:
+                transcriber = enrol(request.project, request.user)
+            except InputError as refusal:
+                form.add_error(None, str(refusal))
+        if transcriber is None or not form.is_valid():
+            newcomer = transcriber or Transcriber(project=request.project, user=request.user)
+            context = {"form": form, "test": newcomers_test(newcomer)}
+            return render(request, "hits/profile.html", context)
+        given = form.cleaned_data
+        set_profile(transcriber, given["native_language"], given["experienced"] == "yes")
+    if request.method == "POST":
+        return _next_clip(request, transcriber)
+    return render(request, "hits/work.html", {"lobby": lobby(transcriber, request.visit)})
+
+
+@turn_view(page=True)
+@never_cache
+def answer(request: WorkerRequest, assignment: Assignment) -> HttpResponse:
+    form = AnswerForm(assignment.batch, bound(request), values_so_far(assignment))
+    if form.is_valid():
+        return (_amend if "amend" in request.POST else _submit)(request, assignment, form)
+    only_held = assignment.claimed_at is None and assignment.status == Status.CLAIMED
+    if only_held and not request.POST.get("text"):
+        return _next_clip(request, assignment.transcriber)
+    if assignment.open_to_answer or assignment.undecided:
+        return _workbench(request, assignment, form)
+    if request.POST.get("text"):
+        return not_taken(request, _why_closed(assignment))
+    if assignment.status == Status.SKIPPED:
+        messages.info(request, _why_closed(assignment))
+        return redirect("work", request.project.slug)
+    return redirect("earnings", request.project.slug)
+
+
+def _why_closed(assignment: Assignment) -> str:
+    if assignment.status == Status.SKIPPED:
+        return _("You skipped that clip.")
+    if assignment.status == Status.TESTED:
+        return _("You already sent a different answer, and one in the test cannot be changed.")
+    return _("That answer has been reviewed, so it can no longer be changed.")
+
+
+def _amend(request: WorkerRequest, assignment: Assignment, form: AnswerForm) -> HttpResponse:
+    try:
+        assignments.amend(assignment, form.response())
+    except InputError:
+        return not_taken(request, _why_closed(assignment))
+    messages.success(request, _("Your change was saved."))
+    return _onward(request, redirect("earnings", request.project.slug))
+
+
+def _submit(request: WorkerRequest, assignment: Assignment, form: AnswerForm) -> HttpResponse:
+    """Only a text that is now the stored one is acknowledged."""
+    response, untested = form.response(), assignment.transcriber.passed_entry_test is None
+    assignments.submit(assignment, response)
+    # The page was changed while it waited, and what it sent before had arrived after all.
+    replaced = [text.split() for text in request.POST.getlist("replaces")]
+    if assignment.undecided and assignment.text.split() in replaced:
+        try:
+            assignments.amend(assignment, response)
+        except InputError:
+            return not_taken(request, _why_closed(assignment))
+    if assignment.text.split() != response.text.split():
+        if not assignment.undecided:
+            return not_taken(request, _why_closed(assignment))
+        form.add_error("text", _("You already sent a different answer. Save this one instead?"))
+        return _workbench(request, assignment, form)
+    if assignment.status == Status.SURPLUS:
+        late = _(
+            "Your time ran out and others finished that clip. "
+            "Your answer was kept, and the requester decides whether to pay for it."
+        )
+        messages.warning(request, late)
+    if untested and assignment.purpose == Purpose.ENTRY:
+        _tell_mark(request, assignment.transcriber)
+    if "stop" in request.POST:
+        assignments.release_unstarted(own_assignments(request))
+        return _onward(request, redirect("work", request.project.slug))
+    return _onward(request, _next_clip(request, assignment.transcriber))
+
+
+def _tell_mark(request: WorkerRequest, transcriber: Transcriber) -> None:
+    if transcriber.passed_entry_test is None:
+        return
+    # Rounded up, so that a narrow failure never reads as the limit itself.
+    wrong = min(math.ceil(round(100 * entry_wer(transcriber), 9)), 100)
+    marks = {"wrong": wrong, "mark": entry_test(transcriber).max_wer}
+    score = _("%(wrong)s%% of the words were wrong, and the limit is %(mark)s%%.") % marks
+    if transcriber.passed_entry_test:
+        messages.success(request, _("You passed the entry test.") + f" {score}")
+    else:
+        messages.warning(request, _("You did not pass the entry test.") + f" {score}")
+
+
+def _onward(request: WorkerRequest, onward: HttpResponse) -> HttpResponse:
+    """The page's script goes there itself, once it knows that the answer has arrived."""
+    by_script = request.get_preferred_type(["text/html", "application/json"]) == "application/json"
+    return JsonResponse({"next": onward["Location"]}) if by_script else onward
+
+
+def _workbench(request: WorkerRequest, assignment: Assignment, form: AnswerForm) -> HttpResponse:
+    tested = assignment.purpose == Purpose.ENTRY
+    context = {
+        "assignment": assignment,
+        "batch": assignment.batch,
+        "instructions": for_reader(assignment.batch.instructions),
+        "test": entry_test(assignment.transcriber) if tested else None,
+        "clips_left": assignments.clips_left(request.visit) if request.visit else None,
+        "form": form,
+        "problems": Report.Problem.choices,
+        "aids": typing_aids(request.project),
+    }
+    return render(request, "hits/answer.html", context)
+
+
+@turn_view()
+@require_POST
+def save_draft(request: WorkerRequest, assignment: Assignment) -> HttpResponse:
+    form = DraftForm(request.POST)
+    if not form.is_valid():
+        return JsonResponse(form.errors, status=400)
+    newer = unfinished_answers.save_draft(assignment, form.changes())
+    return JsonResponse(newer) if newer else HttpResponse(status=204)
+
+
+@turn_view()
+@require_POST
+def prepare_next(request: WorkerRequest, assignment: Assignment) -> HttpResponse:
+    """Hold the next clip, and say which files the browser should fetch for it."""
+    following = assignments.hold_next(assignment)
+    if following is None:
+        return JsonResponse({"fetch": []})
+    place = [request.project.slug, following.pk]
+    names = ["assignment-audio", "assignment-waveform"]
+    return JsonResponse({"fetch": [reverse(name, args=place) for name in names]})
+
+
+@turn_view(page=True)
+@require_POST
+def skip(request: WorkerRequest, assignment: Assignment) -> HttpResponse:
+    form = ReportForm(request.POST)
+    if "report" in request.POST and not form.is_valid():
+        messages.error(request, _("Say what is wrong with the clip."))
+        return redirect("answer", request.project.slug, assignment.pk)
+    SKIPS.spend(assignment.transcriber_id)
+    with showing_refusal(request):
+        assignments.skip(assignment, form.instance if "report" in request.POST else None)
+        if "report" in request.POST:
+            messages.success(request, _("Thank you. The requester will see your report."))
+    return _next_clip(request, assignment.transcriber)
+
+
+@turn_view(for_appeal=True)
+def assignment_audio(request: WorkerRequest, assignment: Assignment) -> HttpResponse:
+    return sound_response(request, _excerpt(assignment).playback())
+
+
+@turn_view()
+def assignment_waveform(request: WorkerRequest, assignment: Assignment) -> HttpResponse:
+    return waveform_response(_excerpt(assignment).waveform())
+
+
+def _excerpt(assignment: Assignment) -> Excerpt:
+    if assignment.status == Status.SKIPPED or not assignment.clip.audio:
+        raise Http404
+    return Excerpt.of(assignment.clip)
+
+
+def _next_clip(request: WorkerRequest, transcriber: Transcriber) -> HttpResponse:
+    visit = request.visit
+    if assignment := assignments.claim(transcriber, visit):
+        return redirect("answer", request.project.slug, assignment.pk)
+    if visit and lobby(transcriber, visit).finished and not visit.link.completion_code:
+        return HttpResponseRedirect(visit.link.completion_url)
+    return redirect("work", request.project.slug)

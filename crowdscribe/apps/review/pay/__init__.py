@@ -1,0 +1,1 @@
+"""What people have earned, and the files that pay them."""

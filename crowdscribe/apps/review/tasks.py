@@ -1,0 +1,37 @@
+from collections.abc import Mapping
+from typing import Any
+
+from django.dispatch import receiver
+
+from crowdscribe.apps.accounts.models import Project, User
+from crowdscribe.apps.consensus.signals import consensus_saved
+from crowdscribe.apps.hits.models import Assignment
+from crowdscribe.apps.hits.signals import answer_stored, joining
+from crowdscribe.apps.jobs.kinds import job_kind
+from crowdscribe.apps.jobs.models import Queue
+from crowdscribe.apps.jobs.run import Run
+from crowdscribe.apps.review import anonymity, decisions, flags
+from crowdscribe.fusion.consensus import Consensus
+
+
+@receiver(answer_stored)
+def flag_when_stored(assignment: Assignment, **_: Any) -> None:
+    flags.flag_at_once(assignment)
+
+
+@receiver(joining)
+def refuse_the_anonymised(project: Project, identity: str, **_: Any) -> None:
+    anonymity.refuse_return(project, identity)
+
+
+@receiver(consensus_saved)
+def flag_when_fused(by_clip: Mapping[int, Consensus], **_: Any) -> None:
+    flags.flag_against_consensus(by_clip)
+
+
+@job_kind("review.approve_many", Queue.LONG)
+def approve_many(run: Run, assignment_ids: list[int], user_id: int) -> None:
+    by = User.objects.filter(pk=user_id).first()
+    for done, pk in enumerate(assignment_ids):
+        run.report(done / len(assignment_ids), "Approving")
+        decisions.approve_if_waiting(pk, by, unflagged=True)

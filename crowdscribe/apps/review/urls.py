@@ -1,0 +1,21 @@
+from django.urls import path
+
+from crowdscribe.apps.review import correction_views, crowd_views, queue_views
+from crowdscribe.apps.review.pay import views as pay_views
+
+project_patterns = [
+    path("review/", queue_views.review, name="review"),
+    path("reports/", queue_views.reports, name="reports"),
+    path("reports/<int:pk>/", queue_views.settle, name="settle-reports"),
+    path("pay/", pay_views.pay, name="pay"),
+    path("pay/<int:pk>/", pay_views.download_payout, name="download-payout"),
+    path("earnings/", pay_views.earnings, name="earnings"),
+    path("earnings/<int:pk>/appeal/", pay_views.appeal, name="appeal"),
+    path("correct/", correction_views.start, name="correct"),
+    path("correct/<int:pk>/", correction_views.correct, name="correct-clip"),
+    path("recordings/<int:pk>/read/", correction_views.read, name="read-recording"),
+    path("statistics/", crowd_views.crowd_statistics, name="statistics"),
+    path("transcribers/<int:pk>/", crowd_views.transcriber, name="transcriber"),
+    path("transcribers/<int:pk>/block/", crowd_views.block, name="block"),
+    path("transcribers/<int:pk>/bonus/", crowd_views.bonus, name="bonus"),
+]

@@ -1,0 +1,1 @@
+"""The A* paper's methods of captioning."""

@@ -1,0 +1,1 @@
+"""The `best` method of captioning."""

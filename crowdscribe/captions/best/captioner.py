@@ -1,0 +1,317 @@
+"""The `best` method: one search over all the words that are not yet fixed, repeated as they come.
+
+There are no chunks. Fixing a word uses up exactly the typed and heard words that stood for it,
+and the next search starts from there.
+"""
+
+import math
+from dataclasses import asdict, dataclass, field
+from itertools import accumulate, chain, compress
+from typing import Any
+
+import numpy as np
+from rapidfuzz.distance import OSA
+from rapidfuzz.process import cdist
+
+from crowdscribe.audio.samples import Seconds
+from crowdscribe.captions.best.beam_search import (
+    FRESH,
+    NO_WORD,
+    RUNNING,
+    Flags,
+    Frontier,
+    Steps,
+    Window,
+    search,
+)
+from crowdscribe.captions.best.costs import TUNED, Costs
+from crowdscribe.captions.best.spelling import MOST_GUESSES, guesses
+from crowdscribe.captions.best.voices import Voice, Waiting, centre_lags, trust_in, with_words
+from crowdscribe.captions.best.whole_numbers import mend_splices, numbers_apart, numbers_joined
+from crowdscribe.captions.captioner import Update
+from crowdscribe.captions.word_costs import Integers, Reals, model_ids, word_costs
+from crowdscribe.captions.words import CaptionWord, TypedWord, sharing_time, time_to_say
+from crowdscribe.engines.interface import HeardWord, Hearing
+from crowdscribe.engines.sphinx.lattice import FAINTEST
+from crowdscribe.text.equivalence.respelling import Respelling, agree_in_time, respelled_as
+from crowdscribe.text.ngrams.trigrams import START, Trigrams
+from crowdscribe.text.normalise import spoken_words
+
+_FULL_BEAM_VOICES = 10  # with more, the beam narrows, so that an update takes no longer
+_NARROWEST_BEAM = 4
+_PAUSE: Seconds = 0.3  # more than this before a word is not slow speech, but a pause
+_LONGEST_ECHO: Seconds = 7
+_DISTINCTIVE = 4  # letters: a shorter word may match the recogniser's by chance
+_USUAL_BELIEF = 0.55  # in a word that the recogniser has not yet settled
+_TOO_LATE: Seconds = 1.0  # a word first keyed this long before the last fixed one has missed out
+
+
+@dataclass(slots=True)
+class _Fixed:
+    """The end of the fixed captions."""
+
+    words: list[str] = field(default_factory=lambda: ["", START])
+    time: Seconds = 0
+    variance: float = 1
+    heard_until: Seconds = 0
+    slowness: float = 1  # of the speaker, against `time_to_say`
+
+
+@dataclass(frozen=True, slots=True)
+class _Search:
+    typists: list[Voice]
+    changes: list[list[Respelling]]  # by typist: from their waiting words to the window's
+    vocabulary: list[str]
+    window: Window
+    steps: Steps
+
+
+class BestCaptioner:
+    """`hold` is the time from a word's being said to its being fixed."""
+
+    def __init__(
+        self,
+        language: str,
+        model: Trigrams | None,
+        hold: Seconds,
+        beam: int,
+        min_votes: int = 1,
+        costs: Costs = TUNED,
+    ) -> None:
+        self._language, self._model = language, model
+        self._hold, self._beam, self._min_votes, self._costs = hold, beam, min_votes, costs
+        self.voices: dict[str, Voice] = {}
+        self._settled: list[HeardWord] = []
+        self._tentative: list[HeardWord] = []
+        self._fixed = _Fixed()
+
+    @property
+    def idle(self) -> bool:
+        return not (
+            self._settled or self._tentative or any(v.waiting for v in self.voices.values())
+        )
+
+    def add(self, typed: TypedWord) -> None:
+        voice = self.voices.setdefault(typed.worker, Voice())
+        words = voice.add(typed.time, typed.word, self._language)
+        if words and len(words[-1]) >= _DISTINCTIVE:
+            same = (each for each in self._settled + self._tentative if each.word == words[-1])
+            lags = [voice.waiting[-1].first_key - each.end for each in same]
+            if plausible := [lag for lag in lags if 0 < lag < _LONGEST_ECHO]:
+                voice.echo(min(plausible))
+
+    def hear(self, hearing: Hearing) -> None:
+        self._settled += self._spoken(hearing.settled)
+        self._tentative = self._spoken(hearing.tentative)
+
+    def forget(self, worker: str) -> None:
+        self.voices.pop(worker, None)
+
+    def update(self, now: Seconds) -> Update:
+        self._forget_what_missed_out()
+        if self.idle:
+            return Update([], [])
+        heard = self._settled + self._tentative
+        typists = [voice for _, voice in sorted(self.voices.items()) if voice.waiting]
+        *changes, of_heard = self._agree(typists, heard)
+        heard = respelled_as(heard, of_heard, sharing_time)
+        heard = numbers_joined(heard, self._language, sharing_time)
+        found = self._search(typists, changes, heard)
+        mended = mend_splices(found.window, found.steps, found.vocabulary, self._language)
+        ripe = int(np.searchsorted(found.steps.times, now - self._hold, "right"))
+        if ripe < len(found.steps.words) or self._newest(typists, heard) > now - self._hold:
+            # What was thrown away after the last ripe word may yet find support.
+            ripe = int(np.flatnonzero(found.steps.words[:ripe] != NO_WORD).max(initial=-1)) + 1
+        if ripe:
+            ripe = _past_mended(found.steps, mended, ripe)
+        words = self._captions(found, heard)
+        count = int((found.steps.words[:ripe] != NO_WORD).sum())
+        if ripe:
+            self._fix(found, ripe, heard, words[:count])
+        wanted = self._with_enough_votes(found)
+        return Update(
+            list(numbers_apart(compress(words[:count], wanted))),
+            list(numbers_apart(compress(words[count:], wanted[count:]))),
+        )
+
+    def state(self) -> dict[str, Any]:
+        voices = {name: asdict(voice) for name, voice in self.voices.items()}
+        return {"voices": voices, "heard": self._settled[:], "fixed": asdict(self._fixed)}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.voices = {
+            name: Voice(**voice | {"waiting": [Waiting(*word) for word in voice["waiting"]]})
+            for name, voice in state["voices"].items()
+        }
+        self._settled = [HeardWord(*word) for word in state["heard"]]
+        self._fixed = _Fixed(**state["fixed"])
+
+    def _spoken(self, heard: list[HeardWord]) -> list[HeardWord]:
+        """A dictionary has entries such as "mr" and "well-known"."""
+        spoken = []
+        for entry in heard:
+            words = spoken_words(entry.word, self._language)
+            spoken += [entry] if words == [entry.word] else sharing_time([entry], words)
+        return spoken
+
+    def _agree(self, typists: list[Voice], heard: list[HeardWord]) -> list[list[Respelling]]:
+        """For each typist, and then the recogniser. It holds only until the next word comes."""
+        words = [[each.word for each in voice.waiting] for voice in typists]
+        times = [
+            [each.first_key - voice.lags[RUNNING] for each in voice.waiting] for voice in typists
+        ]
+        return agree_in_time(
+            [*words, [each.word for each in heard]],
+            [*times, [each.end for each in heard]],
+            self._language,
+        )
+
+    def _forget_what_missed_out(self) -> None:
+        oldest = self._fixed.time - _TOO_LATE
+        for voice in self.voices.values():
+            voice.waiting = [word for word in voice.waiting if word.first_key > oldest]
+        # The recogniser changes its mind, so its words are told apart by their middles.
+        oldest = max(oldest, self._fixed.heard_until)
+        self._settled = [word for word in self._settled if word.start + word.end > 2 * oldest]
+        self._tentative = [word for word in self._tentative if word.start + word.end > 2 * oldest]
+
+    @staticmethod
+    def _newest(typists: list[Voice], heard: list[HeardWord]) -> Seconds:
+        return max([voice.last_key for voice in typists] + [word.end for word in heard[-1:]])
+
+    def _search(
+        self, typists: list[Voice], changes: list[list[Respelling]], heard: list[HeardWord]
+    ) -> _Search:
+        typing = [
+            numbers_joined(respelled_as(voice.waiting, own, with_words), self._language, with_words)
+            for voice, own in zip(typists, changes, strict=True)
+        ]
+        rows = [
+            (word, first_key, self._fixed.slowness * time_to_say(word), waited)
+            for word, first_key, waited in chain(*typing)
+        ] + [(word, end, end - start, True) for start, end, word, _ in heard]
+        words, times, durations, waited = zip(*rows, strict=True)
+        meant = {word.word: guesses(self._model, word.word) for word in chain(*typing)}
+        vocabulary = list(dict.fromkeys(chain(words, *meant.values())))
+        index = {word: number for number, word in enumerate(vocabulary)}
+        window = Window(
+            np.array([0, *accumulate(map(len, typing)), len(rows)]),
+            np.array([*(trust_in(voice, self.voices.values()) for voice in typists), 0.0]),
+            np.array([*(voice.lags for voice in typists), [0.0, 0.0]]),
+            np.array([*(voice.variances for voice in typists), [self._costs.heard_variance] * 2]),
+            np.array([index[word] for word in words]),
+            np.array(times, np.float64),
+            np.array(durations, np.float64),
+            np.array(waited),
+            np.array([_belief(word) for word in heard], np.float64),
+            _support(heard, index),
+            model_ids(self._model, [word.split()[-1] for word in vocabulary]),
+            _guess_table(meant, index),
+            cdist(vocabulary, vocabulary, scorer=OSA.normalized_distance),
+        )
+        first, second = model_ids(self._model, self._fixed.words).tolist()
+        running = np.array([*(voice.running for voice in typists), False])
+        start = Frontier(
+            running, first, second, *map(float, (self._fixed.time, self._fixed.variance))
+        )
+        narrowing = min(1, _FULL_BEAM_VOICES / len(running)) ** 2
+        beam = max(round(self._beam * narrowing), _NARROWEST_BEAM)
+        steps = search(window, start, word_costs(self._model), self._costs, beam)
+        return _Search(typists, changes, vocabulary, window, steps)
+
+    def _captions(self, found: _Search, heard: list[HeardWord]) -> list[CaptionWord]:
+        steps, words, previous = found.steps, [], self._fixed.time
+        for step in np.flatnonzero(steps.words != NO_WORD).tolist():
+            word, end = found.vocabulary[steps.words[step]], float(steps.times[step])
+            start = end - time_to_say(word)
+            if steps.running[step, -1]:
+                start = heard[steps.at[step, -1] - 1 - found.window.starts[-2]].start
+            typists = int(steps.running[step, :-1].sum())
+            start = min(max(start, previous), end)
+            words.append(CaptionWord(round(start, 2), round(end, 2), word, typists))
+            previous = end
+        return words
+
+    def _with_enough_votes(self, found: _Search) -> list[bool]:
+        steps = found.steps
+        votes = steps.running & (found.window.words[steps.at - 1] == steps.words[:, None])
+        counts = votes.sum(axis=1).clip(1)  # A corrected slip has its typist's vote.
+        return list((counts >= self._min_votes)[steps.words != NO_WORD])
+
+    def _fix(
+        self, found: _Search, count: int, heard: list[HeardWord], words: list[CaptionWord]
+    ) -> None:
+        self._learn(found, count)
+        if not heard:
+            centre_lags(self.voices.values())
+        steps, last = found.steps, count - 1
+        *used, used_heard = (steps.at[last] - found.window.starts[:-1]).tolist()
+        for voice in self.voices.values():
+            voice.running &= not words
+        for number, voice in enumerate(found.typists):
+            voice.running = bool(steps.running[last, number])
+            typed = found.window.words[found.window.starts[number] :][: used[number]]
+            parts = sum(len(found.vocabulary[word].split()) for word in typed.tolist())
+            voice.use_up(parts, found.changes[number])
+        self._fixed = _Fixed(
+            [*self._fixed.words, *(word.word.split()[-1] for word in words)][-2:],
+            float(steps.times[last]),
+            float(steps.variances[last]),
+            heard[used_heard - 1].end if used_heard else self._fixed.heard_until,
+            _slowness(self._fixed, words),
+        )
+
+    def _learn(self, found: _Search, count: int) -> None:
+        """Judge each typist by the other voices: never by a word that is theirs alone."""
+        window, steps = found.window, found.steps
+        typed = window.words.tolist()
+        before, running = window.starts[:-1].tolist(), [voice.running for voice in found.typists]
+        for step, after in enumerate(steps.at[:count].tolist()):
+            moved = [voice for voice, place in enumerate(after) if place > before[voice]]
+            word = int(steps.words[step])
+            agreeing = [voice for voice in moved if typed[before[voice]] == word]
+            for number in moved:
+                if number == len(found.typists):
+                    continue
+                voice, place = found.typists[number], before[number]
+                voice.judge(agreed := number in agreeing and len(agreeing) > 1)
+                if agreed:
+                    mode = RUNNING if running[number] and not window.waited[place] else FRESH
+                    voice.time(mode, float(window.times[place] - steps.times[step]))
+            before, running = after, steps.running[step].tolist()
+
+
+def _past_mended(steps: Steps, mended: Flags, ripe: int) -> int:
+    """A rival that was taken out after the last ripe word must go with it, or it would return."""
+    unwritten = np.logical_and.accumulate(steps.words[ripe:] == NO_WORD)
+    return ripe + int(np.flatnonzero(mended[ripe:] & unwritten).max(initial=-1)) + 1
+
+
+def _slowness(before: _Fixed, words: list[CaptionWord]) -> float:
+    slowness, previous = before.slowness, before.time
+    for word in words:
+        excess = word.end - previous - slowness * time_to_say(word.word)
+        slowness += 0.02 * min(excess, _PAUSE)
+        previous = word.end
+    return min(max(slowness, 0.7), 2)
+
+
+def _belief(word: HeardWord) -> float:
+    return word.rivals.get(word.word, 0) if word.rivals else _USUAL_BELIEF
+
+
+def _support(heard: list[HeardWord], index: dict[str, int]) -> Reals:
+    """On a logarithmic scale: that the recogniser thought of a typed word at all says much."""
+    support = np.zeros((len(heard), len(index)))
+    for row, word in zip(support, heard, strict=True):
+        for rival, probability in (word.rivals or {}).items():
+            if rival in index:
+                row[index[rival]] = 1 - 0.6 * math.log(probability, FAINTEST)
+    return support
+
+
+def _guess_table(meant: dict[str, tuple[str, ...]], index: dict[str, int]) -> Integers:
+    table = np.full((len(index), MOST_GUESSES), NO_WORD)
+    for typed, words in meant.items():
+        table[index[typed], : len(words)] = [index[word] for word in words]
+    return table

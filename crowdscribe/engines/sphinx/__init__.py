@@ -1,0 +1,1 @@
+"""CMU Sphinx, through pocketsphinx."""

@@ -1,0 +1,1 @@
+"""Sphinx's language models: their files, and adapting them."""

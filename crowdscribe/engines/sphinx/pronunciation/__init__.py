@@ -1,0 +1,1 @@
+"""Dictionaries, and guesses for the words that they lack."""

@@ -1,0 +1,1 @@
+"""Finished transcripts as subtitles, text files and training sets."""

@@ -1,0 +1,1 @@
+"""Lining a clip's answers up in slots."""

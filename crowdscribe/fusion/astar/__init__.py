@@ -1,0 +1,1 @@
+"""Multiple sequence alignment by weighted A*, and its vote."""

@@ -1,0 +1,1 @@
+"""Buying only the answers that help."""

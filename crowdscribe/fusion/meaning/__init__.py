@@ -1,0 +1,1 @@
+"""Keeping numbers, negations and compounds whole after a vote."""

@@ -1,0 +1,63 @@
+"""After the word-by-word vote, makes what is one thing win or lose whole."""
+
+from collections.abc import Iterator
+from itertools import compress, count
+
+import numpy as np
+
+from crowdscribe.fusion.align.ballots import Ballots, Flags, Floats, Indices, shifted, starts
+from crowdscribe.fusion.meaning.slot_spans import Row, merged, weightiest, words_in
+from crowdscribe.fusion.meaning.splices import bears_meaning, without_splices
+from crowdscribe.text.equivalence.respelling import Variants
+
+
+def whole_votes(
+    ballots: Ballots, winners: Indices, chances: Floats, vote_weights: Floats
+) -> tuple[Indices, Floats]:
+    """Each slot's winner and each candidate's chance."""
+    rows, chances = ballots.rows(winners), chances.copy()
+    first_votes = ballots.answer_vote[starts(ballots.answer_counts)].tolist()
+    pools: list[Indices] = []  # each has the votes of one slot that are for the same thing
+    for at, (clip, at_risk) in enumerate(zip(ballots.clips, _at_risk(ballots), strict=True)):
+        if not (at_risk or clip.variants):
+            continue
+        chosen, size = rows[at], len(rows[at])
+        votes = first_votes[at] + np.arange(len(clip.rows) * size).reshape(-1, size)
+        weights = vote_weights[votes].tolist()
+        for variants in clip.variants:
+            spans = [list(_spans(row, variants)) for row in clip.rows]
+            for span in merged(span for own in spans for span in own):
+                voters = [n for n, own in enumerate(spans) if any(s.start in span for s in own)]
+                wording = words_in(chosen, span)
+                if wording and all(words_in(row, span) != wording for row in clip.rows):
+                    best = weightiest(clip.rows, weights, voters, span, words_in, wording)
+                    chosen[span.start : span.stop] = best[span.start : span.stop]
+                if variants.equal and words_in(chosen, span) in variants.wordings:
+                    same = [n for n in voters if words_in(clip.rows[n], span) in variants.wordings]
+                    pools += list(votes[same, span.start : span.stop].T) if same else []
+        if at_risk:
+            rows[at] = without_splices(clip.rows, chosen, weights, clip.language)
+    winners = ballots.candidates_of([word for row in rows for word in row])
+    for pool in pools:
+        candidates = list(set(ballots.vote_candidate[pool].tolist()))
+        if (winner := winners[ballots.vote_slot[pool[0]]]) in candidates:
+            total, chances[candidates] = chances[candidates].sum(), 0
+            chances[winner] = total
+    return winners, chances
+
+
+def _at_risk(ballots: Ballots) -> Flags:
+    """The clips that have a dispute at a number, a negation or a gap, or beside one."""
+    marks = np.array(bears_meaning(ballots.vocabulary, ballots.language))[ballots.candidate_word]
+    marked = np.bincount(ballots.candidate_slot, marks, len(ballots.slot_clip)) > 0
+    for step in (-1, 1):
+        marked |= shifted(marked, ballots.slot_clip, step, False)
+    return ballots.per_clip(marked & (ballots.candidate_counts > 1)) > 0
+
+
+def _spans(row: Row, variants: Variants) -> Iterator[range]:
+    slots, words = list(compress(count(), row)), tuple(filter(None, row))
+    for wording in variants.wordings:
+        for first in compress(count(), map(wording[0].__eq__, words)):
+            if words[first : first + len(wording)] == wording:
+                yield range(slots[first], slots[first + len(wording) - 1] + 1)

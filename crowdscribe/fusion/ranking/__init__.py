@@ -1,0 +1,1 @@
+"""The trained rankers behind `best`, and every method's confidences."""

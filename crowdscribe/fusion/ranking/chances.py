@@ -1,0 +1,80 @@
+"""Each candidate's chance of being right, from the trained rankers in weights/."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from functools import cache
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from crowdscribe.fusion.align.ballots import Ballots, Floats
+from crowdscribe.fusion.ranking.english import English
+from crowdscribe.fusion.ranking.inputs import head_count_inputs, text_inputs
+from crowdscribe.fusion.ranking.overlong_answers import without_essays
+from crowdscribe.fusion.ranking.ranker import Inputs, Ranker
+from crowdscribe.fusion.sound.evidence import Evidence
+from crowdscribe.fusion.sound.inputs import heard_clips, sound_inputs
+from crowdscribe.fusion.workers.history import History
+
+WEIGHTS = Path(__file__).with_name("weights")
+_HARD_ODDS = 0.7  # of a word's being right in dev-other, against both dev splits together
+
+
+@dataclass(frozen=True, slots=True)
+class Rankers:
+    """`python -m benchmarks.fusion.training.rankers` makes them."""
+
+    head_count: Ranker  # gives the published methods their confidences
+    any_language: Ranker
+    english: Ranker
+    sound: Ranker  # corrects either of the last two
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return cls(*(Ranker.load(folder / f"{field.name}.npz") for field in fields(cls)))
+
+    def by_head_count(self, ballots: Ballots) -> Floats:
+        return without_essays(ballots, self.head_count.chances(ballots, head_count_inputs(ballots)))
+
+    def by_everything(
+        self, ballots: Ballots, history: History, evidence: Mapping[str, Evidence]
+    ) -> Floats:
+        inputs, chances = self._by_text(ballots, history)
+        by_text = chances
+        heard = heard_clips(ballots, evidence)
+        if any(heard):
+            corrected = self.sound.chances(ballots, sound_inputs(ballots, heard, inputs, chances))
+            was_heard = np.array(list(map(bool, heard)))[ballots.candidate_clip]
+            chances = np.where(was_heard, corrected, chances)
+        # Nobody is there to disagree with a lone answer, so its audio is taken to be hard.
+        lone = (ballots.answer_counts == 1)[ballots.candidate_clip]
+        least = np.minimum(chances, by_text)
+        chances = np.where(lone, _HARD_ODDS * least / (1 - (1 - _HARD_ODDS) * least), chances)
+        return without_essays(ballots, self._with_tags_counted(ballots, chances))
+
+    def _with_tags_counted(self, ballots: Ballots, chances: Floats) -> Floats:
+        """The other rankers would take a tag for a misspelling that does not fit the sound."""
+        if not ballots.is_tag.any():
+            return chances
+        tagged = np.bincount(ballots.candidate_slot, ballots.is_tag)[ballots.candidate_slot] > 0
+        by_heads = self.head_count.chances(ballots, head_count_inputs(ballots))
+        return np.where(tagged, by_heads, chances)
+
+    def _by_text(self, ballots: Ballots, history: History) -> tuple[Inputs, Floats]:
+        if ballots.language != "en":
+            inputs = text_inputs(ballots, history)
+            return inputs, self.any_language.chances(ballots, inputs)
+        english = English(ballots)
+        inputs = text_inputs(ballots, history, english)
+        chances = self.english.chances(ballots, inputs)
+        # English is the default language, so a clip in another is often marked as it.
+        foreign = english.foreign_clips()[ballots.candidate_clip]
+        if foreign.any():
+            chances[foreign] = self.any_language.chances(ballots, inputs)[foreign]
+        return inputs, chances
+
+
+@cache
+def shipped_rankers() -> Rankers:
+    return Rankers.load(WEIGHTS)

@@ -1,0 +1,1 @@
+"""What a clip's audio says about its answers."""

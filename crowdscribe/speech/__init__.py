@@ -1,1 +1,0 @@
-"""Audio, Sphinx models, forced alignment, adaptation and decoding."""

@@ -1,0 +1,1 @@
+"""Which wordings say the same, and which words must not change."""

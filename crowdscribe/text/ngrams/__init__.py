@@ -1,0 +1,1 @@
+"""Trigram language models."""

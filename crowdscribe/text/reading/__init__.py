@@ -1,0 +1,1 @@
+"""The parts of `normalise`: how digits, titles and labels are read."""
