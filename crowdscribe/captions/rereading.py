@@ -6,7 +6,8 @@ from rapidfuzz.distance import Prefix
 
 from crowdscribe.text.normalise import spoken_words
 
-_CONTEXT = 4  # typed words
+_CONTEXT, _LONGEST_TAG = 4, 16  # typed words
+_LABEL = "Speaker:"
 
 
 class Reading(NamedTuple):
@@ -17,12 +18,12 @@ class Reading(NamedTuple):
 
 def read_next(recent: list[str], typed: str, unfixed: int, language: str) -> Reading:
     """Only a typist's `unfixed` last words can be taken back."""
-    alone = spoken_words(typed, language)
-    if not alone and typed.endswith(":") and typed[0].isupper():  # A speaker's label.
-        return Reading(0, [], [])
-    before = spoken_words(" ".join(recent), language)
-    after = spoken_words(" ".join([*recent, typed]), language)
+    # Typists seldom end their sentences, and a label among such typing is known by an earlier one.
+    before = spoken_words(" ".join([_LABEL, *recent]), language)
+    after = spoken_words(" ".join([_LABEL, *recent, typed]), language)
     kept = Prefix.similarity(before, after)
     if len(before) - kept > unfixed:
-        return Reading(0, alone, [typed])
-    return Reading(len(before) - kept, after[kept:], [*recent, typed][-_CONTEXT:])
+        return Reading(0, spoken_words(typed, language), [typed])
+    text = " ".join(recent := [*recent, typed])
+    context = _LONGEST_TAG if text.rfind("[") > text.rfind("]") else _CONTEXT
+    return Reading(len(before) - kept, after[kept:], recent[-context:])

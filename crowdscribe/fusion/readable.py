@@ -1,6 +1,7 @@
 """The consensus with the case and punctuation that its transcribers gave."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, compress, count, pairwise
 
@@ -15,6 +16,7 @@ from crowdscribe.text.words import is_unspaced, join_words
 
 _PUNCTUATION = re.compile(r"[.,;:!?¿¡…。、，！？；：،؟।]")
 _CLOSING = re.compile(r"[.,;:!?…。、，！？；：،؟।”»\")]+$")
+_NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
 _SENTENCE_ENDS = ".!?…"
 
 
@@ -143,11 +145,23 @@ def _most_careful_first(clip: AlignedClip) -> list[int]:
         - 3 * (not 0.7 * usual <= len(words) <= 1.3 * usual + 1)
         for text, words in zip(texts, clip.words, strict=True)
     ]
+    for row in _odd_digits(texts, clip.words):
+        care[row] -= 3
     most = max(care)
     careful = [text for text, level in zip(texts, care, strict=True) if level == most][:9]
     summed = cdist(careful, careful, scorer=Levenshtein.distance).sum(axis=1).tolist()
     distances = dict(zip(careful, summed, strict=True))
     return sorted(range(len(texts)), key=lambda row: (-care[row], distances.get(texts[row], 1e9)))
+
+
+def _odd_digits(texts: list[str], words: list[list[str]]) -> Iterator[int]:
+    """The answers outvoted on how the same words divide into numbers: "20 5" against "25"."""
+    counts = [len(_NUMBER.findall(text)) for text in texts]
+    if len(set(counts) - {0}) > 1:
+        votes = Counter((tuple(own), n) for own, n in zip(words, counts, strict=True))
+        for row, (own, mine) in enumerate(zip(map(tuple, words), counts, strict=True)):
+            if mine and any(votes[own, other] > votes[own, mine] for other in set(counts) - {0}):
+                yield row
 
 
 def _without_shouting(piece: Piece) -> Piece:

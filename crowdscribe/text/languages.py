@@ -23,10 +23,10 @@ _NOT_IN_CLDR = {
     "mix": MIXED,
     "mixed": MIXED,
     "mul": MIXED,
-    "multiple": MIXED,
+    **dict.fromkeys(["multiple", "mixto", "mezcla", "bilingual", "bilingue", "spanglish"], MIXED),
 }
 _NO_LANGUAGE = {"", "other", "und", "unk", "unknown", "zxx"}
-_TAG = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]+)*")
+_TAG = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]{1,5})*")
 
 
 def language_code(name: str | None) -> str | None:
@@ -43,6 +43,12 @@ def code_or_mixed(name: str | None) -> str | None:
         return _NOT_IN_CLDR.get(name)
     if (tag := _TAG.fullmatch(name)) and (code := _code_of_tag(tag[1])):
         return code
+    if name.startswith(("non-", "non ", "not ")):
+        return None
+    if 1 < len(parts := re.split(r"\s*[/;,+&]\s*", name)) < 9:
+        return (
+            MIXED if len(set(map(code_or_mixed, parts)) - {None}) > 1 else code_or_mixed(parts[0])
+        )
     unqualified = re.sub(r"\s*\(.*\)$", "", name)
     for codes in (_english_names, _other_names):
         if code := codes().get(name) or codes().get(unqualified):

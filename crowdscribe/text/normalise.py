@@ -49,6 +49,8 @@ _INVISIBLE = regex.compile(r"[[\p{Cf}\p{Variation_Selector}]--[\u200b-\u200d]]",
 _COMPATIBILITY_FORM = regex.compile(r"[\ufb00-\ufdff\ufe70-\uffef₀-₉℃℉µ]+|[¼-¾⅓-⅞]")
 _HALF_WIDTH_KANA = regex.compile(r"[\uff61-\uff9f]+")
 _FEET_OR_INCHES = regex.compile(r"[\d.]*\d(?:(?P<feet>['′])|[\"″])[.,;:!?]?")
+_NEGATIVE = regex.compile(r"(?<=\b(?:[BO]|AB|Rh|HIV|[A-Z]{2,5}\d))-(?=[.,;:!?)]*$)")  # as in "O-"
+_PER = regex.compile(r"(?i)(?<=(?<!\p{L})(?:[mk]?[gm]|mcg|[md]l|mmol|beats|miles))/(?=\p{L})")
 _ENDS_A_SENTENCE = regex.compile(r"[.!?…。！？]\W*$")
 _WORDS_AROUND = 3  # on either side of a number, by which its language is told
 
@@ -121,7 +123,7 @@ def _chunk_reader(language: str) -> Callable[[str], Piece]:
 
 
 def _pieces(text: str, language: str, tags: bool) -> list[Piece]:
-    if ":" in text or "：" in text:
+    if ":" in text or "：" in text or "[" in text:
         text = without_labels(text)
     chunks = list(_chunks(text, language))
     pieces: list[Piece] = []
@@ -167,6 +169,8 @@ def _read_in_context(
     if _is_ambiguous(typed, language):
         before, said = read[-1].typed if read else "", _words_of(read[-2:])
         return tuple(read_abbreviation(typed, before, after, said, shouted, language).split())
+    if language == "en" and typed == "No." and after[:1].isdigit() and read:
+        return ("no" if _is_sentence_end(read[-1].typed) else "number",)
     if language == "zh" and after[:1] == "年" and len(typed) == 4 and typed.isascii():
         return _read(one_by_one(typed, language) if typed.isdigit() else typed, language)
     if language == "en" and typed[0].isdigit() and (length := _FEET_OR_INCHES.fullmatch(typed)):
@@ -223,6 +227,7 @@ def _read(chunk: str, language: str) -> tuple[str, ...]:
         return tuple(titles.get(word, word).split())
     chunk = _COMPATIBILITY_FORM.sub(_plain_form, chunk).translate(_APOSTROPHES)
     chunk = chunk.replace("<=", "≤").replace(">=", "≥").replace("+/-", "±")
+    chunk = _NEGATIVE.sub("−", _PER.sub(" per ", chunk) if language == "en" else chunk)
     if has_digits := _DIGIT.search(chunk) is not None:
         chunk = spell_numbers(chunk, language)
     elif chunk.lower().rstrip('.,;:!?"”)') in ("a.m", "p.m"):

@@ -10,7 +10,7 @@ _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanm
 _LETTER = rf"[[\p{{L}}\p{{Nd}}\p{{Nl}}]--[{_UNSPACED}]]"
 _CHARACTER = rf"[[{_UNSPACED}]&&[\p{{L}}\p{{N}}]]\p{{M}}*"
 # Arrows and ">>" are layout, and a tilde on a word is an ornament.
-_SIGN = r"[&%‰°+±−×÷⁄≤≥≠≈⁰¹²³⁴-⁹\p{Sc}]|(?<![<>=-])[<>=](?![<>=-])|(?<!\S)~(?!\S)"
+_SIGN = r"[&^%‰°+±−×÷⁄≤≥≠≈⁰¹²³⁴-⁹\p{Sc}]|(?<![<>=-])[<>=](?![<>=-])|(?<!\S)~(?!\S)"
 # Joiners are part of Persian and Indic spelling.
 _WORD = regex.compile(
     rf"{_CHARACTER}|[0-9]+[.,][0-9]+"

@@ -13,9 +13,9 @@ from crowdscribe.fusion.ranking.english import english_trigrams
 every_method = pytest.mark.parametrize("method", list(Method))
 
 
-def captioned(method, texts):
+def captioned(method, texts, start=1, apart=0.1):
     typed = [
-        TypedWord(f"w{number}", 1 + 0.1 * number + 3 * place / len(text.split()), word)
+        TypedWord(f"w{number}", start + apart * number + 3 * place / len(text.split()), word)
         for number, text in enumerate(texts)
         for place, word in enumerate(text.split())
     ]
@@ -34,6 +34,8 @@ def captioned(method, texts):
         (["meet at 10:00 a.m. now", "meet at 10 am now"], "meet at ten am now"),
         (["send 1800 boxes", "send 1,800 boxes"], "send eighteen hundred boxes"),
         (["Doctor: any [no speech] pain Patient: no"] * 2, "any pain no"),
+        (["ask the Doctor: is it bad"] * 2, "ask the doctor is it bad"),
+        (["so [someone talks over the speaker here] yes"] * 2, "so yes"),
     ],
 )
 def test_words_are_read_together_and_spellings_agree(method, texts, right):
@@ -58,3 +60,23 @@ def test_a_restart_between_two_words_still_reads_them_together(method):
     for typist in "ab":
         after.add(TypedWord(typist, 2, "billion"))
     assert [word.word for word in after.update(100).fixed] == ["three", "billion", "dollars"]
+
+
+@every_method
+def test_negations_in_different_places_give_one(method):
+    texts = ["I have no pain today", "I don't have pain today", "I never have pain today"]
+    assert captioned(method, texts, apart=0.3) in [text.lower() for text in texts]
+
+
+@every_method
+@pytest.mark.parametrize(
+    ("texts", "phrase"),
+    [
+        (["he doesn't smoke now", "he does not smoke now", "he doesnt smoke now"], "doesn't"),
+        (["it cost $3 billion then"] * 3, "three billion dollars"),
+        (["he is not ill now"] * 3, "not"),
+    ],
+)
+def test_a_chunks_edge_neither_drops_nor_repeats_them(method, texts, phrase):
+    for tenths in range(120, 151, 3):
+        assert captioned(method, texts, tenths / 10, apart=0.3).count(phrase) == 1, tenths

@@ -8,6 +8,10 @@ WESTERN = [
     "¿Qué? ¡Sí! it’s “fine” – 5€ ½",
     "Ação é ótimo",
     "hääyö",
+    "Hola¿qué tal?",
+    "José Núñez",
+    "naïve café",
+    "Zoë said so",
     "größer äöü",
     "çà, créée à côté",
 ]
@@ -42,6 +46,12 @@ def test_windows_code_page_for_the_language_is_read(tmp_path, text, encoding, la
     [
         (RUSSIAN, "cp1251", "en"),
         ("да", "cp1251", "en"),
+        ("Dziękuję, proszę pana", "cp1250", "en"),
+        ("Děkuji, dobře", "cp1250", "en"),
+        ("Teşekkür ederim", "cp1254", "en"),
+        (RUSSIAN, "koi8_r", "ru"),
+        ("Proszę się śmiać", "iso8859_2", "pl"),
+        ("こんにちは", "euc_jp", "ja"),
         ("Привет", "koi8_r", "ru"),
         (POLISH, "cp1250", "en"),
         (CHINESE, "gbk", "en"),

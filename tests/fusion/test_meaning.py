@@ -160,3 +160,38 @@ def test_readable_and_text_say_the_same(method):
 def test_a_word_that_all_have_stays_where_negations_are_not_known():
     texts = ["hän ei oikein tule nyt", "hän oikein ei tule nyt", "hän oikein tule ei nyt"]
     assert fused(texts, "rover", "fi").text.split().count("ei") == 1
+
+
+@every_method
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["He's a nonsmoker", "He is no smoker", "He isn't a smoker"],
+        ["He is a non-smoker.", "He is not a smoker.", "He is no smoker."],
+        ["She cannot go", "She's unable to go", "She isn't able to go"],
+        ["It's not possible", "It isn't possible", "It's impossible", "It is impossible", "It's impossible"],
+        ["The pulse was not present", "The pulse was absent", "The pulse wasn't there", "The pulse is absent"],
+    ],
+)  # fmt: skip
+def test_a_negation_inside_a_word_is_not_spliced_with_one_outside(method, texts):
+    said = fused(texts, method).text
+    assert any(score({"a": text.replace("pulse is", "pulse was")}, {"a": said}).wer == 0 for text in texts), said  # fmt: skip
+
+
+def test_readable_divides_digits_as_most_did():
+    assert "25 mg" in fused(["Take 20 5 mg pills.", *["take 25 mg pills"] * 2]).readable
+
+
+def test_a_chant_of_number_words_is_fused():
+    assert fused(["hundred " * 1100, "a hundred", "100"]).text == "a hundred"
+
+
+@pytest.mark.parametrize("marks", [["English", "Spanish", "Spanish"], ["en/es"] * 2, [None] * 2])
+def test_a_clip_is_mixed_where_its_marks_allow_and_its_sentences_show_it(marks):
+    def language(text):
+        answers = [Answer("a", str(n), text, language=mark) for n, mark in enumerate(marks)]
+        return fuse(answers, language="es")["a"].language
+
+    assert language("Take 2.5 mg. ¿Son 2 pastillas?") == "mixed"
+    if "en/es" not in marks:
+        assert language("Tome 2,5 mg. ¿Son 2 pastillas? Son 5 mg. Use Windows 10.") == "es"

@@ -1,43 +1,54 @@
 import numpy as np
 import pytest
 
-from benchmarks.fusion.training.examples import examples_of, train
-from benchmarks.fusion.training.fitting import Lesson, Plan, first_weights, gradients
 from crowdscribe.fusion.align.clips import align_clips
+from crowdscribe.fusion.ranking.chances import shipped_rankers
 from crowdscribe.fusion.ranking.inputs import head_count_inputs
-from crowdscribe.fusion.ranking.ranker import Ranker, forward, group_sums
-from crowdscribe.fusion.workers.gold import right_candidates
+from crowdscribe.fusion.ranking.ranker import Ranker
 from tests.fusion.crowds import simulated_crowd
 
 GOLD, ANSWERS = simulated_crowd({"a": 0.2, "b": 0.2, "c": 0.2})
 (BLOCK,) = align_clips(ANSWERS).blocks
 INPUTS = head_count_inputs(BLOCK)
-RIGHT = right_candidates(BLOCK, GOLD)
-EXAMPLES = examples_of(BLOCK, INPUTS, RIGHT, dict.fromkeys(GOLD, 0), np.random.default_rng(0))
 
 
-def test_the_gradient_is_that_of_the_loss():
-    random = np.random.default_rng(0)
-    batch, counts = EXAMPLES.batch, EXAMPLES.batch.candidate_counts
-    weights = first_weights(batch, Plan((3, 3, 5, 4), 1), 1, random)
-    weights = {name: one + random.normal(0, 0.05, one.shape) for name, one in weights.items()}
+def by_hand(ranker, slot):
+    """The network for one slot, a vote and a candidate at a time."""
+    w, names = ranker.weights, ranker.features
 
-    def loss(changed):
-        chances = forward(weights | changed, batch).chances
-        none_is_right = group_sums(EXAMPLES.right * 1.0, counts) == 0
-        of_none = (1 - group_sums(chances, counts))[none_is_right]
-        return -np.log(chances[EXAMPLES.right]).sum() - np.log(of_none).sum()
+    def row(columns, wanted, at):
+        return np.array([columns[name][at] for name in wanted], float)
 
-    lesson = Lesson(batch, EXAMPLES.right * 1.0, np.ones(len(EXAMPLES.right)))
-    for name, gradient in gradients(weights, lesson).items():
-        step = random.normal(0, 1e-7, gradient.shape)
-        change = loss({name: weights[name] + step}) - loss({name: weights[name] - step})
-        assert change / 2 == pytest.approx((gradient * step).sum(), rel=1e-2), name
+    def embedded(vote):
+        answer = row(INPUTS.answers, names.answers, BLOCK.vote_answer[vote])
+        voter = np.maximum(0, answer @ w["answer"] + w["answer_bias"]) @ w["voter"]
+        return np.maximum(
+            0, row(INPUTS.votes, names.votes, vote) @ w["vote"] + voter + w["vote_bias"]
+        )
+
+    candidates = np.flatnonzero(BLOCK.candidate_slot == slot)
+    pooled = np.array(
+        [sum(map(embedded, np.flatnonzero(BLOCK.vote_candidate == at))) for at in candidates]
+    )
+    own = np.array([row(INPUTS.candidates, names.candidates, at) for at in candidates])
+    first = own @ w["candidate"] + pooled @ w["pooled"] + w["word_class"][0] + w["first_bias"]
+    first = np.maximum(0, first)
+    second = np.maximum(0, first @ w["second"] + first.sum(0) @ w["context"] + w["second_bias"])
+    odds = np.exp(second @ w["score"] + pooled @ w["vote_score"])
+    return odds / (1 + odds.sum())
 
 
-def test_training_learns_that_the_majority_is_right_and_the_weights_survive_saving(tmp_path):
-    (ranker,) = train([EXAMPLES], Plan((4, 4, 16, 8), epochs=200, rate=0.01), [None])
+def test_a_block_gets_the_chances_that_each_slot_would_get_alone():
+    ranker = shipped_rankers().head_count
     chances = ranker.chances(BLOCK, INPUTS)
-    assert chances[BLOCK.tally() >= 2].mean() > 0.95
+    for slot in range(40):
+        assert chances[BLOCK.candidate_slot == slot] == pytest.approx(
+            by_hand(ranker, slot), abs=1e-4
+        )
+
+
+def test_the_weights_survive_saving(tmp_path):
+    ranker = shipped_rankers().head_count
     ranker.save(tmp_path / "ranker.npz")
-    assert (Ranker.load(tmp_path / "ranker.npz").chances(BLOCK, INPUTS) == chances).all()
+    saved = Ranker.load(tmp_path / "ranker.npz")
+    assert (saved.chances(BLOCK, INPUTS) == ranker.chances(BLOCK, INPUTS)).all()

@@ -10,7 +10,7 @@ from crowdscribe.fusion.workers.history import learn_history
 from testkit.calibration import calibration
 from testkit.crowd_data import read_set
 
-CROWD_KIT = {7: 7.29, 3: 11.95}  # version 1.4.2's ROVER; benchmarks/fusion/__main__.py measures it
+CROWD_KIT = {7: 7.23, 3: 11.45}  # version 1.4.2's ROVER, as benchmarks.fusion measures it
 
 
 @pytest.fixture(scope="module")

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crowdscribe.text.normalise import spoken_form, spoken_words, typed_pieces
+from crowdscribe.text.tags import has_gap
 
 
 @pytest.mark.parametrize(
@@ -19,6 +20,12 @@ from crowdscribe.text.normalise import spoken_form, spoken_words, typed_pieces
         ("so [inaudible 00:12] then (laughs) <noise> *unclear* {um}", "so then"),
         ("he left (at last)", "he left at last"),
         ("Speaker 1: yes\nSPEAKER B: no S2: maybe", "yes no maybe"),
+        ("Results. Sodium: Normal. Potassium: High.", "results sodium normal potassium high"),
+        ("Doctor: Be patient: it takes time", "be patient it takes time"),
+        ("Ana: Hi. Ben: Hi. Ana: Well? Ben: No.", "hi hi well no"),
+        ("I told person one: stop.", "i told person one stop"),
+        ("[00:12] [Speaker 1]: Yes. Speaker 2 (00:15): No.", "yes no"),
+        ("pain (cough not improving) daily", "pain cough not improving daily"),
         ("Doctor: Any pain? Patient: No.", "any pain no"),
         ("doctor: any pain patient: no", "any pain no"),
         ("Dr. Ruiz: Hello.\nMaria: Hello.", "hello hello"),
@@ -92,3 +99,9 @@ def test_the_typed_pieces_hold_exactly_the_spoken_words(typed, language):
 )
 def test_each_number_of_a_mixed_clip_is_read_in_the_language_around_it(typed, spoken):
     assert spoken_form(typed, "mixed") == spoken
+
+
+def test_a_tag_is_a_gap_unless_it_names_a_sound_or_a_speaker():
+    gaps = ["<garbled>", "{illegible}", "[too much noise to hear]", "[неразборчиво]", "(?)", "___"]
+    others = ["[laughs]", "(background noise)", "[no speech]", "[Speaker 1]:", "[00:12]", "{um}"]
+    assert [tag for tag in gaps + others if has_gap(f"{tag} we left")] == gaps

@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.fusion.training.fitting import Lesson, Plan, fit
+from benchmarks.fusion.training.fitting import LabelledBatch, Plan, fit
 from crowdscribe.fusion.align.ballots import Ballots, Flags, Indices, starts
 from crowdscribe.fusion.ranking.english import WORD_CLASSES
 from crowdscribe.fusion.ranking.ranker import Batch, FeatureNames, Inputs, Matrix, Ranker, batch_of
 
-_SLOTS_IN_A_LESSON = 512
+_SLOTS_IN_A_BATCH = 512
+_USUAL_SLOTS = 20
 _KEPT_OF_UNDISPUTED = 0.15  # they only teach calibration, and are weighted up to make good
 _BIAS_OF_LAYER = {"answer": "answer_bias", "vote": "vote_bias", "candidate": "first_bias"}
 
@@ -34,11 +35,13 @@ def examples_of(
 ) -> Examples:
     features = FeatureNames(list(inputs.answers), list(inputs.votes), list(inputs.candidates))
     chance_kept = np.where(ballots.candidate_counts > 1, 1, _KEPT_OF_UNDISPUTED)
+    # An error in a short clip costs its WER more.
+    slots = np.maximum(ballots.slot_counts, 4)[ballots.slot_clip]
     everything = Examples(
         features,
         batch_of(ballots, inputs, features),
         right,
-        (1 / chance_kept).astype(np.float32),
+        (np.sqrt(_USUAL_SLOTS / slots) / chance_kept).astype(np.float32),
         np.array([fold_of_clip[clip.name] for clip in ballots.clips])[ballots.slot_clip],
     )
     (kept,) = _select(everything, [np.flatnonzero(random.random(len(chance_kept)) < chance_kept)])
@@ -54,24 +57,24 @@ def train(
     moments = [_standardise(matrix) for matrix in examples.batch[:3]]
     classes = WORD_CLASSES if examples.batch.word_classes.any() else 1
     for fold in held_out:
-        weights = fit(_lessons(examples, np.flatnonzero(examples.folds != fold)), plan, classes)
+        weights = fit(_batches(examples, np.flatnonzero(examples.folds != fold)), plan, classes)
         for (layer, bias), (mean, spread) in zip(_BIAS_OF_LAYER.items(), moments, strict=True):
             weights[layer] /= spread[:, None]
             weights[bias] -= mean @ weights[layer]
         yield Ranker(examples.features, weights)
 
 
-def _lessons(examples: Examples, slots: Indices) -> list[Lesson]:
+def _batches(examples: Examples, slots: Indices) -> list[LabelledBatch]:
     # Neighbouring slots stay together, as they share their answers' features.
     runs = np.random.default_rng(0).permutation(len(slots) // 4 + 1)
     slots = slots[np.argsort(runs[np.arange(len(slots)) // 4], kind="stable")]
     return [
-        Lesson(
+        LabelledBatch(
             part.batch,
             part.right.astype(np.float32),
-            np.repeat(part.importance, part.batch.candidate_counts),
+            part.importance,
         )
-        for part in _select(examples, np.array_split(slots, len(slots) // _SLOTS_IN_A_LESSON + 1))
+        for part in _select(examples, np.array_split(slots, len(slots) // _SLOTS_IN_A_BATCH + 1))
     ]
 
 

@@ -1,22 +1,25 @@
-"""Fitting the ranker's weights: its gradient by hand, and Adam (Kingma and Ba, 2015)."""
+"""Fitting a ranker's weights with PyTorch. The product runs the same network in NumPy."""
 
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import torch
+from torch import Tensor
 
-from crowdscribe.fusion.ranking.ranker import Batch, Matrix, forward, group_sums
+from crowdscribe.fusion.ranking.ranker import Batch, Matrix, forward
 
-Weights = dict[str, Matrix]
+Weights = dict[str, Tensor]
 
 _CLASS_DECAY = 10  # a word's own weights see few examples, so they are held back harder
+_WARM_UP = 50  # steps
 
 
-class Lesson(NamedTuple):
+class LabelledBatch(NamedTuple):
     batch: Batch
     right: Matrix  # 1 for each right candidate, else 0
-    importance: Matrix  # of each candidate's slot
+    importance: Matrix  # of each slot
 
 
 class Plan(NamedTuple):
@@ -26,50 +29,57 @@ class Plan(NamedTuple):
     decay: float = 0.1
 
 
-def gradients(weights: Weights, lesson: Lesson) -> Weights:
-    """Of the slots' cross-entropy, each times its importance."""
-    batch = lesson.batch
-    counts = batch.candidate_counts
-    layers = forward(weights, batch)
-    score = (layers.chances - lesson.right) * lesson.importance
-    second = np.outer(score, weights["score"]) * (layers.second > 0)
-    context = group_sums(second, counts)
-    first = second @ weights["second"].T
-    first += np.repeat(context @ weights["context"].T, counts, axis=0)
-    first *= layers.first > 0
-    pooled = (
-        first @ weights["pooled"].T + np.outer(score, weights["vote_score"])
-    ) * batch.vote_scale
-    votes = np.repeat(pooled, batch.vote_counts, axis=0) * (layers.votes > 0)
-    voters = _sums_by(votes, batch.vote_answer, len(batch.answers))
-    answers = (voters @ weights["voter"].T) * (layers.answers > 0)
-    classes = _sums_by(first, batch.word_classes, len(weights["word_class"]))
-    return {
-        "score": score @ layers.second,
-        "vote_score": score @ layers.pooled,
-        "second": layers.first.T @ second,
-        "context": layers.context.T @ context,
-        "second_bias": context.sum(axis=0),
-        "candidate": batch.candidates.T @ first,
-        "pooled": layers.pooled.T @ first,
-        "word_class": classes,
-        "first_bias": classes.sum(axis=0),
-        "vote": batch.votes.T @ votes,
-        "voter": layers.answers.T @ voters,
-        "vote_bias": voters.sum(axis=0),
-        "answer": batch.answers.T @ answers,
-        "answer_bias": answers.sum(axis=0),
-    }
+def fit(batches: Sequence[LabelledBatch], plan: Plan, classes: int) -> dict[str, Matrix]:
+    """The features must be standardised."""
+    torch.manual_seed(0)
+    torch.set_num_threads(1)
+    weights = _first_weights(batches[0].batch, plan, classes)
+    groups = [
+        {"params": [values], "weight_decay": plan.decay * _CLASS_DECAY ** (name == "word_class")}
+        for name, values in weights.items()
+    ]
+    optimiser = torch.optim.AdamW(groups, plan.rate, betas=(0.9, 0.995), eps=1e-3, fused=True)
+    order = torch.cat([torch.randperm(len(batches)) for _ in range(plan.epochs)]).tolist()
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimiser, lambda step: min((step + 1) / _WARM_UP, 1 - step / len(order))
+    )
+    for number in order:
+        batch, right, importance = batches[number]
+        scores, slots = _scores(weights, batch)
+        log_totals = _sums(scores.exp(), slots).log1p()  # "None of them" has a score of 0.
+        losses = log_totals - _sums(scores * torch.from_numpy(right), slots)
+        optimiser.zero_grad()
+        (losses @ torch.from_numpy(importance)).backward()
+        optimiser.step()
+        schedule.step()
+    fitted = {name: values.detach().numpy() for name, values in weights.items()}
+    scores, slots = _scores(weights, batches[0].batch)
+    chances = scores.exp() / (1 + _sums(scores.exp(), slots))[slots]
+    np.testing.assert_allclose(forward(fitted, batches[0].batch), chances.detach(), atol=1e-4)
+    return fitted
 
 
-def _sums_by(rows: Matrix, groups: np.ndarray, count: int) -> Matrix:
-    from scipy.sparse import csc_array
+def _scores(weights: Weights, arrays: Batch) -> tuple[Tensor, Tensor]:
+    """Each candidate's log odds, and its slot."""
+    batch = Batch(*map(torch.from_numpy, arrays))
+    slots = torch.repeat_interleave(batch.candidate_counts)
+    answers = (batch.answers @ weights["answer"] + weights["answer_bias"]).relu()
+    voters = (answers @ weights["voter"] + weights["vote_bias"]).index_select(0, batch.vote_answer)
+    votes = (batch.votes @ weights["vote"] + voters).relu()
+    pooled = _sums(votes, torch.repeat_interleave(batch.vote_counts)) * batch.vote_scale
+    classes = (weights["word_class"] + weights["first_bias"]).index_select(0, batch.word_classes)
+    first = (batch.candidates @ weights["candidate"] + pooled @ weights["pooled"] + classes).relu()
+    context = _sums(first, slots) @ weights["context"] + weights["second_bias"]
+    second = (first @ weights["second"] + context.index_select(0, slots)).relu()
+    scores = second @ weights["score"] + pooled @ weights["vote_score"] + batch.priors
+    return scores.clamp(-30, 30), slots
 
-    ones = np.ones(len(groups), rows.dtype)
-    return csc_array((ones, groups, np.arange(len(groups) + 1)), (count, len(groups))) @ rows
+
+def _sums(rows: Tensor, groups: Tensor) -> Tensor:
+    return rows.new_zeros((int(groups[-1]) + 1, *rows.shape[1:])).index_add(0, groups, rows)
 
 
-def first_weights(batch: Batch, plan: Plan, classes: int, random: np.random.Generator) -> Weights:
+def _first_weights(batch: Batch, plan: Plan, classes: int) -> Weights:
     answer, vote, first, second = plan.widths
     shapes = {
         "answer": (batch.answers.shape[1], answer),
@@ -82,8 +92,7 @@ def first_weights(batch: Batch, plan: Plan, classes: int, random: np.random.Gene
         "score": (second,),
     }
     weights = {
-        name: random.normal(0, 0.6 / math.sqrt(max(shape[0], 1)), shape)
-        for name, shape in shapes.items()
+        name: torch.randn(shape) * 0.6 / math.sqrt(shape[0]) for name, shape in shapes.items()
     }
     weights["pooled"] *= 0.3
     weights["context"] *= 0.3
@@ -95,23 +104,5 @@ def first_weights(batch: Batch, plan: Plan, classes: int, random: np.random.Gene
         "word_class": (classes, first),
         "second_bias": second,
     }
-    weights |= {name: np.zeros(shape) for name, shape in zeros.items()}
-    return {name: values.astype(np.float32) for name, values in weights.items()}
-
-
-def fit(lessons: Sequence[Lesson], plan: Plan, classes: int, seed: int = 0) -> Weights:
-    """The lessons' features must be standardised."""
-    random = np.random.default_rng(seed)
-    weights = first_weights(lessons[0].batch, plan, classes, random)
-    means = {name: np.zeros_like(values) for name, values in weights.items()}
-    squares = {name: np.zeros_like(values) for name, values in weights.items()}
-    order = np.concatenate([random.permutation(len(lessons)) for _ in range(plan.epochs)])
-    for step, number in enumerate(order, 1):
-        rate = plan.rate * min(step / 50, 1 - step / len(order))
-        for name, gradient in gradients(weights, lessons[number]).items():
-            means[name] += 0.1 * (gradient - means[name])
-            squares[name] += 0.005 * (gradient**2 + 1e-12 - squares[name])
-            spread = np.sqrt(squares[name] / (1 - 0.995**step))
-            decay = plan.decay * (_CLASS_DECAY if name == "word_class" else 1)
-            weights[name] -= rate * (means[name] / (spread + 1e-3) + decay * weights[name])
-    return weights
+    weights |= {name: torch.zeros(shape) for name, shape in zeros.items()}
+    return {name: values.requires_grad_() for name, values in weights.items()}

@@ -4,6 +4,7 @@
 
 The text rankers learn from CrowdSpeech's two dev splits, and the sound ranker from the LibriSpeech
 clips. Each is also trained once without each fold, into WORK, for `benchmarks.fusion` to report on.
+It needs PyTorch, which the lock files leave out for its size: `pip install torch`.
 A run that is stopped goes on where it was; empty WORK to start afresh.
 """
 
@@ -30,10 +31,11 @@ from crowdscribe.fusion.workers.gold import right_candidates
 from crowdscribe.fusion.workers.history import History, learn_history
 from testkit.crowd_data import DEV_SPLITS, CrowdSet, read_set, sampled_answers
 
+_DRAWS_OF_EACH_SHAPE = 2  # Fresh draws overfit less than further epochs do.
 PLANS = {
     "head_count": Plan((8, 8, 24, 16), epochs=1, rate=8e-3),
-    "any_language": Plan((24, 24, 64, 32), epochs=3, rate=8e-3),
-    "english": Plan((24, 24, 64, 32), epochs=4, rate=8e-3),
+    "any_language": Plan((24, 24, 64, 32), epochs=2, rate=8e-3),
+    "english": Plan((24, 24, 64, 32), epochs=2, rate=8e-3),
     "sound": Plan((8, 8, 48, 24), epochs=8, rate=6e-3, decay=0.3),
 }
 
@@ -42,7 +44,7 @@ def text_examples(sets: list[CrowdSet]) -> Callable[[str], Iterator[Examples]]:
     blocks = [
         (block, history, right_candidates(block, crowd.gold), crowd)
         for crowd in sets
-        for seed, shape in enumerate(SHAPES, 1)
+        for seed, shape in enumerate(SHAPES * _DRAWS_OF_EACH_SHAPE, 1)
         for block, history in drawn_blocks(crowd, shape, seed)
     ]
 

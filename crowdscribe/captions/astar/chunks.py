@@ -1,8 +1,9 @@
 """The paper's way of going live: each chunk of typing is combined alone, and fixed as it ends."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from itertools import chain, islice, takewhile
+from itertools import chain, compress
 from statistics import median
 from typing import Any
 
@@ -13,13 +14,14 @@ from crowdscribe.captions.words import CaptionWord, TypedWord, time_to_say
 from crowdscribe.engines.interface import Hearing
 from crowdscribe.fusion.astar.pieces import Times, Words
 from crowdscribe.fusion.astar.vote import VotedColumn
-from crowdscribe.fusion.meaning.splices import without_splices
+from crowdscribe.fusion.meaning.splices import bears_meaning, without_splices
 from crowdscribe.text.equivalence.respelling import agree_in_time, respelled_as
 
 Combine = Callable[[Words, Times], list[VotedColumn]]
 
 _TYPING_LAG: Seconds = 2  # taken off the time of typing, to guess when a word was said
-_MOST_TAKEN_BACK = 40  # words; it bounds the work of adding one
+_LAGS_APART: Seconds = 2  # between two typists' typing of one word
+_LONGEST_WAIT: Seconds = 6
 
 
 class ChunkCaptioner:
@@ -37,12 +39,7 @@ class ChunkCaptioner:
     def add(self, typed: TypedWord) -> None:
         if typed.time >= self._open_from:
             own, recent = self._waiting[typed.worker], self._recent.get(typed.worker, [])
-            # A word of an earlier chunk may have been fixed, whether or not an update has said so.
-            latest = takewhile(
-                lambda word: self._number(word) == self._number(typed), reversed(own)
-            )
-            unfixed = len(list(islice(latest, _MOST_TAKEN_BACK)))
-            taken_back, words, recent = read_next(recent, typed.word, unfixed, self._language)
+            taken_back, words, recent = read_next(recent, typed.word, len(own), self._language)
             own[len(own) - taken_back :] = [typed._replace(word=word) for word in words]
             self._recent[typed.worker] = recent
 
@@ -56,15 +53,17 @@ class ChunkCaptioner:
         fixed: list[CaptionWord] = []
         while not self.idle:
             typing = [own for _, own in sorted(self._waiting.items())]
-            number = min(map(self._number, chain(*typing)))
-            chunk = ([word for word in own if self._number(word) == number] for own in typing)
+            first = max(min(word.time for word in chain(*typing)), self._open_from)
+            end = (math.floor(first / self._chunk + 1e-9) + 1) * self._chunk
+            edge = self._edge(typing, end) if end <= now else end
+            chunk = ([word for word in own if word.time < edge] for own in typing)
             words = self._captions(list(filter(None, chunk)))
-            if (number + 1) * self._chunk > now:
+            if end > now:
                 return Update(fixed, words)
             fixed += words
             for own in typing:
-                own[:] = [word for word in own if self._number(word) > number]
-            self._open_from = (number + 1) * self._chunk
+                own[:] = [word for word in own if word.time >= edge]
+            self._open_from = end
             self._last_end = words[-1].end if words else self._last_end
         return Update(fixed, [])
 
@@ -79,11 +78,18 @@ class ChunkCaptioner:
         self._recent = dict(state.get("recent", {}))
         self._open_from, self._last_end = state["from"], state["end"]
 
-    def _number(self, word: TypedWord) -> float:
-        """Of its chunk."""
-        return word.time // self._chunk
+    def _edge(self, typing: list[list[TypedWord]], end: Seconds) -> Seconds:
+        """A number or a negation that some may still be typing waits for the next chunk."""
+        words = sorted(chain(*typing), key=lambda word: -word.time)
+        edge = end
+        for word in compress(words, bears_meaning((word.word for word in words), self._language)):
+            if edge - _LAGS_APART < word.time < end:
+                edge = min(edge, word.time - _LAGS_APART / 2)
+        return edge if end - edge <= _LONGEST_WAIT else end
 
     def _captions(self, typing: list[list[TypedWord]]) -> list[CaptionWord]:
+        if not typing:
+            return []
         changes = agree_in_time(*_words_and_times(typing), self._language)
         typing = [respelled_as(*each, _with_words) for each in zip(typing, changes, strict=True)]
         words, times = _words_and_times(typing)

@@ -10,9 +10,11 @@ from crowdscribe.errors import InputError
 from crowdscribe.formats.tables.delimited import SEPARATORS
 from crowdscribe.formats.tables.grid import check_size, shown
 from crowdscribe.text.languages import language_code
+from crowdscribe.text.reading.code_switching import language_of
 
 _UNICODE = ["utf_8", "utf_16"]
 _WESTERN = "cp1252"
+_WESTERN_LANGUAGES = "af br ca da de en es eu fi fr ga gl id is it lb ms nl no pt sv sw tl"
 _CODE_PAGES = {  # what Windows saves each language in
     "cp1250": "bs cs dsb hr hsb hu pl ro sk sl sq sr",
     "cp1251": "be bg kk ky mk mn ru sr tg tt uk",
@@ -30,11 +32,12 @@ _CODE_PAGES = {  # what Windows saves each language in
 _SAVE_AS = "save it as XLSX or UTF-8 CSV"
 # What no one types, and a wrong code page gives: a sign inside a word, and a capital after a small
 # letter. Another script read as Windows-1252 also gives words of nothing but accents.
-_GARBLED = r"\p{L}[¤¦§¨¬¯¸¹³¿¡†‡ˆ‰]+\p{L}|\p{Ll}‡|\p{Ll}[\p{Lu}--\p{ASCII}]"
+_GARBLED = r"\p{L}[¤¦§¨¬¯¸¹³†ˆ‰]+\p{L}|\p{Ll}[‡±]|¶\p{Ll}|\p{Ll}[\p{Lu}--\p{ASCII}]|[､｢｣][ｦ-ﾟ]"
 _NOT_WESTERN = (
     r"[À-ÿ--[ÄÖÜäöüß]]{4}|\b(?![çÇ]à)(?=\w{0,2}[àèìòïîëêûÿ])[À-ÿ]{2,3}\b"
     r"|[ÂÃ][\xa0-¿]|â€|\w[ýðÝ]\w"
 )
+_LINES_JUDGED = 50
 _TWO_BYTES = ("cp932", "cp949", "gb18030")
 
 
@@ -81,13 +84,27 @@ def _check(lines: list[str], data: bytes, encoding: str, name: str, language: st
         raise _not_utf8(data, name)
     western = encoding == _WESTERN and language != "is"
     garbled = regex.compile(f"{_GARBLED}|{_NOT_WESTERN}" if western else _GARBLED, regex.V1)
-    for row, line in enumerate(lines, 1):
-        if not line.isascii() and garbled.search(line):
-            raise InputError(
-                f"{name}, row {row}: its encoding is not UTF-8, and as "
-                f"{encoding.replace('cp', 'Windows-')} it reads {shown(line.strip())}; "
-                f"{_SAVE_AS}, or name its language"
-            )
+    accented = [(row, line) for row, line in enumerate(lines, 1) if not line.isascii()]
+    wrong = [(row, line) for row, line in accented if garbled.search(line)]
+    if not wrong and not _fits_code_page([line for _, line in accented[:_LINES_JUDGED]], encoding):
+        wrong = accented
+    for row, line in wrong:
+        raise InputError(
+            f"{name}, row {row}: its encoding is not UTF-8, and as "
+            f"{encoding.replace('cp', 'Windows-')} it reads {shown(line.strip())}; "
+            f"{_SAVE_AS}, or name its language"
+        )
+
+
+def _fits_code_page(lines: list[str], encoding: str) -> bool:
+    """Polish as Windows-1252 is still Polish, and KOI8 as Windows-1251 is all capitals."""
+    words = regex.findall(r"\b\p{L}{3,}\b", " ".join(line[:500] for line in lines))
+    if encoding == "cp1251":
+        return not "".join(word for word in words if not word.isascii()).isupper()
+    elsewhere = " ".join(_CODE_PAGES.values()).split()
+    if encoding != _WESTERN or len(words) < 2:
+        return True
+    return language_of(" ".join(words), [*elsewhere, *_WESTERN_LANGUAGES.split()]) not in elsewhere
 
 
 def _not_utf8(data: bytes, name: str) -> InputError:

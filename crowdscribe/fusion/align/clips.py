@@ -10,8 +10,8 @@ from crowdscribe.formats.answer import Answer
 from crowdscribe.fusion.align.ballots import AlignedClip, Ballots
 from crowdscribe.fusion.align.word_network import central_first, merge_answers
 from crowdscribe.text.equivalence.respelling import agree, respelled
-from crowdscribe.text.languages import commonest_language
 from crowdscribe.text.normalise import spoken_words
+from crowdscribe.text.reading.code_switching import clip_language
 
 Item = TypeVar("Item")
 
@@ -49,8 +49,9 @@ def in_merging_order(answers: Sequence[Answer], language: str) -> AlignedClip:
             f"clip {answers[0].clip!r} has {len(answers):,} answers; "
             f"the most that can be fused is {MAX_ANSWERS_PER_CLIP:,}"
         )
-    code = commonest_language((answer.language for answer in answers), language)
     answers = sorted(answers, key=lambda answer: (answer.text, answer.worker))
+    texts, marks = [one.text for one in answers], [one.language for one in answers]
+    code = clip_language(texts, marks, language)
     words = [spoken_words(answer.text, code, tags=True) for answer in answers]
     order = central_first(words)
     answers, words = _in_order(answers, order), _in_order(words, order)

@@ -12,7 +12,7 @@ numbers or gaps than every answer that covers its stretch.
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import compress, count, groupby
+from itertools import compress, count, groupby, islice
 
 from crowdscribe.fusion.meaning.slot_spans import Row, Weights, merged, weightiest, words_in
 from crowdscribe.text.equivalence.negations import negations
@@ -24,6 +24,7 @@ Meaning = Counter[Hashable]
 _NEGATIONS, _NUMBERS = 1, 2  # the keys of their counts in a `Meaning`
 # A few agreed words may lie between two places for the same "not", as in "is (not) really (not)".
 _ANCHOR_LENGTHS = (1, 3, 8)
+_NEGATED_WORDS = 2  # on either side of a negation, among which is the word that it negates
 _LONGEST_OMISSION = 3  # words; more that are left out whole make a hole, and no other meaning
 
 
@@ -48,7 +49,8 @@ def without_splices(
     table = _Table(rows, list(winners), weights, language)
     if not partial:  # Someone who stops after "twenty" has not voted against "twenty five".
         table.vote_on_whole_quantities()
-    for length in _ANCHOR_LENGTHS[: 1 if partial else None]:
+    table.keep_negations_with_their_words()
+    for length in _ANCHOR_LENGTHS[: 2 if partial else None]:
         for stretch in table.stretches(length):
             table.mend(stretch, partial)
     if not partial:
@@ -73,6 +75,37 @@ class _Table:
                 best = weightiest(self._rows, self._weights, voters, span, words_in, own)
                 if words_in(best, span) != own:
                     self.chosen[span.start : span.stop] = best[span.start : span.stop]
+
+    def keep_negations_with_their_words(self) -> None:
+        """The answers "not possible" and "impossible" must not give "not impossible".
+
+        Around a disputed negation, words come only from the answers that are on the winning side.
+        """
+        negating = self._negating or frozenset()
+
+        def side(row: Row, span: range) -> int:
+            return sum(word in negating for word in words_in(row, span))
+
+        slots = [at for at in self._disputed if not negating.isdisjoint(self._columns[at])]
+        for span in merged(map(self._around, slots)):
+            own, voters = words_in(self.chosen, span), self._witnesses(span)
+            allies = [at for at in voters if side(self._rows[at], span) == side(self.chosen, span)]
+            theirs = {word for at in allies for word in words_in(self._rows[at], span)}
+            typed = {word for at in voters for word in words_in(self._rows[at], span)}
+            if (typed - theirs) & set(own):
+                voters = allies if theirs else voters
+                best = weightiest(self._rows, self._weights, voters, span, words_in, own)
+                self.chosen[span.start : span.stop] = best[span.start : span.stop]
+
+    def _around(self, slot: int) -> range:
+        """Up to the next chosen word beyond those that a negation here could bear on."""
+
+        def edge(slots: range) -> int:
+            return next(
+                islice(filter(self.chosen.__getitem__, slots), _NEGATED_WORDS, None), slots.stop
+            )
+
+        return range(edge(range(slot - 1, -1, -1)) + 1, edge(range(slot + 1, len(self.chosen))))
 
     def stretches(self, anchor_length: int) -> Iterator[range]:
         """The disputed slots that bear meaning, out to so many agreed words on either side."""

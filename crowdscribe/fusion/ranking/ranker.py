@@ -34,18 +34,6 @@ class Batch(NamedTuple):
     candidate_counts: Indices  # of each slot
 
 
-class Pass(NamedTuple):
-    """Every layer's values, which training needs."""
-
-    answers: Matrix
-    votes: Matrix
-    pooled: Matrix
-    first: Matrix
-    context: Matrix
-    second: Matrix
-    chances: Matrix
-
-
 class Inputs(NamedTuple):
     """Named features of a block's answers, votes and candidates."""
 
@@ -70,7 +58,7 @@ class Ranker:
     def chances(self, ballots: Ballots, inputs: Inputs) -> Floats:
         if len(self.weights["word_class"]) == 1:
             inputs = inputs._replace(word_classes=np.zeros_like(inputs.word_classes))
-        return forward(self.weights, batch_of(ballots, inputs, self.features)).chances.astype(float)
+        return forward(self.weights, batch_of(ballots, inputs, self.features)).astype(float)
 
     def save(self, path: Path) -> None:
         names = {
@@ -130,7 +118,8 @@ def relu(values: Matrix) -> Matrix:
     return values
 
 
-def forward(weights: dict[str, Matrix], batch: Batch) -> Pass:
+def forward(weights: dict[str, Matrix], batch: Batch) -> Matrix:
+    """Each candidate's chance."""
     counts = batch.candidate_counts
     answers = relu(batch.answers @ weights["answer"] + weights["answer_bias"])
     votes = batch.votes @ weights["vote"]
@@ -144,5 +133,5 @@ def forward(weights: dict[str, Matrix], batch: Batch) -> Pass:
     second += np.repeat(context @ weights["context"] + weights["second_bias"], counts, axis=0)
     scores = relu(second) @ weights["score"] + pooled @ weights["vote_score"] + batch.priors
     odds = np.exp(np.clip(scores, -30, 30))
-    chances = odds / np.repeat(1 + group_sums(odds, counts), counts)
-    return Pass(answers, votes, pooled, first, context, second, chances)
+    chances: Matrix = odds / np.repeat(1 + group_sums(odds, counts), counts)
+    return chances

@@ -5,6 +5,9 @@
 """
 
 from collections.abc import Sequence
+from decimal import Decimal
+from itertools import takewhile
+from math import prod
 
 _SMALL = [
     "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven",
@@ -23,11 +26,14 @@ ORDINALS = frozenset(
     + [f"{word}th".replace("yth", "ieth") for word in CARDINALS - {"one", "two", "three"}]
 )
 FRACTIONS = frozenset(["half", "quarter", "quarters", "thirds"])
+_MOST_WORDS = 40  # in one number
 
 
 def value_of(words: Sequence[str]) -> str:
     """Digits where the words make one number, and else the words, spelled in one way."""
     plain = [{"a": "one", "oh": "o"}.get(word, word) for word in words if word != "and"]
+    if len(plain) > _MOST_WORDS:
+        return " ".join(plain)
     if len(plain) > 2 and plain[-2:] == ["one", "half"] and "and" in words:
         plain[-2:] = ["point", "five"]
     point = plain.index("point") if "point" in plain else len(plain)
@@ -36,7 +42,14 @@ def value_of(words: Sequence[str]) -> str:
         whole = _year(plain)
     if whole is None:
         return " ".join(plain)
-    return str(whole) + "".join(_DIGITS.get(word, f" {word} ") for word in plain[point:])
+    decimals = "".join(
+        map(_DIGITS.__getitem__, takewhile(_DIGITS.__contains__, plain[point + 1 :]))
+    )
+    scales = plain[point + 1 + len(decimals) :]
+    if not SCALES.keys() >= set(scales):
+        return " ".join(plain)
+    value = Decimal(f"{whole}.{decimals}0") * prod(map(SCALES.__getitem__, scales))
+    return f"{value.normalize():f}"
 
 
 def digits_of(words: Sequence[str]) -> str | None:

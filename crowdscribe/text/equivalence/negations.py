@@ -9,7 +9,7 @@ _NEGATIONS = {
     "ca": "no mai res ningú cap sense ni tampoc",
     "da": "ikke nej aldrig ingen intet uden",
     "de": "nicht nein nie niemals nichts niemand kein keine keinen keinem keiner keines ohne weder",
-    "en": "not no never none nobody noone nothing nowhere neither nor without nope ain't aint",
+    "en": "not no non never none nobody noone nothing nowhere neither nor without nope ain't aint",
     "es": "no nunca jamás jamas nada nadie ni ningún ningun ninguno ninguna sin tampoco",
     # Speech mostly drops "ne", which negates nothing alone.
     "fr": "pas non jamais rien personne aucun aucune sans ni guère",

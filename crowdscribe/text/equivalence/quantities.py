@@ -48,6 +48,7 @@ _SHORT_FORMS = {
     "en": {
         "mcg": "microgram,micrograms",
         "lbs": "pounds",
+        "percent": "percent,per cent",
         "ml": "millilitre,millilitres",
         "km": "kilometre,kilometres",
         "cm": "centimetre,centimetres",
@@ -122,7 +123,7 @@ class NumberWords:
             for unit in _UNITS
             for many in (5, 1)
         ] + [
-            ((short,), (name,))
+            ((short,), tuple(name.split()))
             for short, names in _SHORT_FORMS.get(language, {}).items()
             for name in names.split(",")
         ]
@@ -130,7 +131,7 @@ class NumberWords:
             if short and name:
                 short = tuple(" ".join(signs.get(word, word) for word in short).split())
                 units.setdefault(name, [])
-                units.setdefault(short, []).extend([name] * (name != short))
+                units.setdefault(short, []).append(name)
         return units
 
     @cached_property
@@ -143,7 +144,7 @@ class NumberWords:
     @cached_property
     def _signs(self) -> set[Wording]:
         known = sign_words(self.language)
-        return {tuple(known.get(sign, sign).split()) for sign in "−+<>≤≥±"}
+        return {tuple(known.get(sign, sign).split()) for sign in [*"−+<>≤≥±", "negative"]}
 
     @cached_property
     def links(self) -> set[str]:

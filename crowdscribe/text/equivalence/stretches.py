@@ -54,6 +54,8 @@ def number_spellings(words: Words, known: NumberWords) -> Iterator[Spelling]:
             yield Spelling(start, stop, value, short)
             if digits := value if short else english_numbers.digits_of(own):
                 yield Spelling(start, stop, ("digits", digits), short, loose=True)
+            if start and words[start - 1] in ("minus", "negative"):
+                yield Spelling(start - 1, start, ("sign", "minus"), short)
             if following and (end := _end_of_cents(words, number, following)):
                 cents = english_numbers.value_of(words[following.start : following.stop])
                 yield Spelling(start, end, (value, words[stop].rstrip("s"), cents), short)
@@ -63,7 +65,9 @@ def number_spellings(words: Words, known: NumberWords) -> Iterator[Spelling]:
         if unit := known.unit_after(words, stop):
             names = known.units[unit]
             for name in names or [unit]:
-                yield Spelling(stop, stop + len(unit), ("unit", name), bool(names))
+                yield Spelling(
+                    stop, stop + len(unit), ("unit", name), bool(names) and unit not in names
+                )
 
 
 def _end_of_cents(words: Words, whole: range, cents: range) -> int | None:

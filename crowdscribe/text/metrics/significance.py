@@ -4,8 +4,9 @@ Intervals follow Bisani and Ney, "Bootstrap estimates for confidence intervals i
 evaluation" (2004). The test is the paired permutation test.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,36 +34,37 @@ class PairedTest:
 
 def rate_interval(errors: Sequence[int], totals: Sequence[int], seed: int = 0) -> Interval:
     """For WER, give each clip's errors and reference words; for SER, 0 or 1 and 1."""
+    from scipy.stats import bootstrap  # It takes half a second to load.
+
     # Sorted, so that the order of the clips does not change what a seed draws.
-    clips = np.array(sorted(zip(errors, totals, strict=True)), np.int64).reshape(-1, 2)
-    generator = np.random.default_rng(seed)
-    rates = []
-    for resamples in _batches(len(clips)):
-        drawn = generator.integers(max(1, len(clips)), size=(resamples, len(clips)))
-        rates.append(_rate(clips[drawn, 0], clips[drawn, 1]))
-    low, high = np.percentile(np.concatenate(rates), [2.5, 97.5])
-    return Interval(float(_rate(clips[:, 0], clips[:, 1])), float(low), float(high))
+    clips = np.array(sorted(zip(errors, totals, strict=True)), np.int64).reshape(-1, 2).T
+    estimate = float(_rate(*clips))
+    if len(errors) < 2:
+        return Interval(estimate, estimate, estimate)
+    found = bootstrap(clips, _rate, paired=True, method="percentile", **_draws(len(errors), seed))
+    return Interval(estimate, *map(float, found.confidence_interval))
 
 
 def paired_test(
     errors: Sequence[int], other_errors: Sequence[int], totals: Sequence[int], seed: int = 0
 ) -> PairedTest:
     """Compares two systems on the same clips, given in the same order."""
+    from scipy.stats import permutation_test
+
     differences = [ours - theirs for ours, theirs in zip(errors, other_errors, strict=True)]
-    gaps = np.sort(np.abs([difference for difference in differences if difference]))
-    generator = np.random.default_rng(seed)
-    as_large = 0
-    for resamples in _batches(len(gaps)):
-        signs = generator.choice([-1, 1], size=(resamples, len(gaps)))
-        as_large += int((np.abs(signs @ gaps) >= abs(sum(differences))).sum())
-    return PairedTest(rate_interval(differences, totals, seed), (as_large + 1) / (RESAMPLES + 1))
+    gaps = sorted(filter(None, differences))
+    p_value = 1.0
+    if len(gaps) > 1:
+        draws = _draws(len(gaps), seed)
+        p_value = permutation_test([gaps], np.sum, permutation_type="samples", **draws).pvalue
+    return PairedTest(rate_interval(differences, totals, seed), float(p_value))
 
 
-def _batches(clips: int) -> Iterator[int]:
-    size = max(1, _DRAWS_AT_ONCE // max(1, clips))
-    return (min(size, RESAMPLES - done) for done in range(0, RESAMPLES, size))
+def _draws(clips: int, seed: int) -> dict[str, Any]:
+    batch = max(1, _DRAWS_AT_ONCE // clips)
+    return {"n_resamples": RESAMPLES, "batch": batch, "vectorized": True, "rng": seed}
 
 
-def _rate(errors: NDArray[np.int64], totals: NDArray[np.int64]) -> NDArray[np.float64]:
-    rates: NDArray[np.float64] = errors.sum(axis=-1) / np.maximum(totals.sum(axis=-1), 1)
+def _rate(errors: NDArray[Any], totals: NDArray[Any], axis: int = -1) -> NDArray[np.float64]:
+    rates: NDArray[np.float64] = errors.sum(axis) / np.maximum(totals.sum(axis), 1)
     return rates

@@ -66,12 +66,14 @@ def read_abbreviation(
     if letters in INITIALS and not shouted:
         is_title = named and (typed.endswith(".") or short not in ("ms", "st"))
         return title if is_title else initials
-    if language != "en" or named:
+    if language != "en":
         return title
     follows_a_word = before[-1:].isalpha() and last not in _NO_NAMES
     # A sentence's first word has its capital whether or not it is a name.
     follows_a_name = follows_a_word and before[0].isupper() and not shouted
     follows_a_name &= len(said_before) > 1 or no_name or short == "st"
+    if named:  # "Main St. John lives there", but "Visit St. John" and "Ask Dr. Lee".
+        return "street" if short == "st" and follows_a_name and len(said_before) > 1 else title
     if short in _ROADS and (follows_a_name or (short == "st" and follows_a_word and no_name)):
         return _ROADS[short]
     if short in ("ms", "st") and not letters.istitle() and (no_name or last in _ARTICLES):

@@ -20,7 +20,7 @@ Match = regex.Match[str]
 
 _SCALE = r"(?:thousand|million|billion|trillion|mil|millón|millones)\b"
 _SHORT_SCALES = {"k": "thousand", "m": "million", "b": "billion", "bn": "billion"}
-_HALF_DAY = r" ?[ap]\.? ?m\b"
+_HALF_DAY = r" ?(?:[ap]\.? ?m|uhr)\b"
 _AMOUNT = r"\.?\d+(?:[.,\s]\d+)*"
 _TIME = r"\d\d?:\d\d"
 _NOT_RANGES = {"9-11", "9/11", "24/7", "24-7"}  # said with no word between
@@ -50,10 +50,11 @@ _MINUS = regex.compile(r"(?<![[\w.,%°)\p{Sc}-]--[\p{Han}\p{Hiragana}]])[-‐‑
 _NUMBER = regex.compile(
     rf"(?P<hour>[01]?\d|2[0-4])(?::|\.(?=\d\d{_HALF_DAY}))(?P<minute>[0-5]\d)(?![\d:])"
     rf"(?P<named>(?={_HALF_DAY}|\so'clock))?"
+    r"|(?P<stopwatch>\d\d?(?::\d\d){2})(?![\d:])"
     r"|(?<![\d/])(?:(?P<units>\d{1,3}) )?(?P<over>\d{1,4})/(?P<under>\d{1,4})(?![\d/]|[.,]\d)"
     r"|(?P<feet>\d)['′](?P<inches>\d\d?)(?!\d)(?:\"|''|″|”)?"
     r"|(?P<digits>(?:(?<![[\w.,)]--[\p{Han}\p{Hiragana}]])[.,])?\d+(?:[.,]\d+|['\s]\d{3}(?!\d))*)"
-    r"(?P<suffix>\s?[%°\p{Sc}]|\.?[ºª](?![cf]\b)|(?:st|nd|rd|th|'?s)\b)?(?P<ratio>:(?=\d))?",
+    r"(?P<suffix>\s?[%°\p{Sc}]|\.?[ºª](?![cf]\b)|(?:st|nd|rd|th|'?s|er|ème|e)\b)?(?P<ratio>:(?=\d))?",
     regex.IGNORECASE | regex.V1,
 )
 
@@ -96,6 +97,8 @@ def _from(low: Match, language: str) -> str:
 def _spell(number: Match, language: str) -> str:
     if number["hour"]:
         return _time_of_day(number, language)
+    if number["stopwatch"]:
+        return " ".join(spell_integer(part, language) for part in number[0].split(":"))
     if number["over"]:
         return _fraction(number, language)
     if number["feet"]:
@@ -109,6 +112,8 @@ def _amount(digits: str, suffix: str, language: str) -> str:
     if digits.isdigit():
         if language == "en" and suffix in ("st", "nd", "rd", "th"):
             return spell_integer(digits, language, "ordinal")
+        if language == "fr" and suffix in ("er", "ème", "e"):
+            return spell_integer(digits, language, "ordinal")
         if language != "en" and suffix.endswith(("º", "ª")):
             ordinal = spell_integer(digits, language, "ordinal")
             return regex.sub(r"o\b", "a", ordinal) if suffix.endswith("ª") else ordinal
@@ -116,8 +121,10 @@ def _amount(digits: str, suffix: str, language: str) -> str:
         listed = (spell_integer(part, language) for part in regex.findall(r"\d+", digits))
         return f"{' '.join(listed)} {suffix}"
     whole, decimals = parts
-    if suffix in tuple("$£€") and language == "en" and len(decimals) in (0, 2):
-        return _english_money(whole, decimals, sign_words(language)[suffix])
+    if suffix in tuple("$£€") and language == "en" and len(decimals) <= 2:
+        return _english_money(whole, decimals.ljust(2, "0"), sign_words(language)[suffix])
+    if language == "zh" and suffix == "%":
+        return f"百分之 {_amount(digits, '', language)}"
     if decimals:
         return f"{_decimal(whole, decimals, language)} {suffix}"
     if language != "en":
@@ -164,6 +171,7 @@ def _english_money(whole: str, cents: str, units: str) -> str:
 def _time_of_day(time: Match, language: str) -> str:
     hour, minute = spell_integer(str(int(time["hour"])), language), time["minute"]
     if language != "en":
+        hour += "点" * (language == "zh")
         return hour if minute == "00" else f"{hour} {spell_integer(minute, language)}"
     if minute == "00":
         return hour if time["named"] is not None else f"{hour} o'clock"
@@ -179,4 +187,5 @@ def _fraction(fraction: Match, language: str) -> str:
         return f"{units} {over} ⁄ {under}"
     part = {"2": "half", "4": "quarter"}.get(fraction["under"])
     part = part or spell_integer(fraction["under"], language, "ordinal")
+    over = "a" if units and over == "one" else over
     return f"{units} {over} {part}{'s' * (fraction['over'] != '1')}"

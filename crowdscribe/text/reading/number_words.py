@@ -31,6 +31,9 @@ _SIGNS = {
         "≥": "greater than or equal to",
         "~": "about",
         "≈": "about",
+        "^": "to the power of",
+        "mM": "millimolar",
+        "mV": "millivolts",
         "²": "squared",
         "³": "cubed",
         "$": "dollars",
@@ -47,6 +50,7 @@ _SIGNS = {
 _UNITS = {"mW": "power-milliwatt", "Mb": "digital-megabit", "Gb": "digital-gigabit"}
 
 
+@lru_cache(maxsize=4096)
 def spell_integer(digits: str, language: str, form: str = "cardinal") -> str:
     """The digits stay in a language with no speller."""
     if not has_speller(language):
