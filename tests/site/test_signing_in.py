@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
+from django.contrib.sessions.models import Session
 from django.db import connection
 from django.test import Client, RequestFactory
 from django.utils import timezone
@@ -141,3 +142,18 @@ def test_changing_the_email_address_takes_the_password(ana, as_user):
     assert User.objects.get().email == "ana@example.org"
     client.post("/email/", {"email": "new@example.org", "current_password": PASSWORD})
     assert User.objects.get().email == "new@example.org"
+
+
+@pytest.mark.parametrize(
+    "end",
+    [
+        lambda: Session.objects.update(expire_date=timezone.now() - timedelta(seconds=1)),
+        lambda: Session.objects.all().delete(),
+        lambda: User.objects.update(is_active=False),
+    ],
+    ids=["expired", "signed out", "deactivated"],
+)
+def test_a_session_ends_at_once(requester, end):
+    assert requester.get("/projects/talks/").status_code == 200
+    end()
+    assert requester.get("/projects/talks/").status_code == 302

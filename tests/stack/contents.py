@@ -37,12 +37,14 @@ def _ordered(value):
     return [_ordered(inner) for inner in value] if isinstance(value, list) else value
 
 
-def links(paths):
-    """The status that a stranger gets from each path, and the pages that show links."""
+def links(paths, cookie):
+    """A stranger's status at each path, the pages that show links, and whose the cookie is."""
     requester = Client(SERVER_NAME="localhost")
     requester.force_login(Project.objects.get(slug="talks").owner)
     pages = (requester.get(reverse(name, args=["talks"])).text for name in ("people", "links"))
-    return [Client(SERVER_NAME="localhost").get(path).status_code for path in paths], "".join(pages)
+    statuses = [Client(SERVER_NAME="localhost").get(path).status_code for path in paths]
+    home = Client(SERVER_NAME="localhost", HTTP_COOKIE=f"sessionid={cookie}").get("/")
+    return statuses, "".join(pages), home.wsgi_request.user.username
 
 
 def meaning():

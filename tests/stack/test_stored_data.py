@@ -7,6 +7,8 @@ import zipfile
 from contextlib import closing
 
 import pytest
+from django.core import signing
+from django.utils.crypto import salted_hmac
 
 from testkit.deployment import ROOT, Site
 
@@ -41,22 +43,41 @@ LINKS = {
 }
 
 
+def sign_in_as_the_first_release_did(database, key, name):
+    query = "SELECT id, password FROM accounts_user WHERE username = ?"
+    pk, password = database.execute(query, [name]).fetchone()
+    salt = "django.contrib.auth.models.AbstractBaseUser.get_session_auth_hash"
+    content = {
+        "_auth_user_id": str(pk),
+        "_auth_user_backend": "crowdscribe.accounts.sessions.Backend",
+        "_auth_user_hash": salted_hmac(salt, password, key, algorithm="sha256").hexdigest(),
+    }
+    data = signing.dumps(content, key, "django.contrib.sessions.SessionStore", compress=True)
+    cookie = "k7" * 16
+    database.execute("INSERT INTO django_session VALUES (?, ?, '2999-01-01 00:00')", [cookie, data])
+    return cookie
+
+
 @pytest.mark.parametrize("restored", [False, True])
-def test_the_first_releases_links_work_and_are_no_longer_in_the_database(tmp_path, restored):
+def test_the_first_releases_links_and_sessions_work_and_leave_the_database(tmp_path, restored):
     site = unpacked(VERSIONS[0], tmp_path / "old")
+    (site.data_dir / "secret-key").write_text(key := "an old site's key")
     with closing(sqlite3.connect(site.data_dir / "database.sqlite3")) as database, database:
         database.execute("UPDATE accounts_invitation SET expires_at = '2999-01-01'")
         tokens = {path: database.execute(query).fetchone()[0] for path, query in LINKS.items()}
+        cookie = sign_in_as_the_first_release_did(database, key, "ana")
     if restored:
         site.run("backup", tmp_path / "old.zip")
         site = Site(tmp_path / "new")
         site.run("restore", tmp_path / "old.zip")
     paths = [path.format(token) for path, token in tokens.items()]
-    statuses, shown = site.call("tests.stack.contents:links", paths)
+    statuses, shown, user = site.call("tests.stack.contents:links", paths, cookie)
+    assert user == "ana"
     assert set(statuses) <= {200, 302}
     assert tokens["/join/{}/"] in shown and tokens["/take-part/{}/"] in shown
     stored = b"".join(file.read_bytes() for file in site.data_dir.glob("database.*"))
     assert [path for path, token in tokens.items() if token.encode() in stored] == []
+    assert cookie.encode() not in stored
 
 
 def test_a_site_moves_to_postgresql_and_s3_and_back_unchanged(postgresql, s3, tmp_path):

@@ -5,12 +5,10 @@ from functools import wraps
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.utils import translation
 
-from crowdscribe.apps.accounts.compiled_queries import compiled
 from crowdscribe.apps.accounts.models import Membership, Project, Role, User
 
 View = Callable[..., HttpResponseBase]
@@ -32,16 +30,11 @@ class ProjectRequest(UserRequest):
     role: Role
 
 
-@compiled
-def _memberships(user_id: int, slug: str) -> QuerySet[Membership]:
-    return Membership.objects.select_related("project").filter(user=user_id, project__slug=slug)
-
-
 def _project_and_role(user: User, slug: str) -> tuple[Project, Role]:
     if not user.is_superuser:  # Their membership alone decides, so one query finds both.
-        for membership in _memberships(user.pk, slug):
-            return membership.project, Role(membership.role)
-        raise Http404
+        memberships = Membership.objects.select_related("project")
+        membership = get_object_or_404(memberships, user=user, project__slug=slug)
+        return membership.project, Role(membership.role)
     project = get_object_or_404(Project, slug=slug)
     if role := user.role_in(project):
         return project, role

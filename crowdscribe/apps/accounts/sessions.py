@@ -1,37 +1,23 @@
-"""Django's sessions and sign-in, with the two queries that every request makes compiled.
+"""Django's sessions, sealed.
 
 A session's row is named by a digest of its cookie and sealed with that cookie, so whoever reads
 the database can neither take it over nor see the links that it remembers.
 """
 
-from django.contrib.auth.backends import ModelBackend
 from django.contrib.sessions.backends import db
 from django.contrib.sessions.base_session import AbstractBaseSession
 from django.contrib.sessions.models import Session
-from django.db.models import QuerySet
 from django.utils import timezone
 
-from crowdscribe.apps.accounts.compiled_queries import compiled
-from crowdscribe.apps.accounts.models import User
 from crowdscribe.apps.accounts.sealing import digest, seal, unseal
-
-
-@compiled
-def _sessions(key: str) -> QuerySet[Session]:
-    return Session.objects.filter(session_key=key)
-
-
-@compiled
-def _active_users(pk: int) -> QuerySet[User]:
-    return User.objects.filter(pk=pk, is_active=True)
 
 
 class SessionStore(db.SessionStore):
     def load(self) -> dict[str, object]:
         cookie = self.session_key or ""
-        for session in _sessions(digest(cookie)):
-            if session.expire_date > timezone.now():
-                return self.decode(unseal(session.session_data, cookie) or "")
+        current = Session.objects.filter(expire_date__gt=timezone.now())
+        if session := current.filter(session_key=digest(cookie)).first():
+            return self.decode(unseal(session.session_data, cookie) or "")
         self._session_key = None
         return {}
 
@@ -47,8 +33,3 @@ class SessionStore(db.SessionStore):
     def delete(self, session_key: str | None = None) -> None:
         if cookie := session_key or self.session_key:
             super().delete(digest(cookie))
-
-
-class Backend(ModelBackend):
-    def get_user(self, user_id: int) -> User | None:
-        return next(iter(_active_users(user_id)), None)

@@ -4,9 +4,6 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from django.db.models import QuerySet
-
-from crowdscribe.apps.accounts.compiled_queries import compiled
 from crowdscribe.apps.consensus import models
 from crowdscribe.apps.hits.batches.qualifications import compare_with
 from crowdscribe.apps.hits.models import UNDECIDED, Assignment
@@ -59,17 +56,13 @@ def _conduct(assignment: Assignment, clip_seconds: float) -> set[str]:
     return {name for name, shown in signs.items() if shown}
 
 
-@compiled
-def _consensus_text(clip_id: int) -> QuerySet[models.Consensus, str]:
-    return models.Consensus.objects.filter(clip=clip_id).values_list("text", flat=True)
-
-
 def flag_at_once(assignment: Assignment) -> None:
     """What shows before fusion has seen the answer."""
     clip = assignment.clip
     found, wer = _conduct(assignment, clip.seconds), 0.0
     if assignment.purpose == Assignment.Purpose.WORK:
-        flag, reference = "far", next(iter(_consensus_text(clip.pk)), None)
+        fused = models.Consensus.objects.filter(clip=clip)
+        flag, reference = "far", fused.values_list("text", flat=True).first()
     else:
         flag, reference = "gold", clip.gold
     if reference is not None:

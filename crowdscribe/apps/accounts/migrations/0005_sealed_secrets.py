@@ -3,6 +3,8 @@
 from typing import Any
 
 import crowdscribe.apps.accounts.secret_links
+from django.contrib.auth import BACKEND_SESSION_KEY
+from django.contrib.sessions.backends.db import SessionStore
 from django.db import migrations, models
 
 from crowdscribe.apps.accounts.sealing import digest, seal
@@ -11,8 +13,13 @@ from crowdscribe.apps.accounts.secret_links import seal_existing
 
 def seal_sessions(apps: Any, _editor: Any) -> None:
     sessions = apps.get_model('sessions', 'Session').objects
+    signer = SessionStore()
     for cookie, data in list(sessions.values_list('session_key', 'session_data')):
-        sessions.filter(pk=cookie).update(session_key=digest(cookie), session_data=seal(data, cookie))
+        content = signer.decode(data)
+        if BACKEND_SESSION_KEY in content:  # It names a backend that no longer exists.
+            content[BACKEND_SESSION_KEY] = 'django.contrib.auth.backends.ModelBackend'
+        sealed = seal(signer.encode(content), cookie)
+        sessions.filter(pk=cookie).update(session_key=digest(cookie), session_data=sealed)
 
 
 class Migration(migrations.Migration):

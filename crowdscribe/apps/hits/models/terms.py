@@ -6,7 +6,6 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.urls import reverse
 
-from crowdscribe.apps.accounts.compiled_queries import compiled
 from crowdscribe.apps.accounts.models import Project
 from crowdscribe.apps.hits.default_texts import INSTRUCTIONS
 
@@ -160,9 +159,4 @@ class WorkSettings(models.Model):
 
     @classmethod
     def of(cls, project: Project) -> "WorkSettings":
-        return next(iter(_stored_settings(project.pk)), None) or cls(project=project)
-
-
-@compiled
-def _stored_settings(project_id: int) -> models.QuerySet[WorkSettings]:
-    return WorkSettings.objects.filter(project=project_id)
+        return cls.objects.filter(project=project).first() or cls(project=project)

@@ -8,9 +8,9 @@ from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404
 
 from crowdscribe.apps.accounts.access import TYPISTS, ProjectRequest, View, project_view
-from crowdscribe.apps.accounts.compiled_queries import compiled
 from crowdscribe.apps.accounts.models import Role
 from crowdscribe.apps.accounts.secret_links import link_digest
 from crowdscribe.apps.hits.models import Assignment, Transcriber, Visit, Withdrawal
@@ -31,14 +31,12 @@ def remember(request: HttpRequest, visit: Visit) -> None:
     request.session[f"visits:{slug}"] = sorted(pks)
 
 
-@compiled
-def _visits(digest: str) -> QuerySet[Visit]:
-    return Visit.objects.select_related("link__project", "transcriber").filter(token__digest=digest)
-
-
 def remembered_visit(request: HttpRequest, slug: str) -> Visit | None:
     token = request.session.get(f"visit:{slug}")
-    return next(iter(_visits(link_digest(token))), None) if token else None
+    if not token:
+        return None
+    visits = Visit.objects.select_related("link__project", "transcriber")
+    return visits.filter(token__digest=link_digest(token)).first()
 
 
 def visits_held(request: HttpRequest, slug: str) -> QuerySet[Visit]:
@@ -122,19 +120,15 @@ def own_assignments(request: WorkerRequest) -> QuerySet[Assignment]:
     )
 
 
-@compiled
-def _assignments(pk: int) -> QuerySet[Assignment]:
-    return Assignment.objects.select_related("batch", "clip", "transcriber").filter(pk=pk)
-
-
 def own_assignment(request: WorkerRequest, pk: int) -> Assignment:
-    for assignment in _assignments(pk):
-        if _owns(request, assignment):
-            if request.visit and request.visit.pk == assignment.visit_id:
-                assignment.visit = request.visit
-            assignment.batch.project = assignment.transcriber.project = request.project
-            return assignment
-    raise Http404
+    assignments = Assignment.objects.select_related("batch", "clip", "transcriber")
+    assignment = get_object_or_404(assignments, pk=pk)
+    if not _owns(request, assignment):
+        raise Http404
+    if request.visit and request.visit.pk == assignment.visit_id:
+        assignment.visit = request.visit
+    assignment.batch.project = assignment.transcriber.project = request.project
+    return assignment
 
 
 def own_withdrawal(request: WorkerRequest, pk: int) -> Withdrawal | None:

@@ -2,15 +2,12 @@
 
 from dataclasses import asdict, dataclass
 from datetime import timedelta
-from typing import Any
 
-from django.core.exceptions import ObjectDoesNotExist
 from django.db import transaction
-from django.db.models import Model, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from crowdscribe.apps.accounts.compiled_queries import compiled
 from crowdscribe.apps.hits.batches.qualifications import mark_entry_test
 from crowdscribe.apps.hits.models import Assignment, Report, Transcriber, Visit
 from crowdscribe.apps.hits.signals import answer_stored
@@ -77,33 +74,16 @@ def hold_next(current: Assignment) -> Assignment | None:
 
 def _lock_and_list_claims(transcriber: Transcriber, visit: Visit | None) -> list[Assignment]:
     # Two tabs of one person queue here, and so end up with the same assignment.
-    _refresh(transcriber, _locked_transcriber(transcriber.pk))
-    claims = _locked_claims(transcriber.pk, visit.pk if visit else None)
+    _lock_transcriber(transcriber)
+    claims = transcriber.assignments.select_for_update().filter(status=Status.CLAIMED, visit=visit)
     # Overdue ones are released elsewhere: a transaction that held two HITs could deadlock.
     return [one for one in claims if one.seconds_left]
 
 
-@compiled
-def _locked_transcriber(pk: int) -> QuerySet[Transcriber, Any]:
-    row = Transcriber.objects.select_for_update(no_key=True).filter(pk=pk)
-    return row.values("blocked", "rejections", "passed_entry_test")
-
-
-@compiled
-def _locked_claims(transcriber_id: int, visit_id: int | None) -> QuerySet[Assignment]:
-    claims = Assignment.objects.filter(transcriber=transcriber_id, status=Status.CLAIMED)
-    return claims.select_for_update().filter(visit=visit_id)
-
-
-@compiled
-def _locked_turn(transcriber_id: int, clip_id: int) -> QuerySet[Assignment]:
-    return Assignment.objects.select_for_update().filter(transcriber=transcriber_id, clip=clip_id)
-
-
-def _refresh(row: Model, found: list[dict[str, Any]]) -> None:
-    if not found:
-        raise ObjectDoesNotExist(f"{row} has been deleted")
-    vars(row).update(found[0])
+def _lock_transcriber(transcriber: Transcriber) -> None:
+    standing = ["blocked", "rejections", "passed_entry_test"]
+    locked = Transcriber.objects.select_for_update(no_key=True)
+    transcriber.refresh_from_db(fields=standing, from_queryset=locked)
 
 
 def _take_offer(transcriber: Transcriber, visit: Visit | None, start: bool) -> Assignment | None:
@@ -111,7 +91,7 @@ def _take_offer(transcriber: Transcriber, visit: Visit | None, start: bool) -> A
         if offer.purpose == Purpose.ENTRY and not start:
             break
         # Locked before the HIT, in the order that a late submit of it takes.
-        earlier = next(iter(_locked_turn(transcriber.pk, offer.clip_id)), None)
+        earlier = transcriber.assignments.select_for_update().filter(clip=offer.clip_id).first()
         if (earlier and earlier.status != Status.EXPIRED) or not places.take(offer):
             continue
         offer.visit = visit
@@ -170,23 +150,10 @@ def _release(assignments: QuerySet[Assignment]) -> int:
 
 
 def lock(assignment: Assignment) -> None:
-    _refresh(assignment, _locked_assignment(assignment.pk))
-
-
-@compiled
-def _locked_assignment(pk: int) -> QuerySet[Assignment, Any]:
-    row = Assignment.objects.select_for_update().filter(pk=pk)
-    return row.values(
-        "status",
-        "claimed_at",
-        "work_seconds",
-        "draft",
-        "text",
-        "listened",
-        "pasted",
-        "flags",
-        "suspicion",
-    )
+    state = ["status", "claimed_at", "work_seconds", "draft"]
+    answer = ["text", "listened", "pasted", "flags", "suspicion"]
+    locked = Assignment.objects.select_for_update()
+    assignment.refresh_from_db(fields=state + answer, from_queryset=locked)
 
 
 @transaction.atomic
@@ -196,7 +163,7 @@ def submit(assignment: Assignment, response: Response) -> Assignment:
     Either way the assignment then holds the status and the text that are stored.
     """
     if assignment.purpose == Purpose.ENTRY:  # It may be marked, and people are locked first.
-        _refresh(assignment.transcriber, _locked_transcriber(assignment.transcriber_id))
+        _lock_transcriber(assignment.transcriber)
     lock(assignment)
     if not assignment.open_to_answer:
         return assignment

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from django.db.models import Exists, OuterRef, QuerySet
 
-from crowdscribe.apps.accounts.compiled_queries import compiled
 from crowdscribe.apps.hits.batches.entry_test import entry_answers, entry_clip_ids, next_entry_clip
 from crowdscribe.apps.hits.batches.gold import gold_for
 from crowdscribe.apps.hits.batches.qualifications import mark_entry_test, obstacle
@@ -16,17 +15,9 @@ Purpose, Status = Assignment.Purpose, Assignment.Status
 
 def batches_for(transcriber: Transcriber, state: Batch.State = Batch.State.OPEN) -> list[Batch]:
     """Those with a free place that are meant for people who came in as this person did."""
-    found = _batches_with_room(transcriber.project_id, state.value)
-    batches = [batch for batch in found if _meant_for(transcriber, batch)]
-    for batch in batches:
-        batch.project = transcriber.project
-    return batches
-
-
-@compiled
-def _batches_with_room(project_id: int, state: str) -> QuerySet[Batch]:
     has_room = Exists(Hit.objects.filter(batch=OuterRef("pk"), places__gt=0))
-    return Batch.objects.filter(has_room, project=project_id, state=state).order_by("pk")
+    batches = transcriber.project.batches.filter(has_room, state=state).order_by("pk")
+    return [batch for batch in batches if _meant_for(transcriber, batch)]
 
 
 def _meant_for(transcriber: Transcriber, batch: Batch) -> bool:
@@ -78,7 +69,6 @@ def offers(transcriber: Transcriber) -> Iterator[Assignment]:
             )
 
 
-@compiled
 def _lock_fresh_hit(transcriber_id: int, batch_id: int) -> QuerySet[Hit, tuple[int, int]]:
     """One that nobody is taking right now. Else all would queue for the first, and most lose."""
     seen = Exists(Assignment.objects.filter(transcriber=transcriber_id, clip=OuterRef("clip")))

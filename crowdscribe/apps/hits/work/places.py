@@ -2,7 +2,6 @@
 
 from django.db.models import F, QuerySet
 
-from crowdscribe.apps.accounts.compiled_queries import compiled
 from crowdscribe.apps.hits.models import Assignment, Batch, Hit
 from crowdscribe.apps.hits.signals import answers_changed
 
@@ -64,13 +63,8 @@ def announce_change(assignment: Assignment) -> None:
 
 
 def _announce_if_finished(assignment: Assignment) -> None:
-    if _finished_hit(assignment.hit_id or 0):
+    if _hit_of(assignment).filter(answered=F("wanted")).exists():
         announce_change(assignment)
-
-
-@compiled
-def _finished_hit(pk: int) -> QuerySet[Hit]:
-    return Hit.objects.filter(pk=pk, answered=F("wanted"))
 
 
 def _hit_of(assignment: Assignment) -> QuerySet[Hit]:
