@@ -12,9 +12,9 @@ from benchmarks.load.inside import fresh_batch, remove_fresh_batch
 from benchmarks.load.timing import analyse, queries_of
 from crowdscribe.apps.accounts.membership import give_to
 from crowdscribe.apps.accounts.models import Project, User
+from crowdscribe.apps.common.groups import in_groups
 from crowdscribe.apps.hits.models import Assignment
 from crowdscribe.apps.hits.recruiting.transcribers import enrol, set_profile
-from crowdscribe.apps.jobs.cache import in_groups
 from crowdscribe.platform.urls import project_patterns
 
 CLIPS_A_RECORDING = 200

@@ -102,13 +102,14 @@ TEMPLATES = [
                 "django.contrib.humanize.templatetags.humanize",
                 "django.templatetags.i18n",
                 "django.templatetags.static",
-                "crowdscribe.platform.charts",
-                "crowdscribe.platform.template_filters",
+                "crowdscribe.platform.pages.charts",
+                "crowdscribe.platform.pages.navigation",
+                "crowdscribe.platform.pages.template_filters",
             ],
         },
     }
 ]
-FORM_RENDERER = "crowdscribe.platform.form_renderer.FormRenderer"
+FORM_RENDERER = "crowdscribe.platform.pages.form_renderer.FormRenderer"
 
 if _address("DATABASE_URL", "postgres", "postgresql", "sqlite"):
     DATABASES = {"default": env.db_url("DATABASE_URL")}

@@ -4,37 +4,36 @@ from django.urls import include, path
 from crowdscribe.apps.accounts import urls as accounts
 from crowdscribe.apps.accounts.signing_in import SignIn
 from crowdscribe.apps.api import urls as api
-from crowdscribe.apps.consensus import urls as reliability
+from crowdscribe.apps.consensus import urls as consensus
 from crowdscribe.apps.corpus import urls as corpus
 from crowdscribe.apps.erasure import urls as erasure
-from crowdscribe.apps.erasure.imported_clip_views import delete_imported
-from crowdscribe.apps.events import urls as captioning
+from crowdscribe.apps.events import urls as events
 from crowdscribe.apps.exchange import urls as exchange
-from crowdscribe.apps.experiments import urls as adaptation
+from crowdscribe.apps.experiments import urls as experiments
 from crowdscribe.apps.hits import urls as hits
 from crowdscribe.apps.jobs import urls as jobs
 from crowdscribe.apps.review import urls as review
-from crowdscribe.platform import monitoring, views
+from crowdscribe.platform import monitoring
+from crowdscribe.platform.pages.overview import overview
 
 project_patterns = [
-    path("", views.overview, name="project"),
+    path("", overview, name="project"),
     *accounts.project_patterns,
     *jobs.project_patterns,
     *erasure.project_patterns,
-    path("recordings/imported/delete/", delete_imported, name="delete-imported"),
     *corpus.project_patterns,
     *hits.project_patterns,
-    *reliability.project_patterns,
+    *consensus.project_patterns,
     *review.project_patterns,
-    *adaptation.project_patterns,
-    *captioning.project_patterns,
+    *experiments.project_patterns,
+    *events.project_patterns,
     *exchange.project_patterns,
 ]
 
 urlpatterns = [
     *accounts.urlpatterns,
     *hits.urlpatterns,
-    *captioning.urlpatterns,
+    *events.urlpatterns,
     *api.urlpatterns,
     path("projects/<slug>/", include(project_patterns)),
     path("healthz", monitoring.health, name="health"),

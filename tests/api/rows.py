@@ -3,7 +3,7 @@
 from crowdscribe.apps.events import lifecycle
 from crowdscribe.apps.experiments.plan import PRESETS
 from crowdscribe.apps.hits.models import Marketplace, Report
-from crowdscribe.apps.hits.settings_form import preset_link
+from crowdscribe.apps.hits.recruiting.link_form import preset_link
 from crowdscribe.apps.review import decisions
 from crowdscribe.apps.review.pay import payouts
 from testkit.site import answer, launched, member, run_jobs, text_clips, transcriber

@@ -5,7 +5,7 @@ from zipfile import ZipFile
 from django.core.files.storage import default_storage
 from django.db import connection
 
-from crowdscribe.apps.jobs.cache import write_file
+from crowdscribe.apps.common.storage import write_file
 from crowdscribe.platform.backups import saving
 
 

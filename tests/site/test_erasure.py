@@ -9,6 +9,7 @@ from django.test import Client
 
 from crowdscribe.apps.accounts.membership import create_project
 from crowdscribe.apps.accounts.models import AuditEntry, Project, User
+from crowdscribe.apps.common.storage import files_under, read_file
 from crowdscribe.apps.consensus import tasks as fusion_tasks
 from crowdscribe.apps.consensus.models import Consensus
 from crowdscribe.apps.corpus.clip_audio import load_samples, store_samples
@@ -21,7 +22,6 @@ from crowdscribe.apps.experiments.dataset import thaw
 from crowdscribe.apps.hits.batches.budget import committed
 from crowdscribe.apps.hits.models import Visit
 from crowdscribe.apps.hits.work import assignments
-from crowdscribe.apps.jobs.cache import files_under, read_file
 from crowdscribe.apps.jobs.lifecycle import execute
 from crowdscribe.apps.review import decisions
 from crowdscribe.apps.review.pay.balances import balances

@@ -6,6 +6,7 @@ import pytest
 from django.apps import apps
 from django.urls import reverse
 
+from crowdscribe.apps.common.storage import files_under
 from crowdscribe.apps.consensus.tasks import refresh
 from crowdscribe.apps.corpus.models import Cutting
 from crowdscribe.apps.corpus.recordings import add_recording
@@ -16,7 +17,6 @@ from crowdscribe.apps.experiments.dataset import freeze, thaw
 from crowdscribe.apps.experiments.deletion import FOLDERS
 from crowdscribe.apps.experiments.plan import Plan
 from crowdscribe.apps.experiments.steps.training_text import TrainingText
-from crowdscribe.apps.jobs.cache import files_under
 from crowdscribe.apps.jobs.lifecycle import execute
 from crowdscribe.formats.answer import Answer
 from testkit.site import SENTENCES, queued, run_jobs, spoken_clips, upload

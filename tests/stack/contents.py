@@ -7,11 +7,11 @@ from django.test import Client
 from django.urls import reverse
 
 from crowdscribe.apps.accounts.models import Project, User
+from crowdscribe.apps.common.storage import files_under, read_file
 from crowdscribe.apps.consensus.store import stored_history
 from crowdscribe.apps.corpus.speech_models.stored_files import Parts, load
 from crowdscribe.apps.experiments import lifecycle
 from crowdscribe.apps.experiments.dataset import thaw
-from crowdscribe.apps.jobs.cache import files_under, read_file
 from crowdscribe.apps.jobs.kinds import HANDLERS
 from crowdscribe.apps.review.pay.balances import balances
 from crowdscribe.platform.urls import project_patterns

@@ -18,7 +18,7 @@ from crowdscribe.apps.hits.batches import lifecycle
 from crowdscribe.apps.hits.batches.form import BatchForm, Quote
 from crowdscribe.apps.hits.batches.progress import progress_of
 from crowdscribe.apps.hits.models import Batch, Marketplace, PublicLink
-from crowdscribe.apps.hits.settings_form import PublicLinkForm, preset_link
+from crowdscribe.apps.hits.recruiting.link_form import PublicLinkForm, preset_link
 from crowdscribe.errors import InputError
 
 router = Router(tags=["Batches and recruiting"])

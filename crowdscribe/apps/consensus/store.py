@@ -9,6 +9,7 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from crowdscribe.apps.accounts.models import Project
+from crowdscribe.apps.common.groups import in_groups
 from crowdscribe.apps.consensus.evidence import Hearing, hearings
 from crowdscribe.apps.consensus.models import Consensus, ProjectHistory
 from crowdscribe.apps.consensus.signals import consensus_saved
@@ -16,7 +17,6 @@ from crowdscribe.apps.corpus.models import Clip
 from crowdscribe.apps.corpus.speech_models.choice import working_models
 from crowdscribe.apps.hits.answers import as_answers, counted
 from crowdscribe.apps.hits.models import Hit
-from crowdscribe.apps.jobs.cache import in_groups
 from crowdscribe.apps.jobs.run import Run
 from crowdscribe.formats.answer import Answer
 from crowdscribe.fusion import consensus as fusion_consensus

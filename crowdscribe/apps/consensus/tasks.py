@@ -5,23 +5,21 @@ from collections import deque
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import F, Sum
 from django.dispatch import receiver
 
 from crowdscribe.apps.accounts.models import Project
+from crowdscribe.apps.common.groups import in_groups
 from crowdscribe.apps.consensus import evidence
+from crowdscribe.apps.consensus.buying import buy_answers
 from crowdscribe.apps.consensus.models import Consensus, FusionSettings, ProjectHistory
 from crowdscribe.apps.consensus.store import Reading, answered_clips, save_consensus, stored_history
 from crowdscribe.apps.corpus.signals import corpus_changed
-from crowdscribe.apps.hits.batches.lifecycle import ask_for_more
 from crowdscribe.apps.hits.models import Batch, Hit
 from crowdscribe.apps.hits.signals import answers_changed, batch_changed
-from crowdscribe.apps.jobs.cache import in_groups
 from crowdscribe.apps.jobs.kinds import job_kind
 from crowdscribe.apps.jobs.models import Job, Queue
 from crowdscribe.apps.jobs.run import Run
 from crowdscribe.fusion.align.clips import AlignedClips, align_clips
-from crowdscribe.fusion.buying.budget import Prospect, clips_to_extend
 from crowdscribe.fusion.methods import fuse_clips
 from crowdscribe.fusion.workers.history import learn_history
 
@@ -77,25 +75,6 @@ def fuse_hit(run: Run, hit_id: int) -> None:
     last = ProjectHistory.objects.filter(project=project).defer("learned").first()
     delay = DELAY_PER_REFRESH_SECOND * last.refresh_seconds if last else timedelta()
     refresh().enqueue(project, max(delay, LEAST_REFRESH_DELAY))
-
-
-@job_kind("reliability.buy_answers", Queue.SHORT)
-def buy_answers(run: Run, batch_id: int) -> None:
-    with run.writing():
-        batch = Batch.objects.select_for_update(no_key=True).get(pk=batch_id)  # One at a time.
-        hits = batch.hits.filter(closed=False)
-        fused = hits.filter(answered=F("wanted"), clip__consensus__used__gte=F("answered"))
-        rows = fused.values_list("clip__name", "pk", "answered", "clip__consensus__gain")
-        hit_of_clip = {clip: pk for clip, pk, _, _ in rows}
-        chosen = clips_to_extend(
-            {clip: Prospect(used, gain) for clip, _, used, gain in rows},
-            maximum=batch.most_per_hit,
-            answers_left=batch.answer_budget
-            - batch.hits.aggregate(all=Sum("wanted", default=0))["all"],
-            waiting=hits.count() - len(hit_of_clip),
-        )
-        for group in in_groups([hit_of_clip[clip] for clip in chosen]):
-            ask_for_more(batch.hits.filter(pk__in=group), 1)
 
 
 @job_kind("reliability.refresh", Queue.LONG)

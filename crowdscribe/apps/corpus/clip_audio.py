@@ -7,7 +7,7 @@ import numpy as np
 from django.core.files.storage import default_storage
 
 from crowdscribe.apps.accounts.models import Project
-from crowdscribe.apps.jobs.cache import cached_file, read_file, write_file
+from crowdscribe.apps.common.storage import cached_file, read_file, write_file
 from crowdscribe.audio import files
 from crowdscribe.audio.files import Source
 from crowdscribe.audio.samples import SAMPLE_RATE, Floats, Samples

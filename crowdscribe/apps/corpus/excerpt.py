@@ -6,9 +6,10 @@ from typing import Self
 
 import numpy as np
 
+from crowdscribe.apps.common.storage import cached_file
 from crowdscribe.apps.corpus.clip_audio import load_samples
 from crowdscribe.apps.corpus.models import Clip, Cutting
-from crowdscribe.apps.jobs.cache import cached_file, content_key
+from crowdscribe.apps.jobs.cache import content_key
 from crowdscribe.audio.files import playback_bytes
 from crowdscribe.audio.samples import SAMPLE_RATE, Samples
 

@@ -4,6 +4,7 @@ from pathlib import Path
 from django.core.files.storage import default_storage
 
 from crowdscribe.apps.accounts.languages import language_name
+from crowdscribe.apps.common.groups import in_groups
 from crowdscribe.apps.corpus.cutting import Cutter
 from crowdscribe.apps.corpus.models import Clip, Recording, StoredModel
 from crowdscribe.apps.corpus.signals import corpus_changed
@@ -12,7 +13,6 @@ from crowdscribe.apps.corpus.speech_models import choice
 from crowdscribe.apps.corpus.speech_models import upload as model_upload
 from crowdscribe.apps.corpus.speech_models.recognition import recognise
 from crowdscribe.apps.corpus.speech_models.stored_files import Parts, load
-from crowdscribe.apps.jobs.cache import in_groups
 from crowdscribe.apps.jobs.kinds import job_kind
 from crowdscribe.apps.jobs.models import Queue
 from crowdscribe.apps.jobs.run import Run

@@ -1,13 +1,13 @@
 """What a project keeps besides its rows of answers, and that repeats them."""
 
 from crowdscribe.apps.accounts.models import Project
+from crowdscribe.apps.common.storage import files_under
 from crowdscribe.apps.consensus.models import ProjectHistory
 from crowdscribe.apps.consensus.tasks import refresh
 from crowdscribe.apps.corpus.signals import corpus_changed
 from crowdscribe.apps.erasure.tasks import delete_files
 from crowdscribe.apps.exchange.models import Import
 from crowdscribe.apps.jobs import lifecycle
-from crowdscribe.apps.jobs.cache import files_under
 from crowdscribe.apps.jobs.models import Job, Status
 
 

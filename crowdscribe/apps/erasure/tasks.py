@@ -6,10 +6,11 @@ from pathlib import PurePosixPath
 from django.core.files.storage import default_storage
 
 from crowdscribe.apps.accounts.models import Project
+from crowdscribe.apps.common.groups import in_groups
+from crowdscribe.apps.common.storage import files_under
 from crowdscribe.apps.corpus.models import Clip
 from crowdscribe.apps.corpus.speech_models import unpacked
 from crowdscribe.apps.hits.models import Assignment, Hit
-from crowdscribe.apps.jobs.cache import files_under, in_groups
 from crowdscribe.apps.jobs.kinds import job_kind
 from crowdscribe.apps.jobs.models import UNFINISHED, Queue
 from crowdscribe.apps.jobs.run import Run

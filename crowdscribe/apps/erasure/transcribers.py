@@ -7,6 +7,7 @@ from django.db import transaction
 from crowdscribe.apps.accounts import audit
 from crowdscribe.apps.accounts.currencies import format_money, smallest_sum
 from crowdscribe.apps.accounts.models import Project, Role, User
+from crowdscribe.apps.common.groups import in_groups
 from crowdscribe.apps.consensus.models import Consensus
 from crowdscribe.apps.erasure import copies, mentions
 from crowdscribe.apps.erasure.tasks import delete_files
@@ -14,7 +15,6 @@ from crowdscribe.apps.events.models import Typist
 from crowdscribe.apps.experiments.dataset import read_json, write_json
 from crowdscribe.apps.hits.models import Assignment, Transcriber
 from crowdscribe.apps.hits.work import places
-from crowdscribe.apps.jobs.cache import in_groups
 from crowdscribe.apps.jobs.models import UNFINISHED
 from crowdscribe.apps.review import anonymity
 from crowdscribe.apps.review.models import Appeal

@@ -8,13 +8,13 @@ from pathlib import Path
 from django.core.files import File
 from django.core.files.storage import default_storage
 
+from crowdscribe.apps.common.groups import in_groups
 from crowdscribe.apps.corpus.uploads import as_local_file
 from crowdscribe.apps.exchange.exports import word_times
 from crowdscribe.apps.exchange.exports.exporter import Exporter
 from crowdscribe.apps.exchange.exports.request import TIMED
 from crowdscribe.apps.exchange.imports.importer import Gold, Importer
 from crowdscribe.apps.exchange.models import Export, Import
-from crowdscribe.apps.jobs.cache import in_groups
 from crowdscribe.apps.jobs.kinds import Call, job_kind
 from crowdscribe.apps.jobs.models import Queue
 from crowdscribe.apps.jobs.run import Interrupted, Run

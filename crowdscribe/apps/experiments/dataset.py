@@ -12,6 +12,7 @@ from django.db.models import F, QuerySet
 
 from crowdscribe.apps.accounts.languages import language_name
 from crowdscribe.apps.accounts.models import Project
+from crowdscribe.apps.common.storage import read_file, write_file
 from crowdscribe.apps.consensus.evidence import Hearing, hearings
 from crowdscribe.apps.consensus.models import FusionSettings
 from crowdscribe.apps.consensus.store import answered_clips
@@ -22,7 +23,6 @@ from crowdscribe.apps.corpus.speech_models.stored_files import Parts
 from crowdscribe.apps.experiments.plan import Plan
 from crowdscribe.apps.experiments.splits import DEV, TEST, TRAIN, seeded_place, split
 from crowdscribe.apps.hits.answers import as_answers, counted
-from crowdscribe.apps.jobs.cache import read_file, write_file
 from crowdscribe.errors import InputError
 from crowdscribe.formats.answer import Answer
 from crowdscribe.fusion.methods import fuse_clips

@@ -11,10 +11,11 @@ from django.db.models.functions import Cast
 
 from crowdscribe.apps.accounts import audit
 from crowdscribe.apps.accounts.models import Project, User
+from crowdscribe.apps.common.groups import in_groups
+from crowdscribe.apps.common.storage import files_under
 from crowdscribe.apps.corpus.speech_models import choice, unpacked
 from crowdscribe.apps.experiments.dataset import read_json
 from crowdscribe.apps.experiments.models import Experiment
-from crowdscribe.apps.jobs.cache import files_under, in_groups
 from crowdscribe.apps.jobs.kinds import job_kind
 from crowdscribe.apps.jobs.models import UNFINISHED, Job, Queue, Status
 from crowdscribe.apps.jobs.run import Run

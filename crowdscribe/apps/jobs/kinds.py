@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any
+from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec
 
 from celery import current_app
 from django.conf import settings
@@ -16,12 +16,15 @@ from crowdscribe.apps.accounts.models import Project
 from crowdscribe.apps.jobs.cache import content_key
 from crowdscribe.apps.jobs.models import Job, Queue, Status
 
+if TYPE_CHECKING:
+    from crowdscribe.apps.jobs.run import Run
+
 logger = logging.getLogger(__name__)
 
 TASK_NAME = "crowdscribe.run_job"
 
-Handler = Callable[..., Any]
-HANDLERS: dict[str, Handler] = {}
+Arguments = ParamSpec("Arguments")
+HANDLERS: dict[str, Callable[..., Any]] = {}
 
 
 @dataclass(frozen=True)
@@ -54,16 +57,31 @@ class Call:
         return job
 
 
-def job_kind(name: str, queue: Queue) -> Callable[[Handler], Callable[..., Call]]:
-    """Register `handler(run, **arguments)`. Calling the decorated name then describes a job.
+@dataclass(frozen=True)
+class JobKind(Generic[Arguments]):
+    """Calling it with its handler's arguments describes a job."""
+
+    name: str
+    queue: Queue
+
+    def __call__(self, *unnamed: Arguments.args, **arguments: Arguments.kwargs) -> Call:
+        if unnamed:
+            raise TypeError(f"{self.name} stores its arguments by name")
+        return Call(self.name, self.queue, arguments)
+
+
+def job_kind(
+    name: str, queue: Queue
+) -> Callable[[Callable[Concatenate["Run", Arguments], Any]], JobKind[Arguments]]:
+    """Register `handler(run, **arguments)`.
 
     A handler may run more than once, and even twice at a time, so it must be safe to repeat.
     The name is stored in job rows, and so must outlive a release.
     """
 
-    def register(handler: Handler) -> Callable[..., Call]:
+    def register(handler: Callable[Concatenate["Run", Arguments], Any]) -> JobKind[Arguments]:
         HANDLERS[name] = handler
-        return lambda **arguments: Call(name, queue, arguments)
+        return JobKind(name, queue)
 
     return register
 

@@ -18,7 +18,7 @@ from django.db.models import Model
 from django.utils import timezone
 
 from crowdscribe.apps.accounts.secret_links import SecretField, as_stored
-from crowdscribe.apps.jobs.cache import files_under
+from crowdscribe.apps.common.storage import files_under
 from crowdscribe.errors import InputError
 from crowdscribe.platform.backups import layout
 from crowdscribe.platform.backups.draft import replacing

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from functools import lru_cache
 from io import BytesIO
 
+from crowdscribe.apps.common.storage import read_file
 from crowdscribe.apps.corpus.clip_audio import load_cepstra
 from crowdscribe.apps.corpus.speech_models.stored_files import Parts, load
-from crowdscribe.apps.jobs.cache import cache_results, cached_results, content_key, read_file
+from crowdscribe.apps.jobs.cache import cache_results, cached_results, content_key
 from crowdscribe.apps.jobs.run import Run
 from crowdscribe.engines.sphinx.decoding import Recogniser
 from crowdscribe.engines.sphinx.features import FRAMES_PER_SECOND

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from crowdscribe.apps.accounts.models import Project
+from crowdscribe.apps.common.storage import read_file, write_file
 from crowdscribe.apps.corpus.speech_models.unpacked import unpacked
-from crowdscribe.apps.jobs.cache import read_file, write_file
 from crowdscribe.engines.sphinx.language_model.files import (
     read_language_model,
     write_language_model,

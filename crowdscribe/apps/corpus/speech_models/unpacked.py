@@ -11,7 +11,8 @@ from pathlib import Path
 from django.conf import settings
 from django.core.files.storage import default_storage
 
-from crowdscribe.apps.jobs.cache import content_key, read_file
+from crowdscribe.apps.common.storage import read_file
+from crowdscribe.apps.jobs.cache import content_key
 
 SECONDS_BETWEEN_LOOKS = 30
 _LONGEST_UNPACKING = 600

@@ -14,13 +14,13 @@ from django.utils.text import Truncator
 
 from crowdscribe.apps.accounts import audit
 from crowdscribe.apps.accounts.models import Project, User
+from crowdscribe.apps.common.storage import read_file
 from crowdscribe.apps.corpus.clip_audio import load_samples
 from crowdscribe.apps.corpus.models import Clip
 from crowdscribe.apps.exchange.exports import tables, word_times
 from crowdscribe.apps.exchange.exports.final_texts import final_texts, having_text
 from crowdscribe.apps.exchange.exports.missing_clips import READING_ORDER, Holes
 from crowdscribe.apps.exchange.exports.request import TABLES, TEXT, TIMED, TRAINING, ExportRequest
-from crowdscribe.apps.jobs.cache import read_file
 from crowdscribe.audio.samples import SAMPLE_RATE
 from crowdscribe.errors import InputError
 from crowdscribe.formats.writers import training_sets, transcript_files

@@ -7,11 +7,12 @@ from functools import cached_property
 from django.db.models import QuerySet
 
 from crowdscribe.apps.accounts.models import Project
+from crowdscribe.apps.common.groups import in_groups
 from crowdscribe.apps.corpus.clip_audio import load_cepstra
 from crowdscribe.apps.corpus.models import Clip
 from crowdscribe.apps.corpus.speech_models.choice import working_models
 from crowdscribe.apps.corpus.speech_models.stored_files import Parts, load
-from crowdscribe.apps.jobs.cache import cache_results, cached_results, content_key, in_groups
+from crowdscribe.apps.jobs.cache import cache_results, cached_results, content_key
 from crowdscribe.engines.sphinx.alignment.aligner import ClipAligner
 from crowdscribe.formats.writers.passage import Passage, TimedWord, evenly_timed
 from crowdscribe.text.normalise import spoken_words

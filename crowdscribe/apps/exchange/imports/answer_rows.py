@@ -8,13 +8,13 @@ from django.db import transaction
 from django.db.models import F
 
 from crowdscribe.apps.accounts.models import Project
+from crowdscribe.apps.common.groups import in_groups
 from crowdscribe.apps.corpus.models import Clip
 from crowdscribe.apps.corpus.speakers import check_names, speakers_named
 from crowdscribe.apps.exchange.imports.audio import StoredSound, other_audio
 from crowdscribe.apps.exchange.imports.bulk_insert import insert_rows
 from crowdscribe.apps.hits.answers import RESPONSE_FIELDS
 from crowdscribe.apps.hits.models import Assignment, Batch, Hit, Transcriber
-from crowdscribe.apps.jobs.cache import in_groups
 from crowdscribe.errors import InputError
 from crowdscribe.formats.answer import Answer
 from crowdscribe.formats.tables.reader import shown

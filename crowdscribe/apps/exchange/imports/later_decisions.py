@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 
 from crowdscribe.apps.accounts.models import Project, User
+from crowdscribe.apps.common.groups import in_groups
 from crowdscribe.apps.exchange.imports.answer_rows import Decisions
 from crowdscribe.apps.hits.models import Assignment
-from crowdscribe.apps.jobs.cache import in_groups
 from crowdscribe.apps.review.decisions import decide_each, reject, reverse
 
 Status = Assignment.Status

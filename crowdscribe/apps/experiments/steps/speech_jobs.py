@@ -10,18 +10,13 @@ from operator import add
 
 from django.core.files.storage import default_storage
 
+from crowdscribe.apps.common.storage import read_file, write_file
 from crowdscribe.apps.corpus.clip_audio import load_cepstra, load_samples
 from crowdscribe.apps.corpus.speech_models.recognition import recognise
 from crowdscribe.apps.corpus.speech_models.stored_files import Parts, load, store_part
 from crowdscribe.apps.experiments.dataset import by_duration, read_json
 from crowdscribe.apps.experiments.steps.training_text import Lesson
-from crowdscribe.apps.jobs.cache import (
-    cache_results,
-    cached_results,
-    content_key,
-    read_file,
-    write_file,
-)
+from crowdscribe.apps.jobs.cache import cache_results, cached_results, content_key
 from crowdscribe.apps.jobs.kinds import job_kind
 from crowdscribe.apps.jobs.models import Queue
 from crowdscribe.apps.jobs.run import Run

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from crowdscribe.apps.common.groups import in_groups
 from crowdscribe.apps.consensus.evidence import CLIPS_PER_JOB
 from crowdscribe.apps.corpus.speech_models.stored_files import Parts, load
 from crowdscribe.apps.experiments.costs import stage_spans
@@ -13,7 +14,6 @@ from crowdscribe.apps.experiments.models import Experiment
 from crowdscribe.apps.experiments.splits import TRAIN
 from crowdscribe.apps.experiments.steps import speech_jobs, text_jobs
 from crowdscribe.apps.experiments.steps.training_text import Lesson, Source, clips_to_hear
-from crowdscribe.apps.jobs.cache import in_groups
 from crowdscribe.apps.jobs.kinds import Call
 from crowdscribe.apps.jobs.run import Run
 from crowdscribe.text.normalise import spoken_words

@@ -16,8 +16,8 @@ from crowdscribe.apps.accounts.throttle import Rate, address_of
 from crowdscribe.apps.common.pages import bound
 from crowdscribe.apps.hits.default_texts import for_reader
 from crowdscribe.apps.hits.models import Batch, Marketplace, PublicLink, Transcriber, Visit
+from crowdscribe.apps.hits.recruiting.link_form import PublicLinkForm, preset_link
 from crowdscribe.apps.hits.recruiting.transcribers import start_visit
-from crowdscribe.apps.hits.settings_form import PublicLinkForm, preset_link
 from crowdscribe.apps.hits.work.access import remember, remembered_visit, visits_held
 from crowdscribe.apps.hits.work.assignments import release_unstarted
 from crowdscribe.apps.hits.work.forms import ArrivalForm

@@ -1,4 +1,4 @@
-"""The pages that belong to no one app."""
+"""A project's first page, which draws on every app."""
 
 from django.db.models import Avg, Count, F, Sum
 from django.http import HttpResponse
@@ -29,7 +29,7 @@ def overview(request: ProjectRequest) -> HttpResponse:
             clips=Count("pk"), expected_wer=Avg("expected_wer")
         ),
         "refresh": refresh,
-        "failures": project.jobs.filter(kind=fuse_hit().kind, status=Status.FAILED)[:5],
+        "failures": project.jobs.filter(kind=fuse_hit.name, status=Status.FAILED)[:5],
         "experiment": experiment,
         "busy": any(job and job.unfinished for job in (refresh, experiment and experiment.job)),
     }

@@ -1,0 +1,1 @@
+"""What pages share and no one app owns: navigation, charts, filters and the look of forms."""
