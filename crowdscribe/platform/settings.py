@@ -66,6 +66,7 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "django.forms",
     "django_htmx",
+    "ninja",  # for its copy of Swagger UI
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

@@ -55,8 +55,9 @@ def test_the_script_in_the_docs_runs_with_a_new_token(site, files, tmp_path, ass
     token = page.input_value("#secret")
     assert_accessible(page)
     page.click("text=the API")
-    page.click("#launch_batch summary")
-    expect(page.locator("#launch_batch")).to_contain_text("assignments_per_hit")
+    launching = page.locator(".opblock[id$=-launch_batch]")
+    launching.locator(".opblock-summary-control").click()
+    expect(launching).to_contain_text("assignments_per_hit")
     assert_accessible(page)
 
     docs = (Path(__file__).parents[2] / "docs" / "api.md").read_text(encoding="utf-8")

@@ -41,7 +41,7 @@ api = Api(
     version="1",
     description="Everything that a requester or a researcher can do.",
     urls_namespace="api",
-    openapi_url=None,  # `views` serves it, with a page that needs no script.
+    openapi_url=None,  # `views` serves it, with the refusals added.
     auth=ANY_USER,
     parser=StorableJson(),
 )

@@ -5,6 +5,7 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST, require_safe
 from ninja.errors import AuthenticationError
@@ -13,10 +14,9 @@ from crowdscribe.apps.accounts.access import UserRequest
 from crowdscribe.apps.api import root
 from crowdscribe.apps.api.access import ANY_USER
 from crowdscribe.apps.api.models import Token
-from crowdscribe.apps.api.problems import STATUSES, problem
-from crowdscribe.apps.api.reference import Reference
+from crowdscribe.apps.api.problems import problem
 from crowdscribe.apps.api.tokens import make_token
-from crowdscribe.apps.common.pages import bound, receipt, showing_refusal, site_address
+from crowdscribe.apps.common.pages import bound, receipt, showing_refusal
 from crowdscribe.errors import InputError
 
 
@@ -56,12 +56,8 @@ def schema(request: HttpRequest) -> JsonResponse:
 @login_not_required
 @require_safe
 def docs(request: HttpRequest) -> HttpResponse:
-    context = {
-        "sections": Reference(root.schema()).sections(),
-        "statuses": STATUSES,
-        "address": site_address(request),
-    }
-    return render(request, "api/docs.html", context)
+    swagger = {"url": reverse("api-schema"), "defaultModelsExpandDepth": -1}
+    return render(request, "api/docs.html", {"swagger": swagger})
 
 
 @login_not_required

@@ -58,7 +58,7 @@ def review(request: ProjectRequest) -> HttpResponse:
         "cases": queue.cases(rows[answer.pk] for answer in page if answer.pk in rows),
         "reasons": REASONS,
         "amended": request.session.pop("amended", []),
-        "job": project.jobs.filter(kind=approve_many().kind).defer("arguments").last(),
+        "job": project.jobs.filter(kind=approve_many.name).defer("arguments").last(),
     }
     return render(request, "review/queue.html", context)
 
