@@ -15,7 +15,7 @@ from crowdscribe.captions.captioner import Update
 from crowdscribe.captions.methods import live_captioner
 from crowdscribe.captions.replay import fixed_words, replay
 from crowdscribe.captions.settings import CaptionSettings, Method
-from crowdscribe.fusion.ranking.english import english_trigrams
+from crowdscribe.engines.english import english_trigrams
 
 
 def print_row(name: str, material: Sequence[Talk], system: System) -> None:
@@ -45,11 +45,11 @@ def delays(talk: Talk, updates: list[tuple[float, Update]]) -> list[tuple[float,
 
 def report_best(material: Sequence[Talk], sound: bool) -> str:
     """Prints its row, and returns a line on its delays."""
-    hearings = {talk.name: talk.hearings if sound else [] for talk in material}
+    hypotheses = {talk.name: talk.hypotheses if sound else [] for talk in material}
     began = time.process_time()
     updates = {
         talk.name: list(
-            replay(live_captioner(BEST, english_trigrams()), talk.typed, hearings[talk.name])
+            replay(live_captioner(BEST, english_trigrams()), talk.typed, hypotheses[talk.name])
         )
         for talk in material
     }

@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 
 from benchmarks.captions.talks import HELD_OUT, Talk, talks
-from crowdscribe.engines.interface import HeardWord, Hearing
+from crowdscribe.engines.interface import HeardWord, PartialHypothesis
 from crowdscribe.platform.startup import open_site
 
 HOURS = 2
@@ -33,7 +33,7 @@ async def hold_event(talk: Talk, event_id: int, typists: dict[str, int]) -> None
     opened = await asyncio.to_thread(store.open_event, event_id)
     engine, screen = Engine(opened), Screen([], 0)
     await engine.loaded
-    hearings = talk.hearings  # The recogniser may have to run, which is not to be timed.
+    hypotheses = talk.hypotheses  # The recogniser may have to run, which is not to be timed.
     steps, rounds, count = math.ceil(talk.typed[-1].time / TICK) + 1, [], 0
     for start in range(0, HOURS * 3600, steps * TICK):
         began = time.process_time()
@@ -41,9 +41,11 @@ async def hold_event(talk: Talk, event_id: int, typists: dict[str, int]) -> None
             for word in (word for word in talk.typed if word.time // TICK == step):
                 at, typist, count = start + word.time, typists[word.worker], count + 1
                 engine.type(word._replace(time=at), Typed(None, typist, "", count, at, word.word))
-            for each in (each for each in hearings if each.heard_until // TICK == step):
+            for each in (each for each in hypotheses if each.heard_until // TICK == step):
                 words = later(each.settled, start), later(each.tentative, start)
-                engine.hear(Hearing(*words, start + each.settled_until, start + each.heard_until))
+                engine.hear(
+                    PartialHypothesis(*words, start + each.settled_until, start + each.heard_until)
+                )
             now = start + (step + 1) * TICK
             screen.show(await engine.update(now, over=False, fixing=True), now)
             changes, engine.unsaved = engine.unsaved, store.Changes()

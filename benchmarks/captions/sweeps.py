@@ -17,7 +17,7 @@ from benchmarks.captions.talks import HELD_OUT, Talk, talks
 from crowdscribe.captions.methods import live_captioner
 from crowdscribe.captions.replay import fixed_words, replay
 from crowdscribe.captions.settings import CaptionSettings, Method
-from crowdscribe.fusion.ranking.english import english_trigrams
+from crowdscribe.engines.english import english_trigrams
 
 WEIGHTS = (1.8, 2, 2.5, 3, 4, 6, 8)
 CHUNKS = (5, 10, 15, 20, 40, 60)
@@ -49,8 +49,8 @@ def by_weight_and_chunk(material: Sequence[Talk], by_weight: Axes, by_chunk: Axe
 def by_typists(material: Sequence[Talk], axes: Axes) -> None:
     def caption(talk: Talk, method: Method, sound: bool, crew: Sequence[str]) -> list[str]:
         captioner = live_captioner(CaptionSettings(method), english_trigrams())
-        hearings = talk.hearings if sound else []
-        return words_of(fixed_words(replay(captioner, talk.typed_by(crew), hearings, QUICK_TICK)))
+        hypotheses = talk.hypotheses if sound else []
+        return words_of(fixed_words(replay(captioner, talk.typed_by(crew), hypotheses, QUICK_TICK)))
 
     everyone, generator, crews = material[0].typists, random.Random(0), {}
     for size in range(1, len(everyone) + 1):

@@ -6,7 +6,7 @@ from benchmarks.captions.talks import Talk
 from crowdscribe.captions.methods import as_a_whole, as_fixed_live
 from crowdscribe.captions.settings import CaptionSettings
 from crowdscribe.captions.words import CaptionWord, HeardWord
-from crowdscribe.fusion.ranking.english import english_trigrams
+from crowdscribe.engines.english import english_trigrams
 from crowdscribe.text.metrics.scoring import Score, score
 
 System = Callable[[Talk], Sequence[str]]

@@ -10,9 +10,9 @@ from pathlib import Path
 from crowdscribe.audio.files import stream_samples
 from crowdscribe.captions.typed_table import read_typed
 from crowdscribe.captions.words import TypedWord
-from crowdscribe.engines.interface import HeardWord, Hearing
-from crowdscribe.engines.sphinx.listener import listen
-from crowdscribe.engines.sphinx.model import load_model
+from crowdscribe.engines.interface import HeardWord, PartialHypothesis
+from crowdscribe.engines.registry import load_model
+from crowdscribe.engines.streams import listen
 
 TUNING, HELD_OUT = ("talk1", "talk2"), ("talk3", "talk4")
 
@@ -35,7 +35,7 @@ class Talk:
         return [HeardWord(float(row["time"]), float(row["time"]), row["word"]) for row in rows]
 
     @cached_property
-    def hearings(self) -> list[Hearing]:
+    def hypotheses(self) -> list[PartialHypothesis]:
         """The streaming recogniser's output after each block. The first call takes a minute."""
         path = self.cache / f"{self.name}-heard.json"
         if not path.exists():
@@ -43,13 +43,15 @@ class Talk:
             self.cache.mkdir(parents=True, exist_ok=True)
             path.write_text(json.dumps(heard))
         return [
-            Hearing([HeardWord(*w) for w in settled], [HeardWord(*w) for w in tentative], *times)
+            PartialHypothesis(
+                [HeardWord(*w) for w in settled], [HeardWord(*w) for w in tentative], *times
+            )
             for settled, tentative, *times in json.loads(path.read_text())
         ]
 
     @property
     def heard(self) -> list[HeardWord]:
-        return [word for hearing in self.hearings for word in hearing.settled]
+        return [word for hypothesis in self.hypotheses for word in hypothesis.settled]
 
     @property
     def typists(self) -> list[str]:

@@ -18,8 +18,8 @@ from crowdscribe.captions.methods import LIVE_HOLD
 from crowdscribe.captions.replay import fixed_words, replay
 from crowdscribe.captions.simulation import simulate_typists
 from crowdscribe.captions.words import TypedWord
-from crowdscribe.engines.interface import Hearing
-from crowdscribe.fusion.ranking.english import english_trigrams
+from crowdscribe.engines.english import english_trigrams
+from crowdscribe.engines.interface import PartialHypothesis
 from crowdscribe.text.metrics.error_rates import compare
 
 SPREAD, STEP = 0.25, 0.05  # in the logarithms of the costs
@@ -32,9 +32,11 @@ def crew(talk: Talk, generator: random.Random) -> list[TypedWord]:
     return talk.typed_by(generator.sample(talk.typists, generator.choice([2, 3, 5, 7, 7])))
 
 
-def wer(costs: Costs, talk: Talk, typed: list[TypedWord], hearings: list[Hearing]) -> float:
+def wer(
+    costs: Costs, talk: Talk, typed: list[TypedWord], hypotheses: list[PartialHypothesis]
+) -> float:
     captioner = BestCaptioner("en", english_trigrams(), LIVE_HOLD, QUICK_BEAM, costs=costs)
-    words = fixed_words(replay(captioner, typed, hearings, QUICK_TICK))
+    words = fixed_words(replay(captioner, typed, hypotheses, QUICK_TICK))
     return compare([word.word for word in talk.gold], [word.word for word in words]).wer
 
 
@@ -44,9 +46,9 @@ def tune(material: list[Talk], rounds: int, seed: int) -> Iterator[Costs]:
     logs, path = np.log(TUNED), []
     for _ in range(rounds):
         talk, change = generator.choice(material), noise.normal(size=len(logs))
-        typed, hearings = crew(talk, generator), generator.choice([talk.hearings, []])
+        typed, hypotheses = crew(talk, generator), generator.choice([talk.hypotheses, []])
         ahead, behind = (
-            wer(Costs(*np.exp(logs + sign * SPREAD * change).tolist()), talk, typed, hearings)
+            wer(Costs(*np.exp(logs + sign * SPREAD * change).tolist()), talk, typed, hypotheses)
             for sign in (1, -1)
         )
         logs = logs - STEP * np.clip(5 * np.log(ahead / behind), -1, 1) * change

@@ -29,7 +29,7 @@ from benchmarks.captions.talks import HELD_OUT, Talk, talks
 from crowdscribe.audio.files import stream_samples
 from crowdscribe.captions.simulation import simulate_typists
 from crowdscribe.captions.words import TypedWord
-from crowdscribe.engines.sphinx.listener import in_blocks
+from crowdscribe.engines.streams import in_blocks
 from crowdscribe.platform.startup import open_site
 
 TYPISTS, VIEWERS, MARKERS = 10, 200, 3

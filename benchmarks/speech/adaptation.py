@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from io import BytesIO
 from pathlib import Path
 
 from benchmarks.speech.data import (
@@ -18,8 +19,11 @@ from benchmarks.speech.data import (
 )
 from benchmarks.speech.sphinxtrain import solve_mllr
 from crowdscribe.audio.files import read_samples
-from crowdscribe.engines.sphinx.adaptation.recipes import Pass, estimate
-from crowdscribe.engines.sphinx.adaptation.statistics import Utterance, accumulate
+from crowdscribe.engines.interface import Utterance
+from crowdscribe.engines.sphinx.adaptation.estimation import estimate
+from crowdscribe.engines.sphinx.adaptation.recipes import GLOBAL_MLLR
+from crowdscribe.engines.sphinx.adaptation.spool import spooled
+from crowdscribe.engines.sphinx.adaptation.statistics import accumulate
 from crowdscribe.engines.sphinx.features import cepstra
 from crowdscribe.engines.sphinx.model import load_model
 from crowdscribe.formats.answer import Answer
@@ -49,12 +53,14 @@ class Trial:
     @cached_property
     def utterances(self) -> list[Utterance]:
         fused = fuse(self.own_answers)
-        return [
-            Utterance(
-                cepstra(load_model(), read_samples(clip.audio)), fused[clip.name].text.split()
-            )
+        spoken = [
+            Utterance(read_samples(clip.audio), fused[clip.name].text.split())
             for clip in self.training
         ]
+        utterances = spooled(spoken, BytesIO())
+        for utterance in utterances:  # Both systems are timed from the cepstra on.
+            cepstra(load_model(), utterance.sound)
+        return utterances
 
     def by_default(self) -> dict[str, Path]:
         table, model = self.folder / "answers.tsv", self.folder / "default"
@@ -73,7 +79,7 @@ class Trial:
         base, utterances = load_model(), self.utterances
         accumulate(base, utterances[:1])  # Loads the compiled code and the dictionary.
         began = time.process_time()
-        adapted = estimate(base, accumulate(base, utterances), Pass.GLOBAL_MLLR)
+        adapted = estimate(base, accumulate(base, utterances), GLOBAL_MLLR)
         (self.folder / "global.seconds").write_text(str(time.process_time() - began))
         adapted.acoustic.write(self.folder / "global")
         return {"hmm": self.folder / "global"}

@@ -17,7 +17,7 @@ from benchmarks.speech.data import read_clips
 from crowdscribe.audio.files import read_samples
 from crowdscribe.audio.samples import Samples
 from crowdscribe.engines.sphinx.alignment.aligner import ClipAligner
-from crowdscribe.engines.sphinx.model import SpeechModel, load_model
+from crowdscribe.engines.sphinx.model import SphinxModel, load_model
 from crowdscribe.formats.answer_table import read_answers
 from crowdscribe.text.metrics.error_rates import compare
 from crowdscribe.text.normalise import spoken_words
@@ -29,7 +29,7 @@ NO_BEAMS = dict.fromkeys(("beam", "wbeam", "pbeam"), 0.0)
 Answers = Sequence[Sequence[str]]
 
 
-def scores_by(model: SpeechModel, samples: Samples, answers: Answers) -> list[float]:
+def scores_by(model: SphinxModel, samples: Samples, answers: Answers) -> list[float]:
     alignments = ClipAligner(model, samples).align_all(answers)
     return [one.log_likelihood if one else -math.inf for one in alignments]
 

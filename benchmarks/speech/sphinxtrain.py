@@ -8,17 +8,17 @@ from pathlib import Path
 
 import numpy as np
 
+from crowdscribe.engines.interface import Utterance
 from crowdscribe.engines.sphinx.acoustic.parameters import array_bytes
 from crowdscribe.engines.sphinx.acoustic.phones import POSITION_LETTERS, Phones
-from crowdscribe.engines.sphinx.adaptation.statistics import Utterance
 from crowdscribe.engines.sphinx.features import cepstra
-from crowdscribe.engines.sphinx.model import SpeechModel
+from crowdscribe.engines.sphinx.model import SphinxModel
 from crowdscribe.engines.sphinx.pronunciation.dictionary import write_dictionary
 
 PROGRAMS = Path("/usr/lib/sphinxtrain")
 
 
-def solve_mllr(base: SpeechModel, utterances: Sequence[Utterance], folder: Path) -> float:
+def solve_mllr(base: SphinxModel, utterances: Sequence[Utterance], folder: Path) -> float:
     """Write folder/mllr, and return the CPU seconds of `bw` and `mllr_solve`.
 
     They are given the same cepstra, words and pronunciations as we are.
@@ -43,7 +43,7 @@ def _child_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def _write_inputs(base: SpeechModel, utterances: Sequence[Utterance], folder: Path) -> None:
+def _write_inputs(base: SphinxModel, utterances: Sequence[Utterance], folder: Path) -> None:
     base.acoustic.write(folder / "model")
     (folder / "model/mdef").write_text("\n".join(_text_mdef(base.acoustic.phones)) + "\n")
     (folder / "model/mixture_weights").write_bytes(array_bytes(base.acoustic.mixtures))

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple, Protocol
 
 from crowdscribe.audio.samples import Seconds
 from crowdscribe.captions.words import CaptionWord, TypedWord
-from crowdscribe.engines.interface import Hearing
+from crowdscribe.engines.interface import PartialHypothesis
 
 TICK: Seconds = 0.25  # between updates, live and in a replay alike
 
@@ -24,7 +24,7 @@ class Captioner(Protocol):
     def add(self, typed: TypedWord) -> None:
         """Each typist's words come in the order in which they were typed."""
 
-    def hear(self, hearing: Hearing) -> None: ...
+    def hear(self, hypothesis: PartialHypothesis) -> None: ...
 
     def forget(self, worker: str) -> None:
         """Drop this typist's words that are not yet fixed."""

@@ -12,13 +12,11 @@ from crowdscribe.captions.limits import MAX_EVENT_SECONDS
 from crowdscribe.captions.replay import fixed_words, replay
 from crowdscribe.captions.settings import CaptionSettings, Method
 from crowdscribe.captions.words import CaptionWord, TypedWord
-from crowdscribe.engines.interface import HeardWord, Hearing
-from crowdscribe.engines.sphinx.language_model.files import read_language_model
-from crowdscribe.engines.sphinx.model import SpeechModel
+from crowdscribe.engines.english import english_trigrams
+from crowdscribe.engines.interface import HeardWord, PartialHypothesis, SpeechModel
 from crowdscribe.fusion.astar.alignment import AstarSettings
 from crowdscribe.fusion.astar.pieces import Times, Words
 from crowdscribe.fusion.astar.vote import VotedColumn, fuse_by_astar
-from crowdscribe.fusion.ranking.english import english_trigrams
 from crowdscribe.text.languages import language_code
 from crowdscribe.text.ngrams.trigrams import Trigrams
 
@@ -29,8 +27,8 @@ _WHOLE_HOLD, _WHOLE_STEP, _WHOLE_BEAM = 20, 40, 128
 
 
 def trigrams_for(language: str, model: SpeechModel | None) -> Trigrams | None:
-    if model and model.language_model:
-        return read_language_model(model.language_model)
+    if model and (own := model.trigrams()):
+        return own
     return english_trigrams() if language_code(language) == "en" else None
 
 
@@ -44,11 +42,11 @@ def as_fixed_live(
     settings: CaptionSettings,
     model: Trigrams | None,
     typed: Sequence[TypedWord],
-    hearings: Iterable[Hearing] = (),
+    hypotheses: Iterable[PartialHypothesis] = (),
 ) -> list[CaptionWord]:
     # What a chunk comes to does not depend on the updates inside it.
     tick = TICK if settings.method == Method.BEST else settings.chunk or PAPER_CHUNK
-    return fixed_words(replay(live_captioner(settings, model), typed, hearings, tick))
+    return fixed_words(replay(live_captioner(settings, model), typed, hypotheses, tick))
 
 
 def as_a_whole(
@@ -62,16 +60,16 @@ def as_a_whole(
     if settings.method != Method.BEST:
         whole = 2 * MAX_EVENT_SECONDS
         return fixed_words(replay(_in_chunks(settings, model, whole), typed, tick=whole))
-    hearings = [Hearing([word], [], word.end, word.end) for word in heard]
+    hypotheses = [PartialHypothesis([word], [], word.end, word.end) for word in heard]
     # A quick first pass over the opening learns the typists' habits, which live takes a while.
     rehearsal = _best(settings, model, LIVE_HOLD, _LIVE_BEAM)
-    for now, _ in replay(rehearsal, typed, hearings, _WHOLE_HOLD):
+    for now, _ in replay(rehearsal, typed, hypotheses, _WHOLE_HOLD):
         if now > 15 * _WHOLE_HOLD:
             break
     captioner = _best(settings, model, _WHOLE_HOLD, _WHOLE_BEAM)
     captioner.voices = {name: voice.rested() for name, voice in rehearsal.voices.items()}
     words = []
-    for now, update in replay(captioner, typed, hearings, _WHOLE_STEP):
+    for now, update in replay(captioner, typed, hypotheses, _WHOLE_STEP):
         words += update.fixed
         report(now)
     return words

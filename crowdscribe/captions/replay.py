@@ -7,17 +7,19 @@ from collections.abc import Iterable, Iterator
 from crowdscribe.audio.samples import Seconds
 from crowdscribe.captions.captioner import TICK, Captioner, Update
 from crowdscribe.captions.words import CaptionWord, TypedWord
-from crowdscribe.engines.interface import Hearing
+from crowdscribe.engines.interface import PartialHypothesis
 
 
 def replay(
     captioner: Captioner,
     typed: Iterable[TypedWord],
-    hearings: Iterable[Hearing] = (),
+    hypotheses: Iterable[PartialHypothesis] = (),
     tick: Seconds = TICK,
 ) -> Iterator[tuple[Seconds, Update]]:
     """Each update with its time, until everything is fixed."""
-    news: Iterator[TypedWord | Hearing] = heapq.merge(sorted(typed, key=_time), hearings, key=_time)
+    news: Iterator[TypedWord | PartialHypothesis] = heapq.merge(
+        sorted(typed, key=_time), hypotheses, key=_time
+    )
     coming, ticks, idle = next(news, None), 0, True
     while coming or not idle:
         ticks = max(ticks + 1, math.ceil(_time(coming) / tick) if coming and idle else 0)
@@ -35,5 +37,5 @@ def fixed_words(updates: Iterable[tuple[Seconds, Update]]) -> list[CaptionWord]:
     return [word for _, update in updates for word in update.fixed]
 
 
-def _time(news: TypedWord | Hearing) -> Seconds:
+def _time(news: TypedWord | PartialHypothesis) -> Seconds:
     return news.time if isinstance(news, TypedWord) else news.heard_until

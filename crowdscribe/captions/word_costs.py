@@ -5,9 +5,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from crowdscribe.compiling import compiled
 from crowdscribe.text.ngrams.trigrams import UNKNOWN, Trigrams
 
 Integers = NDArray[np.int64]
@@ -48,13 +48,13 @@ def model_ids(model: Trigrams | None, words: Sequence[str]) -> Integers:
     return model.ids(words) if model else np.full(len(words), UNKNOWN, np.int64)
 
 
-@njit(cache=True)
+@compiled()
 def _place(keys: Integers, key: int) -> int:
     place = int(np.searchsorted(keys, key))
     return place if place < len(keys) and keys[place] == key else -1
 
 
-@njit(cache=True)
+@compiled()
 def word_cost(model: WordCosts, first: int, second: int, word: int) -> float:
     """-ln P(word | first second), as `Trigrams.log_probs` gives it outside compiled code."""
     size = len(model.unigrams)

@@ -1,30 +1,18 @@
 import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Mapping
 from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
 import click
 
+from crowdscribe.audio.files import read_samples
+from crowdscribe.audio.samples import StoredAudio
 from crowdscribe.cli.language_option import language_option
 from crowdscribe.cli.table_options import audio_option, column_options
-from crowdscribe.engines.sphinx.acoustic.model import read_acoustic_model
-from crowdscribe.engines.sphinx.adaptation.recipes import DEFAULT_RECIPE, RECIPES, Pass
-from crowdscribe.engines.sphinx.adaptation.spool import AudioFiles
-from crowdscribe.engines.sphinx.adaptation.statistics import Statistics
-from crowdscribe.engines.sphinx.adaptation.training import adapt
-from crowdscribe.engines.sphinx.features import FRAMES_PER_SECOND
-from crowdscribe.engines.sphinx.model import (
-    DICTIONARY,
-    LANGUAGE_MODEL,
-    SpeechModel,
-    check_destination,
-    load_model,
-    save_model,
-)
-from crowdscribe.engines.sphinx.pronunciation.dictionary import write_dictionary
+from crowdscribe.engines.interface import AdaptedWords, Sentences, SpeechModel, Utterance
+from crowdscribe.engines.registry import SPHINX, engine_named, load_model
 from crowdscribe.errors import InputError
 from crowdscribe.formats.answer import Answer
 from crowdscribe.formats.answer_table import read_answers
@@ -35,6 +23,7 @@ from crowdscribe.fusion.settings import METHODS
 from crowdscribe.text.plurals import quantity
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+_RECIPES = list(engine_named(SPHINX).RECIPES)
 _WORTHWHILE_PERPLEXITY = 0.97  # of the base model's
 
 report = partial(click.echo, err=True)
@@ -49,8 +38,8 @@ report = partial(click.echo, err=True)
 @click.option("--fusion", type=click.Choice(METHODS), default="best", help="How to fuse answers.")
 @click.option(
     "--adaptation",
-    type=click.Choice(list(RECIPES)),
-    default=DEFAULT_RECIPE,
+    type=click.Choice(_RECIPES),
+    default=_RECIPES[0],
     help="global and per-phone are one pass of MLLR; map is MLLR, then MAP.",
 )
 @click.option("--model", type=FOLDER, help="The base model, if not the bundled English one.")
@@ -84,7 +73,7 @@ def adapt_command(
     heard = [row for row in rows if row.clip in files]
     groups = _by_speaker(heard, answers, output) if per_speaker else {output: sorted(files)}
     for folder in groups:
-        check_destination(folder)
+        engine_named(SPHINX).check_destination(folder)
     base = load_model(model, language)
 
     # Only answers that compete need the audio's help.
@@ -108,22 +97,22 @@ def adapt_command(
             report(f"Left out {count} of {quantity(len(fused), 'clip')}, with {cause}")
 
     with tempfile.TemporaryDirectory() as scratch:
-        adapted = {}
+        changes = {}  # on disk, since there may be many speakers
         for number, (folder, clips) in enumerate(groups.items()):
             chosen = {files[clip]: usable[clip] for clip in clips if clip in usable}
             report(f"Adapting {folder} on {quantity(len(chosen), 'clip')}")
             try:
-                acoustic = _adapt_acoustics(base, chosen, adaptation).acoustic
+                adapted = _adapt_acoustics(base, chosen, adaptation)
             except InputError as error:
                 if not per_speaker:
                     raise
                 raise InputError(f"{folder.name}: {error}") from None
-            adapted[folder] = Path(scratch, str(number))
-            acoustic.write(adapted[folder])
+            changes[folder] = Path(scratch, str(number))
+            changes[folder].write_bytes(adapted.changes_from(base))
         sentences = [[word.text for word in one.words] for one in usable.values()]
-        worded = _adapt_words(base, sentences, Path(scratch), acoustic_only)
-        for folder, written in adapted.items():
-            save_model(replace(worded, acoustic=read_acoustic_model(written)), folder)
+        _adapt_words(base, sentences, acoustic_only).write(Path(scratch))
+        for folder, file in changes.items():
+            base.with_changes(file.read_bytes()).with_words(Path(scratch)).save(folder)
             report(f"Wrote {folder}")
 
 
@@ -143,46 +132,29 @@ def _by_speaker(rows: Iterable[Answer], table: Path, output: Path) -> dict[Path,
 def _adapt_acoustics(
     base: SpeechModel, clips: Mapping[Path, Consensus], recipe: str
 ) -> SpeechModel:
-    utterances = AudioFiles(
-        [
-            (path, [word.text for word in one.words], [word.confidence for word in one.words])
-            for path, one in clips.items()
-        ]
-    )
-    adapted = adapt(base, utterances, recipe, _report_pass)
-    if (front_end := adapted.acoustic.front_end) != base.acoustic.front_end:
-        low, high = front_end.number("lowerf"), front_end.number("upperf")
-        report(f"  The speech has a narrow band: the model listens from {low:.0f} to {high:.0f} Hz")
-    return adapted
+    utterances = [
+        Utterance(
+            StoredAudio(partial(read_samples, path, allow_silence=True)),
+            [word.text for word in one.words],
+            [word.confidence for word in one.words],
+        )
+        for path, one in clips.items()
+    ]
+    return base.trainer().adapt(utterances, recipe, lambda line: report(f"  {line}"))
 
 
-def _report_pass(step: Pass, statistics: Statistics) -> None:
-    minutes = statistics.frames / FRAMES_PER_SECOND / 60
-    skipped = f"; {statistics.skipped} could not be aligned" if statistics.skipped else ""
-    report(f"  {step.value}: {quantity(statistics.clips, 'clip')}, {minutes:.1f} minutes{skipped}")
-
-
-def _adapt_words(
-    base: SpeechModel, sentences: Sequence[Sequence[str]], scratch: Path, acoustic_only: bool
-) -> SpeechModel:
-    words = [word for sentence in sentences for word in sentence]
-    new_words = base.lexicon.new_entries(words)
-    rate = base.lexicon.oov_rate(words)
-    report(
-        f"OOV rate {rate:.1%}; pronunciations guessed for {quantity(len(new_words), 'new word')}"
-    )
-    dictionary, language_model = scratch / DICTIONARY, scratch / LANGUAGE_MODEL
+def _adapt_words(base: SpeechModel, sentences: Sentences, acoustic_only: bool) -> AdaptedWords:
+    trainer, words = base.trainer(), [word for sentence in sentences for word in sentence]
+    dictionary = trainer.adapt_dictionary(words)
+    guessed = quantity(dictionary.new_words, "new word")
+    report(f"OOV rate {trainer.oov_rate(words):.1%}; pronunciations guessed for {guessed}")
     if not acoustic_only:
-        from crowdscribe.engines.sphinx.language_model.mixing import adapt_language_model
-
-        mixed = adapt_language_model(sentences, base.language_model, base.lexicon)
+        mixed = trainer.adapt_language_model(sentences)
         before, after = mixed.base_perplexity, mixed.perplexity
         helps = before and after and after < _WORTHWHILE_PERPLEXITY * before
         if helps:
             report(f"Held-out perplexity {before:.0f} to {after:.0f}, at weight {mixed.weight:.2f}")
-        if helps or base.language_model is None:
-            mixed.write(language_model, dictionary)
-            return replace(base, dictionary=dictionary, language_model=language_model)
+        if helps or not base.can_recognise:
+            return mixed
         report("The text does not improve the language model, which stays as it is")
-    write_dictionary(dictionary, {**base.lexicon.dictionary, **new_words})
-    return replace(base, dictionary=dictionary)
+    return dictionary

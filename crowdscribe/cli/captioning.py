@@ -9,8 +9,8 @@ from crowdscribe.captions.methods import as_a_whole, as_fixed_live, trigrams_for
 from crowdscribe.captions.settings import CaptionSettings, Method
 from crowdscribe.captions.typed_table import read_typed
 from crowdscribe.cli.language_option import language_option
-from crowdscribe.engines.sphinx.listener import listen
-from crowdscribe.engines.sphinx.model import load_model
+from crowdscribe.engines.registry import load_model
+from crowdscribe.engines.streams import listen
 from crowdscribe.formats.tables.writer import tsv_lines
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -79,12 +79,12 @@ def caption_command(
     trigrams = trigrams_for(language, speech_model)
     if trigrams is None:
         click.echo(f"No language model for {language!r}, so words are less well ordered.", err=True)
-    hearings = listen(speech_model, stream_samples(audio)) if speech_model and audio else ()
+    hypotheses = listen(speech_model, stream_samples(audio)) if speech_model and audio else ()
     if offline:
-        heard = [word for hearing in hearings for word in hearing.settled]
+        heard = [word for hypothesis in hypotheses for word in hypothesis.settled]
         captions = as_a_whole(settings, trigrams, words, heard)
     else:
-        captions = as_fixed_live(settings, trigrams, words, hearings)
+        captions = as_fixed_live(settings, trigrams, words, hypotheses)
     if words and not captions:
         click.echo("No word had enough votes. With few typists, try --min-votes 1.", err=True)
     rows = ((f"{cue.start:.2f}", f"{cue.end:.2f}", cue.text) for cue in as_cues(captions))

@@ -3,10 +3,10 @@ from pathlib import Path
 
 import click
 
-from crowdscribe.audio.files import probe
+from crowdscribe.audio.files import probe, stream_samples
 from crowdscribe.cli.language_option import language_option
-from crowdscribe.engines.sphinx.decoding import Recogniser
-from crowdscribe.engines.sphinx.model import load_model
+from crowdscribe.engines.registry import load_model
+from crowdscribe.engines.streams import recognise_recording
 from crowdscribe.errors import InputError
 from crowdscribe.formats.tables.writer import tsv_lines
 from crowdscribe.text.normalise import spoken_form
@@ -35,11 +35,13 @@ def transcribe_command(
         if files.setdefault(path.stem, path) != path:
             raise InputError(f"{path}: {files[path.stem]} would have the same clip name")
         probe(path)  # A bad file should not wait behind hours of decoding.
-    recogniser = Recogniser(load_model(model, language), thorough=not quick)
-    rows = (
-        (clip, spoken_form(recogniser.transcribe_recording(path), language))
-        for clip, path in files.items()
-    )
+    recogniser = load_model(model, language).recogniser(thorough=not quick)
+
+    def text_of(path: Path) -> str:
+        hypothesis = recognise_recording(recogniser, stream_samples(path, allow_silence=True))
+        return spoken_form(hypothesis.text, language)
+
+    rows = ((clip, text_of(path)) for clip, path in files.items())
     for line in tsv_lines(("clip", "text"), rows):
         sys.stdout.write(line)
         sys.stdout.flush()

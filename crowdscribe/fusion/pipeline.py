@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
 
+from crowdscribe.engines.registry import load_model
 from crowdscribe.errors import InputError
 from crowdscribe.formats.answer import Answer
 from crowdscribe.formats.answer_table import read_answers
@@ -16,6 +17,7 @@ from crowdscribe.fusion.methods import fuse_clips, verdicts
 from crowdscribe.fusion.ranking.chances import Rankers
 from crowdscribe.fusion.settings import ALPHA, BETA, EMPTY_CONFIDENCE, Settings
 from crowdscribe.fusion.sound.evidence import Evidence
+from crowdscribe.fusion.sound.measuring import measure_clips
 from crowdscribe.fusion.verdict import Summary, Verdict
 from crowdscribe.fusion.workers.history import History, learn_history
 from crowdscribe.text.languages import language_code
@@ -116,10 +118,6 @@ def _listen(
     aligned: AlignedClips, files: Mapping[str, Path], model: AnyPath | None, language: str
 ) -> dict[str, Evidence]:
     """Evidence for the clips that have audio and are in the model's language."""
-    # Imported here: the aligner's compiler takes as long to load as a table takes to fuse.
-    from crowdscribe.engines.sphinx.model import load_model
-    from crowdscribe.fusion.sound.measuring import measure_clips
-
     code = (language_code(language) or language) if model else "en"
     heard = {
         clip.name: files[clip.name]

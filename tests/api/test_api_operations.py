@@ -6,7 +6,6 @@ from django.db import OperationalError
 from crowdscribe.apps.accounts.membership import create_project
 from crowdscribe.apps.accounts.models import Project
 from crowdscribe.apps.api import corpus
-from crowdscribe.apps.corpus.speech_models import recognition
 from crowdscribe.apps.exchange.imports.answer_rows import import_answers
 from crowdscribe.apps.hits.models import Assignment, Batch
 from crowdscribe.formats.answer import Answer
@@ -21,6 +20,7 @@ from testkit.site import (
     transcriber,
     upload,
 )
+from testkit.toy_engine import use_toy_engine
 
 
 def test_a_batch_runs_from_its_quote_to_its_payout(project, api):
@@ -151,7 +151,7 @@ def test_a_recording_is_cut_and_can_be_heard_and_deleted(api):
 
 
 def test_an_experiment_gives_results_tables_and_a_model(project, api, monkeypatch):
-    monkeypatch.setattr(recognition, "_decode", lambda parts, sound: "the")
+    use_toy_engine(monkeypatch)
     spoken_clips(project)
     import_answers(project, [Answer(row["clip"], "ana", row["text"]) for row in SENTENCES], {}, "t")
     path = f"experiments/{api('post', 'experiments', {'systems': ['rover-global']}).json()['id']}"

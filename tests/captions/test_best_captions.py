@@ -10,8 +10,8 @@ from crowdscribe.captions.methods import as_a_whole, as_fixed_live, live_caption
 from crowdscribe.captions.replay import fixed_words, replay
 from crowdscribe.captions.settings import CaptionSettings, Method
 from crowdscribe.captions.words import TypedWord, time_to_say
-from crowdscribe.engines.interface import HeardWord, Hearing
-from crowdscribe.fusion.ranking.english import english_trigrams
+from crowdscribe.engines.english import english_trigrams
+from crowdscribe.engines.interface import HeardWord, PartialHypothesis
 
 SPEECH = """the committee met on tuesday to discuss the new library which will open next spring
 after a long debate the members agreed that children should be able to borrow books for free
@@ -43,13 +43,13 @@ def relay(lags=(1.5, 1.5, 1.5)):
     ]
 
 
-def hearings(said):
-    return [Hearing([word], [], word.end, word.end) for word in said]
+def hypotheses(said):
+    return [PartialHypothesis([word], [], word.end, word.end) for word in said]
 
 
 def captions(typed, heard=(), settings=BEST, model=True):
     trigrams = english_trigrams() if model else None
-    return [word.word for word in as_fixed_live(settings, trigrams, typed, hearings(heard))]
+    return [word.word for word in as_fixed_live(settings, trigrams, typed, hypotheses(heard))]
 
 
 @pytest.mark.parametrize("model", [True, False], ids=["trigram", "no language model"])
@@ -122,7 +122,7 @@ def test_typists_correct_the_recogniser_which_gives_their_words_its_times():
     heard = speech()
     for place, wrong in ((1, "comedy"), (9, "liberty"), (17, "the bait")):
         heard[place] = heard[place]._replace(word=wrong, rivals={wrong: 0.3, TEXT[place]: 0.1})
-    words = as_fixed_live(BEST, english_trigrams(), relay((1.2, 2, 3)), hearings(heard))
+    words = as_fixed_live(BEST, english_trigrams(), relay((1.2, 2, 3)), hypotheses(heard))
     assert [word.word for word in words] == TEXT
     assert [word.end for word in words] == pytest.approx([w.end for w in speech()], abs=0.3)
 
@@ -133,9 +133,13 @@ def test_typists_far_behind_the_sound_are_not_taken_for_a_second_speaker():
 
 def test_a_word_that_the_recogniser_revises_is_not_fixed_twice():
     captioner = live_captioner(BEST, english_trigrams())
-    captioner.hear(Hearing([], [HeardWord(0, 0.5, "hello"), HeardWord(9, 9.4, "there")], 0, 9.5))
+    captioner.hear(
+        PartialHypothesis([], [HeardWord(0, 0.5, "hello"), HeardWord(9, 9.4, "there")], 0, 9.5)
+    )
     assert [word.word for word in captioner.update(9.5).fixed] == ["hello"]
-    captioner.hear(Hearing([HeardWord(0.1, 0.6, "yellow"), HeardWord(9, 9.5, "their")], [], 10, 10))
+    captioner.hear(
+        PartialHypothesis([HeardWord(0.1, 0.6, "yellow"), HeardWord(9, 9.5, "their")], [], 10, 10)
+    )
     assert [word.word for word in captioner.update(math.inf).fixed] == ["their"]
 
 
@@ -174,11 +178,13 @@ def test_a_captioner_restored_at_every_update_gives_the_same_captions(method):
         for word in sorted(relay(), key=lambda word: word.time):
             if now - 1 < word.time <= now:
                 captioner.add(word)
-        captioner.hear(Hearing([w for w in speech() if now - 1 < w.end <= now], [], now, now))
+        captioner.hear(
+            PartialHypothesis([w for w in speech() if now - 1 < w.end <= now], [], now, now)
+        )
         fixed += captioner.update(now).fixed
         state = json.dumps(captioner.state())
     unbroken = live_captioner(settings, english_trigrams())
-    assert fixed == fixed_words(replay(unbroken, relay(), hearings(speech()), tick=1))
+    assert fixed == fixed_words(replay(unbroken, relay(), hypotheses(speech()), tick=1))
     assert len(fixed) > 20
 
 

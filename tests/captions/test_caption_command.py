@@ -12,8 +12,8 @@ from crowdscribe.captions.turns import stagger
 from crowdscribe.captions.typed_table import read_typed
 from crowdscribe.captions.words import CaptionWord, TypedWord
 from crowdscribe.cli.captioning import caption_command
-from crowdscribe.engines.sphinx.listener import listen
-from crowdscribe.engines.sphinx.model import load_model
+from crowdscribe.engines.registry import load_model
+from crowdscribe.engines.streams import listen
 from crowdscribe.errors import InputError
 from crowdscribe.text.metrics.error_rates import compare
 from crowdscribe.text.normalise import spoken_words
@@ -53,7 +53,7 @@ def test_the_recogniser_fills_in_what_nobody_typed(tmp_path):
 
 def test_the_listener_hears_nothing_in_silence_and_keeps_time_after_it():
     sound = [np.zeros(16_000 * 5, np.int16), read_samples(RECORDING)[: 16_000 * 4]]
-    words = [word for hearing in listen(load_model(), sound) for word in hearing.settled]
+    words = [word for hypothesis in listen(load_model(), sound) for word in hypothesis.settled]
     first = rows_of(RECORDING.with_suffix(".tsv").read_text())[0]
     assert words[0].start == pytest.approx(5 + float(first["start"]), abs=0.3)
     assert np.median([word.rivals[word.word] for word in words]) > 0.5

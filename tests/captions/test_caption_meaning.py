@@ -8,7 +8,7 @@ import pytest
 from crowdscribe.captions.methods import as_fixed_live, live_captioner
 from crowdscribe.captions.settings import CaptionSettings, Method
 from crowdscribe.captions.words import TypedWord
-from crowdscribe.fusion.ranking.english import english_trigrams
+from crowdscribe.engines.english import english_trigrams
 
 every_method = pytest.mark.parametrize("method", list(Method))
 

@@ -11,8 +11,8 @@ from crowdscribe.captions.methods import as_a_whole, as_fixed_live, live_caption
 from crowdscribe.captions.settings import CaptionSettings, Method
 from crowdscribe.captions.word_costs import word_cost, word_costs
 from crowdscribe.captions.words import TypedWord
+from crowdscribe.engines.english import english_trigrams
 from crowdscribe.fusion.astar.alignment import AstarSettings
-from crowdscribe.fusion.ranking.english import english_trigrams
 
 FIGURE_3 = """so now what i want to do is introduce some of the
 what i wanna do is introduce some of the aspects of the class

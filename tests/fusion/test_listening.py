@@ -7,7 +7,7 @@ import pytest
 
 from crowdscribe import Answer, fuse
 from crowdscribe.audio.files import SAMPLE_RATE, read_samples
-from crowdscribe.engines.sphinx.model import load_model
+from crowdscribe.engines.registry import load_model
 from crowdscribe.errors import InputError
 from crowdscribe.fusion.methods import fuse_clips
 from crowdscribe.fusion.sound.evidence import Evidence

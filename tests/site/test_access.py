@@ -12,10 +12,10 @@ from django.urls import URLResolver, reverse
 
 from crowdscribe.apps.accounts.membership import create_project
 from crowdscribe.apps.accounts.models import Project, Submission, User
-from crowdscribe.apps.corpus.speech_models import recognition
 from crowdscribe.apps.hits.models import Visit
 from crowdscribe.platform import urls
 from testkit.furnished_project import furnish
+from testkit.toy_engine import use_toy_engine
 from tests.site import routes
 from tests.site.routes import PROJECT_RULES, TYPISTS, address, named_rows
 
@@ -47,7 +47,7 @@ def test_every_route_has_a_rule():
 def test_every_route_of_a_project_admits_its_roles_and_nobody_else(
     project, as_user, monkeypatch, subtests
 ):
-    monkeypatch.setattr(recognition, "_decode", lambda parts, sound: "the")
+    use_toy_engine(monkeypatch)
     furnish(project)
     rows, outsider = named_rows(project), User.objects.create_user("outsider")
     create_project(Project(name="Other"), outsider)

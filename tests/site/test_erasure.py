@@ -15,7 +15,6 @@ from crowdscribe.apps.consensus.models import Consensus
 from crowdscribe.apps.corpus.clip_audio import load_samples, store_samples
 from crowdscribe.apps.corpus.models import Cutting
 from crowdscribe.apps.corpus.recordings import add_recording
-from crowdscribe.apps.corpus.speech_models import recognition
 from crowdscribe.apps.erasure.recordings import delete_recording
 from crowdscribe.apps.erasure.transcribers import anonymise
 from crowdscribe.apps.experiments.dataset import thaw
@@ -39,11 +38,12 @@ from testkit.site import (
     transcriber,
     upload,
 )
+from testkit.toy_engine import use_toy_engine
 
 
 @pytest.fixture
 def furnished(project, monkeypatch):
-    monkeypatch.setattr(recognition, "_decode", lambda parts, sound: "the")
+    use_toy_engine(monkeypatch)
     furnish(project)
 
 

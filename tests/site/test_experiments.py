@@ -12,8 +12,8 @@ from pocketsphinx import Decoder
 
 from crowdscribe.apps.consensus.models import Consensus
 from crowdscribe.apps.consensus.tasks import refresh
+from crowdscribe.apps.corpus.clip_audio import sound_name
 from crowdscribe.apps.corpus.models import StoredModel
-from crowdscribe.apps.corpus.speech_models import recognition
 from crowdscribe.apps.exchange.imports.answer_rows import import_answers
 from crowdscribe.apps.experiments import lifecycle, tasks
 from crowdscribe.apps.experiments.dataset import freeze, read_json, thaw, write_json
@@ -26,6 +26,7 @@ from crowdscribe.apps.jobs.lifecycle import execute
 from crowdscribe.formats.answer import Answer
 from crowdscribe.text.normalise import spoken_form
 from testkit.site import SENTENCES, body, queued, rows_of, run_jobs, spoken_clips, upload
+from testkit.toy_engine import use_toy_engine
 
 WEIGHTED = System("weighted", "per-phone")
 
@@ -47,9 +48,8 @@ def answered(project):
 
 
 @pytest.fixture
-def quick_decoding(monkeypatch):
-    """For tests of what is trained, in which decoding would only take time."""
-    monkeypatch.setattr(recognition, "_decode", lambda parts, sound: "the")
+def toy_engine(monkeypatch):
+    use_toy_engine(monkeypatch)
 
 
 def run(project, *systems, **options):
@@ -113,7 +113,7 @@ def test_the_table_agrees_with_jiwer_and_the_model_loads_in_pocketsphinx(
     assert decoder.lookup_word("hello")
 
 
-def test_nothing_from_gold_dev_or_test_reaches_the_models(answered, quick_decoding):
+def test_nothing_from_gold_dev_or_test_reaches_the_models(answered, toy_engine):
     plan = {"language_model": "paper"}
     systems = WEIGHTED, System("best", "per-phone")
     first = run(answered, *systems, **plan)
@@ -126,7 +126,7 @@ def test_nothing_from_gold_dev_or_test_reaches_the_models(answered, quick_decodi
     assert models_of(second) == models_of(first)
     assert lifecycle.reference_used(second) == "gold"
     Assignment.objects.filter(clip=parts["train"]).update(text="a changed training answer")
-    assert models_of(run(answered, WEIGHTED))[0][2] != models_of(first)[1][2]
+    assert models_of(run(answered, WEIGHTED))[0]["changes"] != models_of(first)[1]["changes"]
 
 
 def test_a_correction_is_the_best_transcript_of_a_training_clip(answered):
@@ -135,35 +135,35 @@ def test_a_correction_is_the_best_transcript_of_a_training_clip(answered):
     Consensus.objects.update(corrected=True, readable="Put right, by 2 people.")
     plan = Plan([System("best", "best")])
     text = TrainingText(answered, thaw(freeze(answered, plan)), plan)
-    (best,), (rover,) = (text.lessons(Source(name, 0.5, 0.5, True)) for name in ("best", "rover"))
+    (best,), (rover,) = (text.clips(Source(name, 0.5, 0.5, True)) for name in ("best", "rover"))
     assert (best.words, best.confidences) == (["put", "right", "by", "two", "people"], [1] * 5)
     assert text.sentences() == [best.words]
     assert "people" not in rover.words
     assert [bool(s.correction) for s in text.dataset.samples].count(True) == 1
 
 
-def test_a_repeat_gives_the_same_models_in_any_order_of_work(answered, quick_decoding, owner):
-    first = run(answered, WEIGHTED, System("best", "best"), System("random", "global"), seed=4)
+@pytest.mark.parametrize("toy", [True, False])
+def test_a_repeat_gives_the_same_models_in_any_order_of_work(answered, monkeypatch, owner, toy):
+    systems = [System("best", "best")]
+    if toy:
+        use_toy_engine(monkeypatch)
+        systems += [WEIGHTED, System("random", "global")]
+    first = run(answered, *systems, seed=4)
     Assignment.objects.update(text="answers have changed since")
     answered.cached_results.all().delete()
     again = lifecycle.repeat(first, owner)
     while job := queued().last():
         execute(job.pk)
     again.refresh_from_db()
-    assert len(models_of(first)) == 3
+    assert len(models_of(first)) == len(systems)
     assert models_of(again) == models_of(first)
     assert lifecycle.table(again) == lifecycle.table(first)
-
-
-def test_no_model_is_recommended_without_a_win_on_dev(answered, quick_decoding, requester):
-    experiment = run(answered, WEIGHTED)
-    assert experiment.recommended() is None
-    assert "Adaptation did not help" in requester.get(experiment.get_absolute_url()).text
 
 
 @pytest.mark.parametrize(
     ("better_on", "test_clips", "verdict"),
     [
+        ([], 8, "Adaptation did not help"),
         (["dev"], 8, "Adaptation did not help"),
         (["test"], 8, "Adaptation did not help"),
         (["dev", "test"], 1, "that may be chance"),
@@ -173,6 +173,11 @@ def test_no_model_is_recommended_without_a_win_on_dev(answered, quick_decoding, 
 def test_a_model_is_recommended_only_if_the_test_bears_out_its_win_on_dev(
     answered, monkeypatch, requester, better_on, test_clips, verdict
 ):
+    def hear(model, clip):
+        sound = sound_name(answered, clip)
+        return said[sound] if bool(model.speech) == (part_of[sound] in better_on) else "wrong"
+
+    use_toy_engine(monkeypatch, hear)
     plan = Plan([WEIGHTED])
     samples = lifecycle.split_samples(answered, plan)
     part_of = {sample.sound: sample.part for sample in samples}
@@ -184,18 +189,13 @@ def test_a_model_is_recommended_only_if_the_test_bears_out_its_win_on_dev(
         clip.audio.name: row["text"]
         for clip, row in zip(answered.clips.order_by("pk"), SENTENCES, strict=True)
     }
-
-    def decode(parts, sound):
-        return said[sound] if bool(parts.changes) == (part_of[sound] in better_on) else "wrong"
-
-    monkeypatch.setattr(recognition, "_decode", decode)
     experiment = run(answered, WEIGHTED)
     assert bool(experiment.recommended()) == (verdict == "and is recommended")
     assert verdict in requester.get(experiment.get_absolute_url()).text
 
 
 @pytest.mark.parametrize("tuning", ["gold", "decoding"])
-def test_tuning_draws_both_curves(answered, quick_decoding, requester, tuning):
+def test_tuning_draws_both_curves(answered, toy_engine, requester, tuning):
     for row in SENTENCES:
         answered.clips.filter(name=row["clip"]).update(gold=row["text"])
     experiment = run(answered, WEIGHTED, tuning=tuning, curve=True)
@@ -205,7 +205,7 @@ def test_tuning_draws_both_curves(answered, quick_decoding, requester, tuning):
     assert requester.get(experiment.get_absolute_url()).text.count('class="plot"') == 3
 
 
-def test_each_training_speaker_gets_a_model(answered, quick_decoding):
+def test_each_training_speaker_gets_a_model(answered, toy_engine):
     for clip in answered.clips.all():
         clip.speaker = answered.speakers.create(name=f"voice of {clip.name}")
         clip.save()
@@ -265,4 +265,4 @@ def test_a_clip_with_a_gap_is_not_adapted_on(answered, transcripts):
     gapped = [replace(answer, clip="gap", text=f"[inaudible] {answer.text}") for answer in own]
     samples = [*dataset.samples, clip._replace(name="gap", sound="other")]
     text = TrainingText(answered, replace(dataset, samples=samples, answers=own + gapped), plan)
-    assert [one.sound for one in text.lessons(Source(transcripts, 0.6, 0.1))] == [clip.sound]
+    assert [one.sound for one in text.clips(Source(transcripts, 0.6, 0.1))] == [clip.sound]

@@ -10,7 +10,6 @@ from crowdscribe.apps.common.storage import files_under
 from crowdscribe.apps.consensus.tasks import refresh
 from crowdscribe.apps.corpus.models import Cutting
 from crowdscribe.apps.corpus.recordings import add_recording
-from crowdscribe.apps.corpus.speech_models import recognition
 from crowdscribe.apps.exchange.imports.answer_rows import import_answers
 from crowdscribe.apps.experiments import lifecycle
 from crowdscribe.apps.experiments.dataset import freeze, thaw
@@ -20,6 +19,7 @@ from crowdscribe.apps.experiments.steps.training_text import TrainingText
 from crowdscribe.apps.jobs.lifecycle import execute
 from crowdscribe.formats.answer import Answer
 from testkit.site import SENTENCES, queued, run_jobs, spoken_clips, upload
+from testkit.toy_engine import use_toy_engine
 from tests.site.test_experiments import WEIGHTED, models_of, run
 
 DELETE_IMPORTED = "/projects/talks/recordings/imported/delete/"
@@ -27,7 +27,7 @@ DELETE_IMPORTED = "/projects/talks/recordings/imported/delete/"
 
 @pytest.fixture
 def answered(project, monkeypatch):
-    monkeypatch.setattr(recognition, "_decode", lambda parts, sound: "the")
+    use_toy_engine(monkeypatch)
     spoken_clips(project)
     answers = [Answer(row["clip"], worker, row["text"]) for row in SENTENCES for worker in "ab"]
     import_answers(project, answers, {}, "answers")
@@ -51,14 +51,14 @@ def test_a_deleted_experiment_takes_only_the_files_that_no_other_has(answered, r
     assert "is at work" in requester.get(page("delete-experiment", first)).text
     requester.post(page("delete-experiment", first))
     run_jobs()
-    assert files_of_experiments(answered) == {again.data, model[2]}
+    assert files_of_experiments(answered) == {again.data, model["changes"]}
     assert [model.at_work for model in answered.speech_models.all()] == [False]
     assert lifecycle.next_name(answered) == "Experiment 2"
     requester.post(page("delete-experiment", again))
     run_jobs()
     assert files_of_experiments(answered) == set()
     assert models_of(run(answered, WEIGHTED)) == [model]  # No cached result names a lost file.
-    assert model[2] in files_of_experiments(answered)
+    assert model["changes"] in files_of_experiments(answered)
 
 
 def test_a_cancelled_experiment_can_be_resumed_after_another_is_deleted(answered, requester):

@@ -14,14 +14,14 @@ from crowdscribe.apps.corpus.speech_models.choice import base_models
 from crowdscribe.apps.corpus.speech_models.stored_files import load, zip_of
 from crowdscribe.apps.corpus.speech_models.upload import unpack
 from crowdscribe.engines.sphinx.language_model.trie_file import MAGIC
-from crowdscribe.engines.sphinx.model import load_model, save_model
+from crowdscribe.engines.sphinx.model import load_model
 from crowdscribe.errors import InputError
 from testkit.site import run_jobs, upload
 
 
 @pytest.fixture(scope="module")
 def files():
-    archive = zipfile.ZipFile(io.BytesIO(zip_of(lambda folder: save_model(load_model(), folder))))
+    archive = zipfile.ZipFile(io.BytesIO(zip_of(lambda folder: load_model().save(folder))))
     files = {f"my model/{name}": archive.read(name) for name in archive.namelist()}
     return files | {"my model/words.dict": b"hola OW L AA\n"}
 

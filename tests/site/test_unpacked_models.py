@@ -4,7 +4,7 @@ import os
 
 from django.core.files.storage import default_storage
 
-from crowdscribe.apps.corpus.speech_models.stored_files import store_part, zip_of
+from crowdscribe.apps.corpus.speech_models.stored_files import store_file, zip_of
 from crowdscribe.apps.corpus.speech_models.unpacked import forget_deleted, unpacked
 
 
@@ -14,7 +14,7 @@ def test_a_machine_drops_its_copy_of_a_deleted_model_and_keeps_the_others(
     settings.MODEL_CACHE_DIR = cache = tmp_path / "unpacked-models"
     forget_deleted()  # before there is any
     gone, kept = (
-        store_part(project, zip_of(lambda folder, said=said: (folder / "words").write_text(said)))
+        store_file(project, zip_of(lambda folder, said=said: (folder / "words").write_text(said)))
         for said in ("a secret", "harmless")
     )
     copies = [unpacked(gone), unpacked(kept)]

@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 from crowdscribe.audio.files import read_samples
+from crowdscribe.engines.interface import Utterance
 from crowdscribe.engines.sphinx.acoustic.front_end import read_front_end
 from crowdscribe.engines.sphinx.acoustic.model import AcousticModel
 from crowdscribe.engines.sphinx.acoustic.parameters import quantised_weights
 from crowdscribe.engines.sphinx.acoustic.phones import BEGIN, END, Phones
-from crowdscribe.engines.sphinx.adaptation.statistics import Utterance
-from crowdscribe.engines.sphinx.model import SpeechModel, load_model
+from crowdscribe.engines.sphinx.model import SphinxModel, load_model
 from crowdscribe.text.normalise import spoken_words
 
 RECORDING = Path(__file__).parent.parent / "recordings" / "three-sentences.opus"
@@ -67,6 +67,6 @@ def toy_model(tmp_path_factory):
             weights=quantised_weights(weights) if tied else weights,
             transitions=(allowed * random.uniform(1, 9, (3, 3, 4))).astype(np.float32),
         )
-        return SpeechModel(acoustic, dictionary, None, "xx")
+        return SphinxModel(acoustic, dictionary, None, "xx")
 
     return make

@@ -1,17 +1,16 @@
 """Passes over real sound, the telephone band, and the choice of a prior."""
 
-import io
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from crowdscribe.engines.interface import Utterance
 from crowdscribe.engines.sphinx.acoustic.model import parse_acoustic_model
 from crowdscribe.engines.sphinx.adaptation.band import BANDS, fitted_to_band, narrowed
 from crowdscribe.engines.sphinx.adaptation.recipes import RECIPES
-from crowdscribe.engines.sphinx.adaptation.spool import Spool
-from crowdscribe.engines.sphinx.adaptation.statistics import Statistics, Utterance, accumulate
-from crowdscribe.engines.sphinx.adaptation.training import _other_voices, adapt
+from crowdscribe.engines.sphinx.adaptation.statistics import Statistics, accumulate
+from crowdscribe.engines.sphinx.adaptation.trainer import _other_voices
 from crowdscribe.engines.sphinx.alignment.aligner import ClipAligner
 from crowdscribe.engines.sphinx.features import cepstra, feature_streams
 from crowdscribe.engines.sphinx.model import load_parts
@@ -72,7 +71,7 @@ def test_a_continuous_model_adapts_to_a_clip_that_it_has_not_heard(real_data, tm
     base = load_parts(folder, dictionary, None, "xx")
     sound = np.random.default_rng(0).integers(-900, 900, (5, 24_000)).astype(np.int16)
     *training, test = (Utterance(row, ["hay", "fever"]) for row in sound)
-    adapted = adapt(base, training, recipe)
+    adapted = base.trainer().adapt(training, recipe, print)
     before, after = (accumulate(model, [test]).log_likelihood for model in (base, adapted))
     assert after > before + 100
 
@@ -97,4 +96,4 @@ def test_narrowed_means_move_as_pocketsphinx_moves_the_features(english, speech,
 def test_a_prior_is_chosen_on_the_voice_least_like_the_rest(english, sentences):
     muffled = [filtered(one, lambda hertz: 1 / (1 + (hertz / 500) ** 3)) for one in sentences]
     clips = [*sentences, muffled[0], *sentences, *muffled, *sentences[:2]]
-    assert sorted(_other_voices(Spool(english, clips, io.BytesIO()))) == [3, 7, 8, 9]
+    assert sorted(_other_voices(english, clips)) == [3, 7, 8, 9]

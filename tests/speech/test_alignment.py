@@ -42,10 +42,6 @@ def test_worse_transcripts_score_lower(aligner, words, sentences):
     assert min(alignments[1].words, key=lambda word: word.fit).word == "table"
 
 
-def test_speech_that_was_left_out_shows_in_the_pauses(aligner, words):
-    assert aligner.align(words[:6]).pause_fit < aligner.align(words).pause_fit - 200
-
-
 def test_variants_gain_what_a_whole_realignment_would(aligner, words):
     typed = [*words[:5], "liver", *words[6:]]
     variants = [Variant(5, 6, ("river",)), Variant(0, 1, ()), Variant(10, 10, ("sun",))]

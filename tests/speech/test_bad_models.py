@@ -13,7 +13,7 @@ from pocketsphinx import get_model_path
 from crowdscribe.engines.sphinx.acoustic.mdef import mdef_bytes, read_mdef
 from crowdscribe.engines.sphinx.acoustic.model import parse_acoustic_model, read_acoustic_model
 from crowdscribe.engines.sphinx.acoustic.parameters import array_bytes, gaussian_bytes
-from crowdscribe.engines.sphinx.model import load_model, save_model
+from crowdscribe.engines.sphinx.model import load_model
 from crowdscribe.errors import InputError
 
 BINARY_FILES = ["mdef", "means", "variances", "sendump", "transition_matrices"]
@@ -104,7 +104,7 @@ def test_one_changed_number_fails_the_checksum(tmp_path):
     ("name", "text"), [("words.dict", "a Q\n"), ("language.lm.bin", "Trie"), ("acoustic/mdef", "")]
 )
 def test_every_part_of_a_folder_is_checked(toy_model, tmp_path, name, text):
-    save_model(toy_model(), tmp_path)
+    toy_model().save(tmp_path)
     (tmp_path / name).write_text(text)
     with pytest.raises(InputError, match=name):
         load_model(tmp_path, "xx")

@@ -7,7 +7,13 @@ import pytest
 
 from crowdscribe.engines.sphinx.acoustic.parameters import quantised_weights
 from crowdscribe.engines.sphinx.adaptation import posterior
-from crowdscribe.engines.sphinx.adaptation.recipes import Pass, Prior, estimate
+from crowdscribe.engines.sphinx.adaptation.estimation import Prior, estimate
+from crowdscribe.engines.sphinx.adaptation.recipes import (
+    GLOBAL_MLLR,
+    MAP,
+    PHONE_MLLR,
+    STRUCTURED_MAP,
+)
 from crowdscribe.engines.sphinx.adaptation.statistics import Statistics, _add_gaussians
 from crowdscribe.errors import InputError
 
@@ -50,7 +56,7 @@ def test_global_mllr_recovers_a_known_transform(english):
     current = english
     for _ in range(4):
         statistics = statistics_of(current.acoustic, frames, senones)
-        current = estimate(english, statistics, Pass.GLOBAL_MLLR)
+        current = estimate(english, statistics, GLOBAL_MLLR)
     # What sampling alone leaves in a regression with 14 coefficients.
     noise = np.sqrt(base.variances.mean() * 14 / len(frames))
     assert distance(base.means, truth.means, base.is_proper) > 6 * noise
@@ -66,15 +72,14 @@ def test_per_phone_mllr_follows_one_phone_that_global_mllr_cannot(english):
     senones = np.concatenate([own, np.arange(8000) % len(base.weights)])
     statistics = statistics_of(truth, *generated(truth, len(senones), senones=senones))
     by_phone, whole = (
-        estimate(english, statistics, step).acoustic.means
-        for step in (Pass.PHONE_MLLR, Pass.GLOBAL_MLLR)
+        estimate(english, statistics, step).acoustic.means for step in (PHONE_MLLR, GLOBAL_MLLR)
     )
     assert (by_phone[phone] - base.means[phone]).mean() == pytest.approx(4, abs=0.4)
     assert distance(by_phone[phone], means[phone]) < distance(whole[phone], means[phone]) / 2
 
 
 @pytest.mark.parametrize("tied", [True, False])
-@pytest.mark.parametrize("step", [Pass.MAP, Pass.STRUCTURED_MAP])
+@pytest.mark.parametrize("step", [MAP, STRUCTURED_MAP])
 def test_with_much_speech_map_finds_the_model_that_made_it(toy_model, tied, step):
     base, truth = toy_model(tied, seed=0), toy_model(tied, seed=1).acoustic
     statistics = statistics_of(truth, *generated(truth, 200_000))
@@ -107,11 +112,11 @@ def test_a_noisy_dimension_widens_and_the_volume_never_shrinks(toy_model, others
 def test_a_prior_may_keep_half_of_the_means_movement(toy_model):
     base, truth = toy_model(seed=0), toy_model(seed=1).acoustic
     statistics = statistics_of(truth, *generated(truth, 100_000))
-    found = estimate(base, statistics, Pass.STRUCTURED_MAP, Prior(share=0.5)).acoustic
+    found = estimate(base, statistics, STRUCTURED_MAP, Prior(share=0.5)).acoustic
     assert distance(found.means, (base.acoustic.means + truth.means) / 2) < 0.05
 
 
-@pytest.mark.parametrize("step", list(Pass))
+@pytest.mark.parametrize("step", [GLOBAL_MLLR, PHONE_MLLR, MAP, STRUCTURED_MAP])
 def test_speech_of_no_confidence_is_nothing_to_adapt_on(toy_model, step):
     base = toy_model()
     statistics = statistics_of(base.acoustic, *generated(base.acoustic, 50), weight=0)

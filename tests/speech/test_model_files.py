@@ -9,7 +9,7 @@ from pocketsphinx import Decoder, get_model_path
 from crowdscribe.engines.sphinx.acoustic.mdef import mdef_bytes, read_mdef
 from crowdscribe.engines.sphinx.acoustic.model import read_acoustic_model
 from crowdscribe.engines.sphinx.acoustic.parameters import array_bytes, read_array
-from crowdscribe.engines.sphinx.model import changes_to_bytes, load_model, save_model, with_changes
+from crowdscribe.engines.sphinx.model import load_model
 from crowdscribe.errors import InputError
 
 
@@ -41,7 +41,7 @@ def test_pocketsphinx_scores_our_copy_exactly_as_the_original(english, sentences
 @pytest.mark.parametrize("tied", [True, False])
 def test_a_saved_model_loads_with_the_same_fingerprint(toy_model, tmp_path, tied):
     model = toy_model(tied)
-    save_model(model, tmp_path / "model")
+    model.save(tmp_path / "model")
     assert load_model(tmp_path / "model", "xx").fingerprint == model.fingerprint
     assert shifted(model).fingerprint != model.fingerprint
 
@@ -78,23 +78,23 @@ def test_big_endian_parameters_read_the_same():
 
 def test_stored_changes_rebuild_the_model_and_refuse_another_base(english, toy_model):
     adapted = shifted(english)
-    changes = changes_to_bytes(english, adapted)
+    changes = adapted.changes_from(english)
     assert len(changes) < sum(map(len, adapted.acoustic.to_files().values())) / 8
-    assert with_changes(english, changes).fingerprint == adapted.fingerprint
+    assert english.with_changes(changes).fingerprint == adapted.fingerprint
     with pytest.raises(InputError, match="another base model"):
-        with_changes(toy_model(), changes)
+        toy_model().with_changes(changes)
     with pytest.raises(InputError, match="damaged"):
-        with_changes(english, changes[:-100])
+        english.with_changes(changes[:-100])
 
 
 def test_saving_replaces_its_own_folder_but_never_other_files(toy_model, tmp_path):
     folder = tmp_path / "model"
-    save_model(toy_model(), folder)
-    save_model(shifted(load_model(folder, "xx")), folder)
+    toy_model().save(folder)
+    shifted(load_model(folder, "xx")).save(folder)
     assert load_model(folder, "xx").fingerprint == shifted(toy_model()).fingerprint
     (folder / "acoustic" / "notes.txt").write_text("mine")
     with pytest.raises(InputError, match="did not write"):
-        save_model(toy_model(), folder)
+        toy_model().save(folder)
     assert (folder / "acoustic" / "notes.txt").read_text() == "mine"
     assert list(tmp_path.iterdir()) == [folder]
 

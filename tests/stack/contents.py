@@ -9,7 +9,7 @@ from django.urls import reverse
 from crowdscribe.apps.accounts.models import Project, User
 from crowdscribe.apps.common.storage import files_under, read_file
 from crowdscribe.apps.consensus.store import stored_history
-from crowdscribe.apps.corpus.speech_models.stored_files import Parts, load
+from crowdscribe.apps.corpus.speech_models.stored_files import ModelFiles, load
 from crowdscribe.apps.experiments import lifecycle
 from crowdscribe.apps.experiments.dataset import thaw
 from crowdscribe.apps.jobs.kinds import HANDLERS
@@ -65,7 +65,7 @@ def meaning():
     found["experiment"] = lifecycle.table(experiment)
     found["frozen"] = [{"text": answer.text} for answer in thaw(experiment.data).answers]
     found["captions"] = list(project.events.get().lines.values("start", "end", "text"))
-    assert load(Parts(*project.speech_models.get().parts)).fingerprint
+    assert load(ModelFiles.from_json(project.speech_models.get().parts)).fingerprint
     assert stored_history(project).to_json()
     assert set(project.jobs.values_list("kind", flat=True)) <= set(HANDLERS)
     rows = named_rows(project)

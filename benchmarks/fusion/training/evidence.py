@@ -15,8 +15,7 @@ import numpy as np
 
 from crowdscribe.audio.files import SAMPLE_RATE, read_samples
 from crowdscribe.audio.samples import Samples
-from crowdscribe.engines.sphinx.alignment.aligner import ClipAligner
-from crowdscribe.engines.sphinx.model import load_model
+from crowdscribe.engines.registry import load_model
 from crowdscribe.formats.audio_folder import audio_by_clip
 from crowdscribe.fusion.align.clips import align_clips
 from crowdscribe.fusion.sound.evidence import EVIDENCE_VERSION, Evidence
@@ -62,7 +61,7 @@ def _measure_speaker(crowd: CrowdSet, speaker: str | None) -> list[dict[str, obj
     measured: list[dict[str, object]] = [{} for _ in DRAWS]
     for clip, path in audio_by_clip(crowd.table.parent / "audio", clips).items():
         samples = read_samples(path)
-        aligners = ClipAligner(model, samples), ClipAligner(model, _telephone_band(samples))
+        aligners = model.aligner(samples), model.aligner(_telephone_band(samples))
         for draw, of_clip, evidence in zip(DRAWS, aligned, measured, strict=True):
             evidence[clip] = listen(of_clip[clip], aligners[draw.telephone]).to_json()
     return measured

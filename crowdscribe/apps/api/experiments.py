@@ -17,14 +17,13 @@ from crowdscribe.apps.common.pages import download
 from crowdscribe.apps.corpus.forms import ModelUploadForm
 from crowdscribe.apps.corpus.models import StoredModel
 from crowdscribe.apps.corpus.speech_models import archives, choice
-from crowdscribe.apps.experiments import deletion
-from crowdscribe.apps.experiments import lifecycle as experiments
+from crowdscribe.apps.experiments import deletion, lifecycle
 from crowdscribe.apps.experiments.forms import ExperimentForm, ExperimentNameForm
 from crowdscribe.apps.experiments.models import Experiment
 from crowdscribe.apps.experiments.plan import PRESETS
 from crowdscribe.apps.experiments.results import dashboard
 from crowdscribe.apps.experiments.splits import TRAIN
-from crowdscribe.apps.jobs import lifecycle
+from crowdscribe.apps.jobs.lifecycle import cancel
 from crowdscribe.formats.tables.writer import spreadsheet_lines
 
 router = Router(tags=["Experiments and models"])
@@ -117,7 +116,7 @@ def forecast_experiment(request: ProjectRequest, body: NewExperiment) -> Any:
 def start_experiment(request: ProjectRequest, body: NewExperiment) -> Any:
     form = _form(request, body)
     name = form.cleaned_data["name"]
-    return Status(202, experiments.start(request.project, name, form.plan, request.user))
+    return Status(202, lifecycle.start(request.project, name, form.plan, request.user))
 
 
 @router.get("/experiments", auth=READERS, response=Page[ExperimentOut])
@@ -133,7 +132,7 @@ def get_experiment(request: ProjectRequest, experiment_id: int) -> Any:
 @router.patch("/experiments/{int:experiment_id}", auth=READERS, response=ExperimentOut)
 def rename_experiment(request: ProjectRequest, experiment_id: int, body: ExperimentName) -> Any:
     experiment = get_object_or_404(request.project.experiments, pk=experiment_id)
-    experiments.rename(experiment, validated(ExperimentNameForm, body).cleaned_data["name"])
+    lifecycle.rename(experiment, validated(ExperimentNameForm, body).cleaned_data["name"])
     return experiment
 
 
@@ -149,7 +148,7 @@ def cancel_experiment(request: ProjectRequest, experiment_id: int) -> Any:
     """Retrying its job takes it up again."""
     experiment = get_object_or_404(request.project.experiments, pk=experiment_id)
     if experiment.job:
-        lifecycle.cancel(experiment.job)
+        cancel(experiment.job)
         experiment.job.refresh_from_db()
     return experiment
 
@@ -157,7 +156,7 @@ def cancel_experiment(request: ProjectRequest, experiment_id: int) -> Any:
 @router.post("/experiments/{int:experiment_id}/repeat", auth=READERS, response={202: ExperimentOut})
 def repeat_experiment(request: ProjectRequest, experiment_id: int) -> Any:
     """On the very same clips and answers. Refused if some of that audio has been deleted."""
-    return Status(202, experiments.repeat(_finished(request, experiment_id), request.user))
+    return Status(202, lifecycle.repeat(_finished(request, experiment_id), request.user))
 
 
 @router.get(

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from crowdscribe.apps.accounts.models import Project
 from crowdscribe.apps.common.groups import in_groups
-from crowdscribe.apps.consensus.evidence import Hearing, hearings
+from crowdscribe.apps.consensus.evidence import EvidenceInputs, evidence_inputs
 from crowdscribe.apps.consensus.models import Consensus, ProjectHistory
 from crowdscribe.apps.consensus.signals import consensus_saved
 from crowdscribe.apps.corpus.models import Clip
@@ -45,7 +45,7 @@ class Reading:
     as_of: datetime
     clips: dict[str, Clip]
     answers: list[Answer]
-    hearings: list[Hearing]
+    evidence_inputs: list[EvidenceInputs]
 
     @classmethod
     def of(cls, project: Project, chosen: QuerySet[Clip]) -> "Reading":
@@ -54,7 +54,7 @@ class Reading:
         stored = as_answers(counted(project).filter(clip__in=chosen))
         answers = [answer for answer in stored if answer.clip in clips]
         sounds = {name: str(clip.audio) for name, clip in clips.items()}
-        heard = hearings(answers, sounds, working_models(project), project.language)
+        heard = evidence_inputs(answers, sounds, working_models(project), project.language)
         return cls(as_of, clips, answers, heard)
 
 

@@ -65,9 +65,9 @@ def fuse_hit(run: Run, hit_id: int) -> None:
         with run.writing():
             stored.filter(corrected=False, as_of__lte=reading.as_of).delete()
         return
-    evidence.measure(run, reading.hearings)
+    evidence.measure(run, reading.evidence_inputs)
     settings = FusionSettings.of(project).resolved()
-    heard = evidence.measured(project, reading.hearings)
+    heard = evidence.measured(project, reading.evidence_inputs)
     fused = fuse_clips(reading.answers, settings, stored_history(project), heard)
     save_consensus(run, reading, settings.method, fused)
     if hit.batch.max_assignments_per_hit:
@@ -84,7 +84,9 @@ def refresh(run: Run) -> None:
     started = time.monotonic()
     reading = Reading.of(project, answered_clips(project))
     # Listening happens once: HITs that finish meanwhile are heard by their own jobs.
-    unheard = [] if run.job.children.exists() else evidence.unmeasured(project, reading.hearings)
+    unheard = (
+        [] if run.job.children.exists() else evidence.unmeasured(project, reading.evidence_inputs)
+    )
     groups = in_groups([reading.clips[each.clip].pk for each in unheard], evidence.CLIPS_PER_JOB)
     calls = [listen(clip_ids=group) for group in groups]
     run.gather(calls, "Aligning the answers with the audio", (0, 0.9))
@@ -92,7 +94,7 @@ def refresh(run: Run) -> None:
         return
     run.report(0.9, "Scoring and fusing")
     settings = FusionSettings.of(project).resolved()
-    heard = evidence.measured(project, reading.hearings)
+    heard = evidence.measured(project, reading.evidence_inputs)
     gold = {name: clip.gold for name, clip in reading.clips.items() if clip.gold is not None}
     aligned = align_clips(reading.answers, project.language)
     history = learn_history(aligned, project.language, heard, gold)
@@ -114,5 +116,5 @@ def refresh(run: Run) -> None:
 @job_kind("reliability.listen", Queue.BULK)
 def listen(run: Run, clip_ids: list[int]) -> None:
     evidence.measure(
-        run, Reading.of(run.project, run.project.clips.filter(pk__in=clip_ids)).hearings
+        run, Reading.of(run.project, run.project.clips.filter(pk__in=clip_ids)).evidence_inputs
     )

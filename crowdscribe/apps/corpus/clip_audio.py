@@ -10,9 +10,7 @@ from crowdscribe.apps.accounts.models import Project
 from crowdscribe.apps.common.storage import cached_file, read_file, write_file
 from crowdscribe.audio import files
 from crowdscribe.audio.files import Source
-from crowdscribe.audio.samples import SAMPLE_RATE, Floats, Samples
-from crowdscribe.engines.sphinx.features import cepstra
-from crowdscribe.engines.sphinx.model import SpeechModel
+from crowdscribe.audio.samples import SAMPLE_RATE, Samples, StoredAudio
 from crowdscribe.errors import InputError
 
 MAX_CLIP_SECONDS = 600
@@ -50,17 +48,12 @@ def load_playback(stored_name: str) -> bytes:
     )
 
 
-def load_cepstra(model: SpeechModel, stored_name: str) -> Floats:
-    """Computed once for all the models that share a front end."""
-
-    def compute() -> bytes:
-        file = BytesIO()
-        np.save(file, cepstra(model, load_samples(stored_name)))
-        return file.getvalue()
-
-    name = f"{stored_name}.{model.acoustic.front_end.fingerprint[:16]}.npy"
-    features: Floats = np.load(BytesIO(cached_file(name, compute)))
-    return features
+def stored_audio(stored_name: str) -> StoredAudio:
+    """What an engine derives from it lies beside it, and is deleted with it."""
+    return StoredAudio(
+        lambda: load_samples(stored_name),
+        lambda name, make: cached_file(f"{stored_name}.{name}", make),
+    )
 
 
 def delete_sounds(project: Project, stored_names: set[str]) -> None:

@@ -10,9 +10,9 @@ from crowdscribe.apps.corpus.models import Clip, Recording, StoredModel
 from crowdscribe.apps.corpus.signals import corpus_changed
 from crowdscribe.apps.corpus.speakers import speakers_named
 from crowdscribe.apps.corpus.speech_models import choice
-from crowdscribe.apps.corpus.speech_models import upload as model_upload
 from crowdscribe.apps.corpus.speech_models.recognition import recognise
-from crowdscribe.apps.corpus.speech_models.stored_files import Parts, load
+from crowdscribe.apps.corpus.speech_models.stored_files import ModelFiles, Parts, load
+from crowdscribe.apps.corpus.speech_models.upload import checked_model, unpack
 from crowdscribe.apps.jobs.kinds import job_kind
 from crowdscribe.apps.jobs.models import Queue
 from crowdscribe.apps.jobs.run import Run
@@ -59,7 +59,9 @@ def _save_cut_clip(clip: Clip, recording: Recording) -> None:
 
 def transcribe_by_machine(recording: Recording) -> None:
     project = recording.project
-    models = choice.working_models(project)
+    models = {
+        language: files.to_json() for language, files in choice.working_models(project).items()
+    }
     if project.language not in models:
         raise InputError(f"There is no speech model for {language_name(project.language)} yet.")
     call = transcribe_recording(recording_id=recording.pk, models=models)
@@ -68,7 +70,7 @@ def transcribe_by_machine(recording: Recording) -> None:
 
 
 @job_kind("corpus.transcribe_recording", Queue.LONG)
-def transcribe_recording(run: Run, recording_id: int, models: dict[str, list[str]]) -> None:
+def transcribe_recording(run: Run, recording_id: int, models: dict[str, Parts]) -> None:
     clips = Clip.objects.filter(recording=recording_id).order_by("pk")
     calls = [
         transcribe_clips(parts=parts, clip_ids=group)
@@ -81,9 +83,9 @@ def transcribe_recording(run: Run, recording_id: int, models: dict[str, list[str
 
 
 @job_kind("corpus.transcribe_clips", Queue.BULK)
-def transcribe_clips(run: Run, parts: list[str], clip_ids: list[int]) -> None:
-    model = Parts(*parts)
-    if load(model).language_model is None:
+def transcribe_clips(run: Run, parts: Parts, clip_ids: list[int]) -> None:
+    model = ModelFiles.from_json(parts)
+    if not load(model).can_recognise:
         raise InputError(
             f"The {language_name(model.language)} model has no language model. "
             "An experiment makes one from the crowd's text: put its model to work."
@@ -104,8 +106,8 @@ def check_model(run: Run, model_id: int, upload: str) -> None:
             raise InputError(f"{stored.name}: it was refused and deleted; upload it again")
         try:
             with tempfile.TemporaryDirectory() as scratch, default_storage.open(upload) as file:
-                model_upload.unpack(file, stored.name, Path(scratch))
-                checked = model_upload.checked_model(Path(scratch), stored.name, stored.language)
+                unpack(file, stored.name, Path(scratch))
+                checked = checked_model(Path(scratch), stored.name, stored.language)
                 run.update()
                 choice.register(stored, checked)
         except InputError:

@@ -5,6 +5,7 @@ from crowdscribe.apps.common.storage import files_under
 from crowdscribe.apps.consensus.models import ProjectHistory
 from crowdscribe.apps.consensus.tasks import refresh
 from crowdscribe.apps.corpus.signals import corpus_changed
+from crowdscribe.apps.corpus.speech_models.stored_files import stored_names
 from crowdscribe.apps.erasure.tasks import delete_files
 from crowdscribe.apps.exchange.models import Import
 from crowdscribe.apps.jobs import lifecycle
@@ -46,5 +47,5 @@ def delete_experiments(project: Project) -> None:
         for folder in ("experiments", "statistics", "models")
         for name in files_under(project.file_name(folder))
     ]
-    kept = {part for model in project.speech_models.all() for part in model.parts or []}
+    kept = stored_names(model.parts for model in project.speech_models.all())
     delete_files(names=sorted(set(names) - kept)).enqueue(project)

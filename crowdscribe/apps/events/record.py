@@ -10,7 +10,7 @@ from crowdscribe.apps.corpus.speech_models.stored_files import load
 from crowdscribe.apps.events.models import Event, Typed, Typist
 from crowdscribe.captions.lines import as_cues
 from crowdscribe.captions.words import CaptionWord, TypedWord
-from crowdscribe.engines.sphinx.model import SpeechModel
+from crowdscribe.engines.interface import SpeechModel
 from crowdscribe.formats.tables.writer import spreadsheet_lines
 from crowdscribe.formats.writers.subtitles import Cue, to_srt, to_webvtt
 

@@ -7,7 +7,6 @@ from crowdscribe.apps.jobs.models import Queue
 from crowdscribe.apps.jobs.run import Run
 from crowdscribe.apps.review.pay.ledger import credit_time
 from crowdscribe.captions.lines import as_cues
-from crowdscribe.captions.methods import as_a_whole, trigrams_for
 from crowdscribe.engines.interface import HeardWord
 
 
@@ -20,6 +19,9 @@ def pay_typists(event: Event) -> None:
 
 @job_kind("captioning.finish", Queue.SHORT)
 def finish_event(run: Run, event_id: int) -> None:
+    # Imported here: the web process queues this job, and does without the compiler.
+    from crowdscribe.captions.methods import as_a_whole, trigrams_for
+
     event = Event.objects.filter(pk=event_id).first()
     if event is None:
         return

@@ -54,7 +54,7 @@ def event_page(request: ProjectRequest, pk: int) -> HttpResponse:
     code = segno.make(links["watch"], micro=False)
     context["code"] = code.svg_inline(omitsize=True, light="#fff", title="The viewers' link")
     model = record.speech_model(event)
-    context["recognised"] = bool(model and model.language_model)
+    context["recognised"] = bool(model and model.can_recognise)
     context["local_only"] = not settings.PUBLIC_URL
     ticket = Ticket(event.pk, "host", person=request.user.pk)
     return render_live(request, "events/host.html", ticket, context)

@@ -6,7 +6,7 @@ from itertools import accumulate
 from crowdscribe.apps.experiments.dataset import Sample, capped_dev, total_seconds
 from crowdscribe.apps.experiments.plan import CURVE_SHARES, GRID, Plan
 from crowdscribe.apps.experiments.splits import TEST, TRAIN
-from crowdscribe.engines.sphinx.adaptation.recipes import RECIPES
+from crowdscribe.engines.registry import SPHINX, engine_named
 
 # CPU seconds for a second of audio. Noisy audio decodes more slowly, and clean audio faster.
 LISTENING = 0.02
@@ -24,7 +24,8 @@ def stage_seconds(
     test = total_seconds(sample for sample in samples if sample.part == TEST)
     dev = total_seconds(capped_dev(samples, plan))
     own_words = plan.language_model != "base"
-    passes = [len(RECIPES[system.method].passes) for system in plan.systems]
+    recipes = engine_named(SPHINX).RECIPES
+    passes = [len(recipes[system.method].passes) for system in plan.systems]
     curve = CURVE_SHARES if plan.curve else []
     stages = {"listen": heard * LISTENING, "language model": 10.0 * own_words}
     tried = len(GRID) if plan.tuning == "decoding" else 0

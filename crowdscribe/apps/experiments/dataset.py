@@ -13,13 +13,13 @@ from django.db.models import F, QuerySet
 from crowdscribe.apps.accounts.languages import language_name
 from crowdscribe.apps.accounts.models import Project
 from crowdscribe.apps.common.storage import read_file, write_file
-from crowdscribe.apps.consensus.evidence import Hearing, hearings
+from crowdscribe.apps.consensus.evidence import EvidenceInputs, evidence_inputs
 from crowdscribe.apps.consensus.models import FusionSettings
 from crowdscribe.apps.consensus.store import answered_clips
 from crowdscribe.apps.corpus.models import Clip
 from crowdscribe.apps.corpus.speech_models.choice import base_models
 from crowdscribe.apps.corpus.speech_models.recognition import MAX_DECODED_SECONDS
-from crowdscribe.apps.corpus.speech_models.stored_files import Parts
+from crowdscribe.apps.corpus.speech_models.stored_files import ModelFiles
 from crowdscribe.apps.experiments.plan import Plan
 from crowdscribe.apps.experiments.splits import DEV, TEST, TRAIN, seeded_place, split
 from crowdscribe.apps.hits.answers import as_answers, counted
@@ -59,7 +59,7 @@ class Sample(NamedTuple):
 
 @dataclass(frozen=True)
 class Dataset:
-    base: Parts
+    base: ModelFiles
     fusion: Settings
     samples: list[Sample]  # in seeded order, so that any first few are a fair draw
     answers: list[Answer]
@@ -71,11 +71,11 @@ class Dataset:
         names = {sample.name for sample in samples}
         return [answer for answer in self.answers if answer.clip in names]
 
-    def hearings(self, samples: Sequence[Sample]) -> list[Hearing]:
+    def evidence_inputs(self, samples: Sequence[Sample]) -> list[EvidenceInputs]:
         """Always with the base model: one put to work may have been trained on test clips."""
         sounds = {sample.name: sample.sound for sample in samples}
         language = self.base.language
-        return hearings(self.answers_to(samples), sounds, {language: self.base}, language)
+        return evidence_inputs(self.answers_to(samples), sounds, {language: self.base}, language)
 
 
 def total_seconds(pieces: Iterable[Timed]) -> float:
@@ -159,7 +159,7 @@ def freeze(project: Project, plan: Plan) -> str:
             raise InputError(f"Nothing is said in the {part} clips. Add clips, or change the seed.")
     fusion = asdict(FusionSettings.of(project).resolved()) | {"language": plan.language}
     content = {
-        "base": base_models(project)[plan.language],
+        "base": base_models(project)[plan.language].to_json(),
         "fusion": fusion,
         "samples": [sample._asdict() for sample in samples],
         "answers": [asdict(answer) for answer in answers],
@@ -171,7 +171,7 @@ def freeze(project: Project, plan: Plan) -> str:
 def thaw(name: str) -> Dataset:
     content = read_json(name)
     return Dataset(
-        base=Parts(*content["base"]),
+        base=ModelFiles.from_json(content["base"]),
         fusion=Settings(**content["fusion"]),
         samples=[Sample(**sample) for sample in content["samples"]],
         answers=[Answer(**answer) for answer in content["answers"]],

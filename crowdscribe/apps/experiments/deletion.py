@@ -14,6 +14,7 @@ from crowdscribe.apps.accounts.models import Project, User
 from crowdscribe.apps.common.groups import in_groups
 from crowdscribe.apps.common.storage import files_under
 from crowdscribe.apps.corpus.speech_models import choice, unpacked
+from crowdscribe.apps.corpus.speech_models.stored_files import stored_names
 from crowdscribe.apps.experiments.dataset import read_json
 from crowdscribe.apps.experiments.models import Experiment
 from crowdscribe.apps.jobs.kinds import job_kind
@@ -60,9 +61,9 @@ def delete_unused_files(run: Run) -> None:
 
 
 def _files_in_use(project: Project) -> set[str]:
-    used = {part for model in project.speech_models.all() for part in model.parts or []}
+    used = stored_names(model.parts for model in project.speech_models.all())
     for data in set(project.experiments.exclude(data="").values_list("data", flat=True)):
-        used |= {data, *read_json(data)["base"]}
+        used |= {data, *stored_names([read_json(data)["base"]])}
     # An experiment that stopped can be resumed, from whatever its finished parts made.
     roots = project.experiments.exclude(job__status=Status.DONE).values("job")
     parts = project.jobs.filter(Q(parent__in=roots) | Q(parent__parent__in=roots))

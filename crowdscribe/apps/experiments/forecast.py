@@ -50,6 +50,6 @@ def _confident(project: Project, plan: Plan, train: list[Sample]) -> Amount:
         [sample._replace(correction=corrected.get(sample.id)) for sample in drawn],
         sorted(answers, key=lambda answer: (answer.clip, answer.worker)),
     )
-    kept = TrainingText(project, dataset, plan).lessons(Source("best", fusion.alpha, fusion.beta))
+    kept = TrainingText(project, dataset, plan).clips(Source("best", fusion.alpha, fusion.beta))
     scale = len(train) / len(drawn)
     return Amount(round(len(kept) * scale), total_seconds(kept) * scale)

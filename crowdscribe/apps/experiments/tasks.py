@@ -178,7 +178,7 @@ def _stored_models(experiment: Experiment, row: Row) -> list[StoredModel]:
     named = {f"{name}, for {speaker}": model for speaker, model in row.candidate.by_speaker.items()}
     return [
         experiment.project.speech_models.create(
-            name=title[:MAX_NAME], language=model.language, adapted=True, parts=model
+            name=title[:MAX_NAME], language=model.language, adapted=True, parts=model.to_json()
         )
         for title, model in (named or {name: row.candidate.shared}).items()
     ]

@@ -10,13 +10,13 @@ from django.views.decorators.http import require_POST
 
 from crowdscribe.apps.accounts.access import READERS, ProjectRequest, project_view
 from crowdscribe.apps.common.pages import bound, download, paged, showing_refusal
-from crowdscribe.apps.experiments import lifecycle as experiments
+from crowdscribe.apps.experiments import lifecycle
 from crowdscribe.apps.experiments.deletion import delete_experiment
 from crowdscribe.apps.experiments.forms import ExperimentForm, ExperimentNameForm
 from crowdscribe.apps.experiments.models import Experiment, Result
 from crowdscribe.apps.experiments.plan import METHODS, PRESETS
 from crowdscribe.apps.experiments.results import dashboard
-from crowdscribe.apps.jobs import lifecycle
+from crowdscribe.apps.jobs.lifecycle import cancel as cancel_job
 from crowdscribe.formats.tables.writer import spreadsheet_lines
 
 CLIPS_PER_PAGE = 20
@@ -37,7 +37,7 @@ def experiment_list(request: ProjectRequest) -> HttpResponse:
         "busy": any(experiment.job and experiment.job.unfinished for experiment in page),
         "can_compare": len(finished) > 1,
         "compared": compared,
-        "references": [experiments.reference_used(experiment) for experiment in compared],
+        "references": [lifecycle.reference_used(experiment) for experiment in compared],
         "grid": [(label, [own.get(key) for own in by_system]) for key, label in labels.items()],
     }
     return render(request, "experiments/experiments.html", context)
@@ -58,7 +58,7 @@ def new_experiment(request: ProjectRequest) -> HttpResponse:
     if form.is_valid():
         if "start" in request.POST:
             name = form.cleaned_data["name"]
-            return redirect(experiments.start(request.project, name, form.plan, request.user))
+            return redirect(lifecycle.start(request.project, name, form.plan, request.user))
         cores = os.cpu_count() or 1
         context["forecast"] = {
             "cores": cores,
@@ -107,7 +107,7 @@ def download_data(request: ProjectRequest, pk: int) -> FileResponse:
 def cancel(request: ProjectRequest, pk: int) -> HttpResponse:
     experiment = get_object_or_404(request.project.experiments, pk=pk)
     if experiment.job:
-        lifecycle.cancel(experiment.job)
+        cancel_job(experiment.job)
     return redirect(experiment)
 
 
@@ -116,7 +116,7 @@ def cancel(request: ProjectRequest, pk: int) -> HttpResponse:
 def repeat(request: ProjectRequest, pk: int) -> HttpResponse:
     experiment = _finished(request, pk)
     with showing_refusal(request):
-        experiment = experiments.repeat(experiment, request.user)
+        experiment = lifecycle.repeat(experiment, request.user)
     return redirect(experiment)
 
 
@@ -125,7 +125,7 @@ def rename(request: ProjectRequest, pk: int) -> HttpResponse:
     experiment = get_object_or_404(request.project.experiments, pk=pk)
     form = ExperimentNameForm(bound(request), initial={"name": experiment.name})
     if form.is_valid():
-        experiments.rename(experiment, form.cleaned_data["name"])
+        lifecycle.rename(experiment, form.cleaned_data["name"])
         return redirect(experiment)
     context = {"form": form, "name": experiment.name, "back": experiment.get_absolute_url()}
     return render(request, "rename.html", context)

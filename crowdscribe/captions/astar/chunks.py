@@ -11,7 +11,7 @@ from crowdscribe.audio.samples import Seconds
 from crowdscribe.captions.captioner import Update
 from crowdscribe.captions.rereading import read_next
 from crowdscribe.captions.words import CaptionWord, TypedWord, time_to_say
-from crowdscribe.engines.interface import Hearing
+from crowdscribe.engines.interface import PartialHypothesis
 from crowdscribe.fusion.astar.pieces import Times, Words
 from crowdscribe.fusion.astar.vote import VotedColumn
 from crowdscribe.fusion.meaning.splices import bears_meaning, without_splices
@@ -43,7 +43,7 @@ class ChunkCaptioner:
             own[len(own) - taken_back :] = [typed._replace(word=word) for word in words]
             self._recent[typed.worker] = recent
 
-    def hear(self, hearing: Hearing) -> None:
+    def hear(self, hypothesis: PartialHypothesis) -> None:
         """The paper's methods use the typists alone."""
 
     def forget(self, worker: str) -> None:

@@ -11,11 +11,11 @@ from itertools import accumulate, chain
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
 from crowdscribe.captions.word_costs import Integers, WordCosts, model_ids, word_cost, word_costs
+from crowdscribe.compiling import compiled
 from crowdscribe.fusion.astar.alignment import AstarSettings
 from crowdscribe.fusion.astar.pieces import Times, Words, pieces
 from crowdscribe.fusion.astar.search import Heuristic, Problem, pairwise_heuristic
@@ -85,7 +85,7 @@ def fuse_with_trigram(
     return columns
 
 
-@njit(cache=True)
+@compiled()
 def _estimate(problem: Problem, heuristic: Heuristic, at: Integers) -> float:
     """A pair is no further apart than both are from the caption, and each is in K - 1 pairs."""
     starts, offsets, costs, total = problem.starts, heuristic.offsets, heuristic.costs, 0
@@ -96,7 +96,7 @@ def _estimate(problem: Problem, heuristic: Heuristic, at: Integers) -> float:
     return total / max(len(at) - 1, 1)
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _search(
     problem: Problem, heuristic: Heuristic, model: WordCosts, terms: _Terms
 ) -> tuple[Integers, Integers]:

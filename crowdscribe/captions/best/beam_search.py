@@ -10,11 +10,11 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from crowdscribe.captions.best.costs import Costs
 from crowdscribe.captions.word_costs import Integers, Reals, Singles, WordCosts, word_cost
+from crowdscribe.compiling import compiled
 
 Flags = NDArray[np.bool_]
 
@@ -27,11 +27,11 @@ _MOST_DOUBTS = 3  # for at most this many voices
 _LOOK_AHEAD = 2.5  # seconds after the earliest waiting word in which another may come first
 _NEAR = 3.0  # seconds within which two voices' equal words are probably one
 DISTRUST = -1.0  # below this trust, a typist's words soon count for nothing
-_EARSHOT = 3.0  # with its next word further off than this, the recogniser had no sound
+_NO_SOUND = 3.0  # with its next word further off than this, the recogniser had no sound
 
 
 class Window(NamedTuple):
-    """The words not yet fixed. Voice v has positions starts[v] to starts[v + 1].
+    """The words not yet fixed. TypistState v has positions starts[v] to starts[v + 1].
 
     The last voice is the recogniser.
     """
@@ -77,7 +77,7 @@ _NODE = np.dtype(
 )
 
 
-@njit(cache=True)
+@compiled()
 def _prices(window: Window, model: WordCosts, costs: Costs) -> tuple[Reals, Reals]:
     """By position, the cost of standing for another word (letters aside), and for none."""
     replaced, thrown = np.empty(len(window.words)), np.empty(len(window.words))
@@ -100,7 +100,7 @@ def _prices(window: Window, model: WordCosts, costs: Costs) -> tuple[Reals, Real
     return replaced, thrown
 
 
-@njit(cache=True)
+@compiled()
 def _costs_to_come(window: Window, model: WordCosts, costs: Costs, thrown: Reals) -> Reals:
     """By position, a guess at the cost of all words from there on, so that nodes compare fairly.
 
@@ -119,7 +119,7 @@ def _costs_to_come(window: Window, model: WordCosts, costs: Costs, thrown: Reals
     return to_come
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def search(window: Window, start: Frontier, model: WordCosts, costs: Costs, width: int) -> Steps:
     """Node n lies in beam n // width, which is the number of words that it has used up."""
     starts, lags, variances = window.starts, window.lags, window.variances
@@ -127,7 +127,7 @@ def search(window: Window, start: Frontier, model: WordCosts, costs: Costs, widt
     beliefs, support = window.beliefs, window.support
     ids, guesses, distances = window.ids, window.guesses, window.distances
     voices, ends = len(starts) - 1, starts[1:]
-    ear = voices - 1
+    machine = voices - 1
     replaced, thrown = _prices(window, model, costs)
     to_come = _costs_to_come(window, model, costs, thrown)
     nodes = np.zeros((len(words) + 1) * width + 1, _NODE)  # the last is room to draft a child in
@@ -197,10 +197,10 @@ def search(window: Window, start: Frontier, model: WordCosts, costs: Costs, widt
         pull[v] = 1 / variance[v] / (costs.running_doubt if mode == RUNNING else 1)
 
     def difference(v: int, place: int, word: int) -> float:
-        letters = costs.misheard_letters if v == ear else costs.differ_letters
+        letters = costs.misheard_letters if v == machine else costs.differ_letters
         cost = float(replaced[place] + letters * distances[word, words[place]])
         for guess in range(guesses.shape[1]):
-            if v != ear and guesses[words[place], guess] == word:
+            if v != machine and guesses[words[place], guess] == word:
                 cost = min(cost, costs.slip)
         return cost
 
@@ -212,8 +212,8 @@ def search(window: Window, start: Frontier, model: WordCosts, costs: Costs, widt
             joins[v], joining[v], abstaining[v] = v == leader, 0.0, 0.0
             if place == ends[v]:
                 continue
-            heard = place - starts[ear]
-            if v != ear:
+            heard = place - starts[machine]
+            if v != machine:
                 joining[v] = 0.0 if running[n, v] else costs.start_run
             elif words[place] == word:
                 joining[v] = costs.unsure * (1 - beliefs[heard])
@@ -225,10 +225,10 @@ def search(window: Window, start: Frontier, model: WordCosts, costs: Costs, widt
                 continue
             error = (said[v] - time) ** 2 / (spread + variance[v])
             joining[v] += costs.apart * math.log1p(error)
-            if v == ear:
+            if v == machine:
                 near = max(support[heard, word], support[max(heard - 1, 0), word])
                 unheard = costs.unheard - costs.near_rival * near
-                abstaining[v] = unheard if said[v] < time + _EARSHOT else 0.0
+                abstaining[v] = unheard if said[v] < time + _NO_SOUND else 0.0
             else:
                 leaving = costs.leave_to_wait if waited[place] else costs.leave_run
                 abstaining[v] = leaving if running[n, v] else costs.unconfirmed
@@ -280,19 +280,21 @@ def search(window: Window, start: Frontier, model: WordCosts, costs: Costs, widt
                 if not led[v]:
                     time_next_word(n, v)
                     earliest = min(earliest, said[v])
-            for v in range(ear, -1, -1):
+            for v in range(machine, -1, -1):
                 if at[n, v] < ends[v] and (running[n, v] or said[v] <= earliest + _LOOK_AHEAD):
                     if said[v] <= max(earliest, nodes[n].time) + running[n, v] * _LOOK_AHEAD:
                         throw_away(n, v)
                     own = words[at[n, v]]
-                    for guess in range(0 if led[v] else -1, 0 if v == ear else guesses.shape[1]):
+                    for guess in range(
+                        0 if led[v] else -1, 0 if v == machine else guesses.shape[1]
+                    ):
                         word = own if guess < 0 else guesses[own, guess]
                         if word != NO_WORD:
                             write_word(n, v, word)
     return _best_path(nodes, at, running, len(words) * width, sizes[-1])
 
 
-@njit(cache=True)
+@compiled()
 def _best_path(nodes: NDArray[np.void], at: Integers, running: Flags, low: int, size: int) -> Steps:
     path = [low + int(nodes["cost"][low : low + size].argmin())]
     while path[-1]:

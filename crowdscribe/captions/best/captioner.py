@@ -26,13 +26,18 @@ from crowdscribe.captions.best.beam_search import (
 )
 from crowdscribe.captions.best.costs import TUNED, Costs
 from crowdscribe.captions.best.spelling import MOST_GUESSES, guesses
-from crowdscribe.captions.best.voices import Voice, Waiting, centre_lags, trust_in, with_words
+from crowdscribe.captions.best.typists import (
+    TypistState,
+    Waiting,
+    centre_lags,
+    trust_in,
+    with_words,
+)
 from crowdscribe.captions.best.whole_numbers import mend_splices, numbers_apart, numbers_joined
 from crowdscribe.captions.captioner import Update
 from crowdscribe.captions.word_costs import Integers, Reals, model_ids, word_costs
 from crowdscribe.captions.words import CaptionWord, TypedWord, sharing_time, time_to_say
-from crowdscribe.engines.interface import HeardWord, Hearing
-from crowdscribe.engines.sphinx.lattice import FAINTEST
+from crowdscribe.engines.interface import FAINTEST, HeardWord, PartialHypothesis
 from crowdscribe.text.equivalence.respelling import Respelling, agree_in_time, respelled_as
 from crowdscribe.text.ngrams.trigrams import START, Trigrams
 from crowdscribe.text.normalise import spoken_words
@@ -59,7 +64,7 @@ class _Fixed:
 
 @dataclass(frozen=True, slots=True)
 class _Search:
-    typists: list[Voice]
+    typists: list[TypistState]
     changes: list[list[Respelling]]  # by typist: from their waiting words to the window's
     vocabulary: list[str]
     window: Window
@@ -80,7 +85,7 @@ class BestCaptioner:
     ) -> None:
         self._language, self._model = language, model
         self._hold, self._beam, self._min_votes, self._costs = hold, beam, min_votes, costs
-        self.voices: dict[str, Voice] = {}
+        self.voices: dict[str, TypistState] = {}
         self._settled: list[HeardWord] = []
         self._tentative: list[HeardWord] = []
         self._fixed = _Fixed()
@@ -92,7 +97,7 @@ class BestCaptioner:
         )
 
     def add(self, typed: TypedWord) -> None:
-        voice = self.voices.setdefault(typed.worker, Voice())
+        voice = self.voices.setdefault(typed.worker, TypistState())
         words = voice.add(typed.time, typed.word, self._language)
         if words and len(words[-1]) >= _DISTINCTIVE:
             same = (each for each in self._settled + self._tentative if each.word == words[-1])
@@ -100,9 +105,9 @@ class BestCaptioner:
             if plausible := [lag for lag in lags if 0 < lag < _LONGEST_ECHO]:
                 voice.echo(min(plausible))
 
-    def hear(self, hearing: Hearing) -> None:
-        self._settled += self._spoken(hearing.settled)
-        self._tentative = self._spoken(hearing.tentative)
+    def hear(self, hypothesis: PartialHypothesis) -> None:
+        self._settled += self._spoken(hypothesis.settled)
+        self._tentative = self._spoken(hypothesis.tentative)
 
     def forget(self, worker: str) -> None:
         self.voices.pop(worker, None)
@@ -140,7 +145,7 @@ class BestCaptioner:
 
     def restore(self, state: dict[str, Any]) -> None:
         self.voices = {
-            name: Voice(**voice | {"waiting": [Waiting(*word) for word in voice["waiting"]]})
+            name: TypistState(**voice | {"waiting": [Waiting(*word) for word in voice["waiting"]]})
             for name, voice in state["voices"].items()
         }
         self._settled = [HeardWord(*word) for word in state["heard"]]
@@ -154,7 +159,7 @@ class BestCaptioner:
             spoken += [entry] if words == [entry.word] else sharing_time([entry], words)
         return spoken
 
-    def _agree(self, typists: list[Voice], heard: list[HeardWord]) -> list[list[Respelling]]:
+    def _agree(self, typists: list[TypistState], heard: list[HeardWord]) -> list[list[Respelling]]:
         """For each typist, and then the recogniser. It holds only until the next word comes."""
         words = [[each.word for each in voice.waiting] for voice in typists]
         times = [
@@ -176,11 +181,11 @@ class BestCaptioner:
         self._tentative = [word for word in self._tentative if word.start + word.end > 2 * oldest]
 
     @staticmethod
-    def _newest(typists: list[Voice], heard: list[HeardWord]) -> Seconds:
+    def _newest(typists: list[TypistState], heard: list[HeardWord]) -> Seconds:
         return max([voice.last_key for voice in typists] + [word.end for word in heard[-1:]])
 
     def _search(
-        self, typists: list[Voice], changes: list[list[Respelling]], heard: list[HeardWord]
+        self, typists: list[TypistState], changes: list[list[Respelling]], heard: list[HeardWord]
     ) -> _Search:
         typing = [
             numbers_joined(respelled_as(voice.waiting, own, with_words), self._language, with_words)
@@ -297,7 +302,7 @@ def _slowness(before: _Fixed, words: list[CaptionWord]) -> float:
 
 
 def _belief(word: HeardWord) -> float:
-    return word.rivals.get(word.word, 0) if word.rivals else _USUAL_BELIEF
+    return _USUAL_BELIEF if word.confidence is None else word.confidence
 
 
 def _support(heard: list[HeardWord], index: dict[str, int]) -> Reals:

@@ -9,7 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from crowdscribe.captions.best.beam_search import DISTRUST, NO_WORD, Flags, Steps, Window
-from crowdscribe.captions.best.voices import Waiting
+from crowdscribe.captions.best.typists import Waiting
 from crowdscribe.captions.words import CaptionWord
 from crowdscribe.engines.interface import HeardWord
 from crowdscribe.fusion.meaning.splices import bears_meaning, without_splices

@@ -2,27 +2,38 @@
 
 import tempfile
 from functools import lru_cache
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
 from pocketsphinx import Decoder
 
 from crowdscribe.audio.files import resample
-from crowdscribe.audio.samples import SAMPLE_RATE, Floats, Sound
+from crowdscribe.audio.samples import SAMPLE_RATE, Audio, Floats, Samples, StoredAudio
 from crowdscribe.engines.sphinx.acoustic.front_end import FrontEnd
 from crowdscribe.engines.sphinx.acoustic.model import AcousticModel
 from crowdscribe.engines.sphinx.acoustic.phones import SILENCE, Phones
-from crowdscribe.engines.sphinx.model import SpeechModel
+from crowdscribe.engines.sphinx.model import SphinxModel
 
 FRAMES_PER_SECOND = 100
 _SHORTEST_SOUND = SAMPLE_RATE // 10
 
 
-def cepstra(model: SpeechModel, sound: Sound) -> Floats:
-    """[frame, coefficient], before mean normalisation. Cepstra are returned as they are."""
-    if sound.ndim == 2:
-        return sound
+def cepstra(model: SphinxModel, sound: Audio) -> Floats:
+    """[frame, coefficient], before mean normalisation. Models with one front end share them."""
     front_end = model.acoustic.front_end
+    if not isinstance(sound, StoredAudio):
+        return _cepstra(front_end, sound)
+
+    def make() -> bytes:
+        np.save(file := BytesIO(), _cepstra(front_end, sound.read()))
+        return file.getvalue()
+
+    kept: Floats = np.load(BytesIO(sound.cached(f"{front_end.fingerprint[:16]}.npy", make)))
+    return kept
+
+
+def _cepstra(front_end: FrontEnd, sound: Samples) -> Floats:
     width = int(front_end.number("ncep"))
     if len(sound) < _SHORTEST_SOUND:
         return np.zeros((0, width), np.float32)

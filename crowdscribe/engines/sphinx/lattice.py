@@ -8,9 +8,8 @@ from pathlib import Path
 from pocketsphinx import Decoder
 
 from crowdscribe.audio.samples import Seconds
-from crowdscribe.engines.interface import HeardWord
+from crowdscribe.engines.interface import FAINTEST, HeardWord
 
-FAINTEST = 1e-5  # the least probability that is kept
 _MOST_RIVALS = 25
 _NODE = re.compile(r"^I=(\d+)\tt=(\S+)\tW=(\S+)", re.MULTILINE)
 _LINK = re.compile(r"\tS=(\d+)\tE=(\d+)\t\S+\tp=(\S+)")

@@ -1,19 +1,15 @@
 """Recognises speech as it arrives, and ends each utterance at a pause."""
 
-import re
-from collections.abc import Iterable, Iterator
-
 import numpy as np
 
 from crowdscribe.audio.files import resample
 from crowdscribe.audio.samples import SAMPLE_RATE, Samples, Seconds
-from crowdscribe.engines.interface import HeardWord, Hearing
-from crowdscribe.engines.sphinx.decoding import open_decoder
-from crowdscribe.engines.sphinx.features import FRAMES_PER_SECOND, cepstra, is_audible
+from crowdscribe.engines.interface import HeardWord, PartialHypothesis
+from crowdscribe.engines.sphinx.decoding import decoded_words, open_decoder
+from crowdscribe.engines.sphinx.features import cepstra, is_audible
 from crowdscribe.engines.sphinx.lattice import with_rivals
-from crowdscribe.engines.sphinx.model import SpeechModel
+from crowdscribe.engines.sphinx.model import SphinxModel
 
-BLOCK = SAMPLE_RATE // 4  # samples: as often as captions are updated
 _PAUSE: Seconds = 0.3
 _SHORTEST_UTTERANCE: Seconds = 2
 _LONGEST_UTTERANCE: Seconds = 20
@@ -22,10 +18,8 @@ _FIRST_IMPRESSION: Seconds = 1.5  # of sound, from which the voice's mean cepstr
 _BREAK: Seconds = 0.2  # a block this far from the last one's end does not continue it
 
 
-class Listener:
-    """Give it the sound in blocks, in order."""
-
-    def __init__(self, model: SpeechModel) -> None:
+class SphinxListener:
+    def __init__(self, model: SphinxModel) -> None:
         self._model = model
         self._decoder = open_decoder(model)
         self._rate = int(model.acoustic.front_end.number("samprate"))
@@ -38,7 +32,7 @@ class Listener:
     def _end(self) -> Seconds:
         return self._start + len(self._utterance) / SAMPLE_RATE
 
-    def hear(self, start: Seconds, samples: Samples) -> Hearing:
+    def hear(self, start: Seconds, samples: Samples) -> PartialHypothesis:
         settled = []
         if abs(start - self._end) > _BREAK:
             settled = self.finish().settled
@@ -60,11 +54,11 @@ class Listener:
             cut = max(cut, self._end - 2 * _HEARD_AGAIN)
             settled += self._settle(cut, cut)
             words = [word for word in words if word.start >= cut]
-        return Hearing(settled, words, self._start, self._end)
+        return PartialHypothesis(settled, words, self._start, self._end)
 
-    def finish(self) -> Hearing:
+    def finish(self) -> PartialHypothesis:
         self._decode()
-        return Hearing(self._settle(self._end, self._end), [], self._end, self._end)
+        return PartialHypothesis(self._settle(self._end, self._end), [], self._end, self._end)
 
     def _decode(self) -> None:
         if self._decoded == len(self._utterance):
@@ -96,31 +90,5 @@ class Listener:
         self._start += dropped / SAMPLE_RATE
 
     def _words(self) -> list[HeardWord]:
-        return [
-            HeardWord(
-                round(self._start + segment.start_frame / FRAMES_PER_SECOND, 2),
-                round(self._start + (segment.end_frame + 1) / FRAMES_PER_SECOND, 2),
-                re.sub(r"\(\d+\)$", "", segment.word),
-            )
-            for segment in self._decoder.seg() or []
-            if not segment.word.startswith(("<", "[", "+", "("))  # silences and noises
-        ]
-
-
-def in_blocks(sound: Iterable[Samples]) -> Iterator[tuple[Seconds, Samples]]:
-    """A recording as it would arrive live: each block with the time of its start."""
-    rest, done = np.zeros(0, np.int16), 0
-    for samples in sound:
-        rest = np.concatenate([rest, samples])
-        while len(rest) >= BLOCK:
-            yield done / SAMPLE_RATE, rest[:BLOCK]
-            rest, done = rest[BLOCK:], done + BLOCK
-    if len(rest):
-        yield done / SAMPLE_RATE, rest
-
-
-def listen(model: SpeechModel, sound: Iterable[Samples]) -> Iterator[Hearing]:
-    listener = Listener(model)
-    for start, samples in in_blocks(sound):
-        yield listener.hear(start, samples)
-    yield listener.finish()
+        words = decoded_words(self._model, self._decoder, self._start)
+        return [word._replace(rivals=None) for word in words]

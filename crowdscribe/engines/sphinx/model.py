@@ -12,21 +12,28 @@ import zlib
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
-from pocketsphinx import get_model_path
 
+from crowdscribe.audio.samples import Audio
+from crowdscribe.engines.interface import Aligner, Listener, Recogniser, Trainer
+from crowdscribe.engines.sphinx import bundled
 from crowdscribe.engines.sphinx.acoustic.model import (
     FILES,
     AcousticModel,
     parse_acoustic_model,
     read_acoustic_model,
 )
-from crowdscribe.engines.sphinx.language_model.files import read_language_model
-from crowdscribe.engines.sphinx.pronunciation.dictionary import check_dictionary
+from crowdscribe.engines.sphinx.language_model.files import (
+    read_language_model,
+    write_language_model,
+)
+from crowdscribe.engines.sphinx.pronunciation.dictionary import check_dictionary, write_dictionary
 from crowdscribe.engines.sphinx.pronunciation.lexicon import Lexicon, load_lexicon
 from crowdscribe.errors import InputError
 from crowdscribe.text.languages import language_code
+from crowdscribe.text.ngrams.trigrams import Trigrams
 
 ACOUSTIC, DICTIONARY, LANGUAGE_MODEL = "acoustic", "words.dict", "language.lm.bin"
 _NOTE = "README.txt"
@@ -35,12 +42,12 @@ _NOTE_TEXT = """A speech model written by crowdscribe. In this folder, pocketsph
     from pocketsphinx import Decoder
     decoder = Decoder(hmm="acoustic", dict="words.dict"{language_model})
 """
-_BUNDLED = Path(get_model_path("en-us"))
-_BUNDLED_LANGUAGE_MODEL = _BUNDLED / "en-us.lm.bin"
 
 
 @dataclass(frozen=True, eq=False)
-class SpeechModel:
+class SphinxModel:
+    """Its methods import pocketsphinx and numba, which whoever only copies a model does without."""
+
     acoustic: AcousticModel
     dictionary: Path
     language_model: Path | None  # needed to decode, but not to align
@@ -52,15 +59,99 @@ class SpeechModel:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Equal for equal content, wherever the files are."""
         parts = [self.acoustic.fingerprint, self.language]
         for path in filter(None, [self.dictionary, self.language_model]):
             with path.open("rb") as file:
                 parts.append(hashlib.file_digest(file, "sha256").hexdigest())
         return hashlib.sha256(" ".join(parts).encode()).hexdigest()
 
+    @property
+    def can_recognise(self) -> bool:
+        return self.language_model is not None
 
-def load_model(folder: Path | None = None, language: str = "en") -> SpeechModel:
+    def trigrams(self) -> Trigrams | None:
+        return read_language_model(self.language_model) if self.language_model else None
+
+    def recogniser(self, thorough: bool = False) -> Recogniser:
+        from crowdscribe.engines.sphinx.decoding import SphinxRecogniser
+
+        return SphinxRecogniser(self, thorough)
+
+    def listener(self) -> Listener:
+        from crowdscribe.engines.sphinx.listener import SphinxListener
+
+        return SphinxListener(self)
+
+    def aligner(self, clip: Audio) -> Aligner:
+        from crowdscribe.engines.sphinx.alignment.aligner import ClipAligner
+
+        return ClipAligner(self, clip)
+
+    def trainer(self) -> Trainer:
+        from crowdscribe.engines.sphinx.adaptation.trainer import SphinxTrainer
+
+        return SphinxTrainer(self)
+
+    def save(self, folder: Path, *, afresh: bool = False) -> None:
+        check_destination(folder)
+        folder = folder.resolve()
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder.parent, prefix=f".{folder.name}-") as scratch:
+            new = Path(scratch, "new")
+            new.mkdir()
+            self.acoustic.write(new / ACOUSTIC)
+            if afresh:
+                write_dictionary(new / DICTIONARY, self.lexicon.dictionary)
+            else:
+                shutil.copyfile(self.dictionary, new / DICTIONARY)
+            argument = ""
+            if self.language_model and self.language_model != bundled.LANGUAGE_MODEL:
+                if afresh:
+                    write_language_model(
+                        new / LANGUAGE_MODEL, read_language_model(self.language_model)
+                    )
+                else:
+                    shutil.copyfile(self.language_model, new / LANGUAGE_MODEL)
+                argument = f', lm="{LANGUAGE_MODEL}"'
+            (new / _NOTE).write_text(_NOTE_TEXT.format(language_model=argument), encoding="utf-8")
+            if folder.exists():
+                folder.rename(Path(scratch, "old"))
+            new.rename(folder)
+
+    def changes_from(self, base: Self) -> bytes:
+        """A ZIP of the differences between their files."""
+        before, buffer = base.acoustic.to_files(), io.BytesIO()
+        with zipfile.ZipFile(buffer, "w") as archive:
+            archive.comment = base.acoustic.fingerprint.encode()
+            for name, data in sorted(self.acoustic.to_files().items()):
+                if data != before.get(name):
+                    difference = _bytewise(np.subtract, data, before.get(name, b""))
+                    archive.writestr(zipfile.ZipInfo(name), difference, zipfile.ZIP_DEFLATED, 1)
+        return buffer.getvalue()
+
+    def with_changes(self, changes: bytes) -> Self:
+        files = self.acoustic.to_files()
+        try:
+            with zipfile.ZipFile(io.BytesIO(changes)) as archive:
+                if archive.comment != self.acoustic.fingerprint.encode():
+                    raise InputError("the stored model was adapted from another base model")
+                for name in archive.namelist():
+                    files[name] = _bytewise(np.add, archive.read(name), files.get(name, b""))
+        except (zipfile.BadZipFile, zlib.error):
+            raise InputError("the stored model is damaged") from None
+        return replace(self, acoustic=parse_acoustic_model(files, Path(ACOUSTIC)))
+
+    def with_words(self, folder: Path) -> Self:
+        own = folder / LANGUAGE_MODEL
+        language_model = own if own.exists() else self.language_model
+        return replace(self, dictionary=folder / DICTIONARY, language_model=language_model)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle leaves the caches behind."""
+        return SphinxModel, (self.acoustic, self.dictionary, self.language_model, self.language)
+
+
+def load_model(folder: Path | None = None, language: str = "en") -> SphinxModel:
     """The model in `folder`, or else the English one that comes with pocketsphinx."""
     if folder is None:
         if not _is_english(language):
@@ -81,7 +172,7 @@ def load_model(folder: Path | None = None, language: str = "en") -> SpeechModel:
 
 def load_parts(
     acoustic: Path, dictionary: Path, language_model: Path | None, language: str
-) -> SpeechModel:
+) -> SphinxModel:
     """Read and check a model. An English one with no language model gets the bundled one."""
     acoustics = read_acoustic_model(acoustic)
     if not dictionary.is_file():
@@ -90,8 +181,8 @@ def load_parts(
     if language_model:
         read_language_model(language_model)
     elif _is_english(language) and acoustics.phones.names == _bundled_model().acoustic.phones.names:
-        language_model = _BUNDLED_LANGUAGE_MODEL
-    return SpeechModel(acoustics, dictionary, language_model, language)
+        language_model = bundled.LANGUAGE_MODEL
+    return SphinxModel(acoustics, dictionary, language_model, language)
 
 
 def check_destination(folder: Path) -> None:
@@ -108,51 +199,6 @@ def check_destination(folder: Path) -> None:
         raise InputError(f"{folder}: it holds files that crowdscribe did not write; choose another")
 
 
-def save_model(model: SpeechModel, folder: Path) -> None:
-    """Write the whole folder or nothing."""
-    check_destination(folder)
-    folder = folder.resolve()
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=f".{folder.name}-") as scratch:
-        new = Path(scratch, "new")
-        new.mkdir()
-        model.acoustic.write(new / ACOUSTIC)
-        shutil.copyfile(model.dictionary, new / DICTIONARY)
-        argument = ""
-        if model.language_model and model.language_model != _BUNDLED_LANGUAGE_MODEL:
-            shutil.copyfile(model.language_model, new / LANGUAGE_MODEL)
-            argument = f', lm="{LANGUAGE_MODEL}"'
-        (new / _NOTE).write_text(_NOTE_TEXT.format(language_model=argument), encoding="utf-8")
-        if folder.exists():
-            folder.rename(Path(scratch, "old"))
-        new.rename(folder)
-
-
-def changes_to_bytes(base: SpeechModel, adapted: SpeechModel) -> bytes:
-    """What `with_changes` needs to rebuild the adapted acoustics exactly: a ZIP of differences."""
-    before, buffer = base.acoustic.to_files(), io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        archive.comment = base.acoustic.fingerprint.encode()
-        for name, data in sorted(adapted.acoustic.to_files().items()):
-            if data != before.get(name):
-                difference = _bytewise(np.subtract, data, before.get(name, b""))
-                archive.writestr(zipfile.ZipInfo(name), difference, zipfile.ZIP_DEFLATED, 1)
-    return buffer.getvalue()
-
-
-def with_changes(base: SpeechModel, changes: bytes) -> SpeechModel:
-    files = base.acoustic.to_files()
-    try:
-        with zipfile.ZipFile(io.BytesIO(changes)) as archive:
-            if archive.comment != base.acoustic.fingerprint.encode():
-                raise InputError("the stored model was adapted from another base model")
-            for name in archive.namelist():
-                files[name] = _bytewise(np.add, archive.read(name), files.get(name, b""))
-    except (zipfile.BadZipFile, zlib.error):
-        raise InputError("the stored model is damaged") from None
-    return replace(base, acoustic=parse_acoustic_model(files, Path(ACOUSTIC)))
-
-
 def _bytewise(operation: np.ufunc, data: bytes, other: bytes) -> bytes:
     if len(data) != len(other):
         return data
@@ -164,6 +210,6 @@ def _is_english(language: str) -> bool:
 
 
 @cache
-def _bundled_model() -> SpeechModel:
-    acoustics = read_acoustic_model(_BUNDLED / "en-us")
-    return SpeechModel(acoustics, _BUNDLED / "cmudict-en-us.dict", _BUNDLED_LANGUAGE_MODEL, "en")
+def _bundled_model() -> SphinxModel:
+    acoustics = read_acoustic_model(bundled.ACOUSTIC)
+    return SphinxModel(acoustics, bundled.DICTIONARY, bundled.LANGUAGE_MODEL, "en")

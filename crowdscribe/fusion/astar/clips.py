@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from crowdscribe.engines.english import english_trigrams
 from crowdscribe.fusion.align.ballots import Ballots, Floats, Indices, starts
 from crowdscribe.fusion.astar.vote import fuse_by_astar
-from crowdscribe.fusion.ranking.english import english_trigrams
 
 _LEAST_WEIGHT = 0.01  # so that an answer which is all there is can still win
 

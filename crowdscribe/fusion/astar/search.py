@@ -10,8 +10,9 @@ import heapq
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from crowdscribe.compiling import compiled
 
 Integers = NDArray[np.int64]
 Flags = NDArray[np.uint8]
@@ -42,13 +43,13 @@ class Heuristic(NamedTuple):
     costs: Table  # by cell, then by the open gap: none, only the first moved, only the second
 
 
-@njit(cache=True)
+@compiled()
 def _substitution(problem: Problem, a: int, b: int) -> int:
     one, other = problem.words[a], problem.words[b]
     return int(problem.substitution[max(one, other), min(one, other)])
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _steps(problem: Problem, i: int, j: int, a: int, b: int) -> tuple[int, bool, bool]:
     """For a pair at positions a and b: the cost of moving both, and whether each may move alone."""
     first, second = a < problem.starts[i + 1], b < problem.starts[j + 1]
@@ -59,7 +60,7 @@ def _steps(problem: Problem, i: int, j: int, a: int, b: int) -> tuple[int, bool,
     return (_substitution(problem, a, b) if first and second else _FORBIDDEN), first, second
 
 
-@njit(cache=True)
+@compiled()
 def pairwise_heuristic(problem: Problem) -> Heuristic:
     starts, count = problem.starts, len(problem.starts) - 1
     offsets = np.zeros((count, count), np.int64)
@@ -89,7 +90,7 @@ def pairwise_heuristic(problem: Problem) -> Heuristic:
     return Heuristic(offsets, costs)
 
 
-@njit(cache=True)
+@compiled()
 def _weigh_moves(
     problem: Problem, heuristic: Heuristic, at: Integers, moved: Flags, w: float, moves: Integers
 ) -> None:
@@ -115,7 +116,7 @@ def _weigh_moves(
             moves[i, j, 0, 1] = moves[j, i, 1, 0] = across
 
 
-@njit(cache=True)
+@compiled()
 def _column_cost(problem: Problem, at: Integers, moved: Flags, moving: Flags) -> int:
     cost = 0
     for i in range(len(at)):
@@ -128,7 +129,7 @@ def _column_cost(problem: Problem, at: Integers, moved: Flags, moving: Flags) ->
     return cost
 
 
-@njit(cache=True)
+@compiled()
 def _next_child(moves: Integers, last: tuple[int, int], branches: int) -> tuple[int, int, int]:
     """The least (value, mask) after `last`, by branch and bound, and the branches left to spend.
 
@@ -169,7 +170,7 @@ def _next_child(moves: Integers, last: tuple[int, int], branches: int) -> tuple[
     return best[0], best[1], branches
 
 
-@njit(cache=True)
+@compiled()
 def search(problem: Problem, heuristic: Heuristic, w: float, budget: int) -> tuple[Flags, int]:
     """Which sequences move in each column, and the cost, which is -1 if the budget ran out."""
     count = len(problem.starts) - 1
@@ -210,7 +211,7 @@ def search(problem: Problem, heuristic: Heuristic, w: float, budget: int) -> tup
     return moved[:0], -1
 
 
-@njit(cache=True)
+@compiled()
 def _path(moved: Flags, parents: list[int], node: int) -> Flags:
     nodes = []
     while node:
@@ -220,7 +221,7 @@ def _path(moved: Flags, parents: list[int], node: int) -> Flags:
     return path
 
 
-@njit(cache=True)
+@compiled()
 def descend(problem: Problem, heuristic: Heuristic) -> tuple[Flags, int]:
     """The fallback: takes a good column by the unweighted heuristic each time, never going back."""
     count = len(problem.starts) - 1
@@ -243,7 +244,7 @@ def descend(problem: Problem, heuristic: Heuristic) -> tuple[Flags, int]:
     return columns[1 : length + 1], cost
 
 
-@njit(cache=True)
+@compiled()
 def _gather(moves: Integers, leader: int, moving: Flags) -> int:
     """Builds a column around one sequence, adding or dropping others while that pays."""
     count = len(moves)

@@ -1,13 +1,10 @@
-"""What pocketsphinx's English dictionary and trigram model say about a block's words."""
+"""What the English dictionary and trigram model say about a block's words."""
 
 from functools import cache, lru_cache
-from pathlib import Path
 
 import numpy as np
-from pocketsphinx import get_model_path
 
-from crowdscribe.engines.sphinx.language_model.files import read_language_model
-from crowdscribe.engines.sphinx.pronunciation.dictionary import Dictionary, read_dictionary
+from crowdscribe.engines.english import english_pronunciations, english_trigrams
 from crowdscribe.fusion.align.ballots import (
     Ballots,
     Columns,
@@ -17,23 +14,13 @@ from crowdscribe.fusion.align.ballots import (
     sums,
     words_around,
 )
-from crowdscribe.text.ngrams.trigrams import END, START, UNKNOWN, Trigrams
+from crowdscribe.text.ngrams.trigrams import END, START, UNKNOWN
 
 COMMON_WORDS = 250  # each of these is a class of its own to the ranker
 _ENDINGS = ("'s", "n't", "'d", "'ll", "ing", "ed", "ly", "er", "ss", "s", "e", "")
 WORD_CLASSES = 1 + len(_ENDINGS) + COMMON_WORDS
 _FOREIGN_SHARE = 0.3  # of the words, after one an answer for a name
 _UNSEEN = -17.0  # stands for the log probability of a word that the model lacks
-
-
-@cache
-def english_trigrams() -> Trigrams:
-    return read_language_model(Path(get_model_path("en-us/en-us.lm.bin")))
-
-
-@cache
-def _dictionary() -> Dictionary:
-    return read_dictionary(Path(get_model_path("en-us/cmudict-en-us.dict")))
 
 
 @cache
@@ -47,7 +34,7 @@ def _common_words() -> dict[str, int]:
 def _describe(word: str) -> tuple[int, str]:
     """A word's class, and a letter for each of its phones if the dictionary has it."""
     ending = next(number for number, ending in enumerate(_ENDINGS, 1) if word.endswith(ending))
-    phones = _dictionary()[word][0] if word in _dictionary() else ()
+    phones = english_pronunciations().get(word, [()])[0]
     sound = "".join(chr(ord(phone[0]) * 128 + ord(phone[-1]) + len(phone)) for phone in phones)
     return _common_words().get(word, ending) if word else 0, sound
 

@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from crowdscribe.audio.files import read_samples
-from crowdscribe.audio.samples import Sound
-from crowdscribe.engines.sphinx.alignment.aligner import ClipAligner, Variant
-from crowdscribe.engines.sphinx.model import SpeechModel
+from crowdscribe.audio.samples import Audio
+from crowdscribe.engines.interface import Aligner, SpeechModel, Variant
 from crowdscribe.formats.answer import Answer
 from crowdscribe.fusion.align.ballots import AlignedClip
 from crowdscribe.fusion.align.clips import AlignedClips, align_clips
@@ -28,11 +27,11 @@ class Case(NamedTuple):
 
 
 def measure_evidence(
-    answers: Sequence[Answer], sound: Sound, model: SpeechModel, language: str = "en"
+    answers: Sequence[Answer], sound: Audio, model: SpeechModel, language: str = "en"
 ) -> Evidence:
-    """For the answers of one clip, and its samples or cepstra."""
+    """For the answers of one clip."""
     (case,) = cases(align_clips(answers, language))
-    return listen(case, ClipAligner(model, sound))
+    return listen(case, model.aligner(sound))
 
 
 def measure_clips(
@@ -43,7 +42,7 @@ def measure_clips(
     for case in cases(aligned):
         if path := audio_by_clip.get(case.clip.name):
             sound = read_samples(path, allow_silence=True)
-            evidence[case.clip.name] = listen(case, ClipAligner(model, sound))
+            evidence[case.clip.name] = listen(case, model.aligner(sound))
     return evidence
 
 
@@ -59,7 +58,7 @@ def cases(aligned: AlignedClips) -> Iterator[Case]:
             yield Case(clip, row, slots[start : start + len(row)])
 
 
-def listen(case: Case, aligner: ClipAligner) -> Evidence:
+def listen(case: Case, aligner: Aligner) -> Evidence:
     clip, guess = case.clip, likeliest_row(case.chances)
     rows = {as_heard(row): row for row in [*clip.rows, case.majority, guess]}
     alignments = zip(rows, aligner.align_all(map(_spoken, rows.values())), strict=True)
@@ -77,7 +76,7 @@ def listen(case: Case, aligner: ClipAligner) -> Evidence:
     return Evidence(fingerprint(clip.words), log_likelihoods, fits, _phrases(case, guess, aligner))
 
 
-def _phrases(case: Case, guess: Sequence[str], aligner: ClipAligner) -> list[Phrase]:
+def _phrases(case: Case, guess: Sequence[str], aligner: Aligner) -> list[Phrase]:
     place = list(accumulate((len(speech([word])) for word in guess), initial=0))
     variant_of = {
         (stretch.start, words): Variant(place[stretch.start], place[stretch.stop], _spoken(words))

@@ -17,7 +17,6 @@ from crowdscribe.apps.corpus.speech_models import choice
 from crowdscribe.apps.corpus.speech_models.stored_files import load, zip_of
 from crowdscribe.apps.corpus.tasks import check_model
 from crowdscribe.apps.jobs import lifecycle
-from crowdscribe.engines.sphinx.model import LANGUAGE_MODEL, save_model
 
 
 def add_model(project: Project, archive: UploadedFile, language: str) -> StoredModel:
@@ -33,12 +32,12 @@ def add_model(project: Project, archive: UploadedFile, language: str) -> StoredM
 
 
 def model_download(stored: StoredModel) -> FileResponse:
-    model = load(choice.parts_of(stored))
+    model = load(choice.files_of(stored))
 
     def fill(folder: Path) -> None:
-        save_model(model, folder / "model")
-        own_words = (folder / "model" / LANGUAGE_MODEL).exists()
-        note = render_to_string("corpus/model_note.txt", {"model": stored, "own_words": own_words})
+        model.save(folder / "model")
+        files = [path.name for path in (folder / "model").iterdir()]
+        note = render_to_string("corpus/model_note.txt", {"model": stored, "files": files})
         (folder / "README.txt").write_text(note, encoding="utf-8")
 
     name = f"{slugify(stored.name) or 'model'}.zip"

@@ -6,11 +6,13 @@ from django.db.models import F, Q, QuerySet
 from crowdscribe.apps.accounts.models import Project
 from crowdscribe.apps.corpus.models import StoredModel
 from crowdscribe.apps.corpus.signals import corpus_changed
-from crowdscribe.apps.corpus.speech_models.stored_files import Parts, store_base
-from crowdscribe.engines.sphinx.model import SpeechModel
+from crowdscribe.apps.corpus.speech_models.stored_files import ModelFiles
+from crowdscribe.apps.corpus.speech_models.upload import store_base
+from crowdscribe.engines.interface import SpeechModel
+from crowdscribe.engines.registry import SPHINX
 from crowdscribe.errors import InputError
 
-BUNDLED = Parts("en")
+BUNDLED = ModelFiles(SPHINX, "en")
 
 
 def models_of(project: Project) -> QuerySet[StoredModel]:
@@ -20,26 +22,26 @@ def models_of(project: Project) -> QuerySet[StoredModel]:
     )
 
 
-def parts_of(stored: StoredModel) -> Parts:
+def files_of(stored: StoredModel) -> ModelFiles:
     if stored.parts is None:
         raise InputError(f"{stored.name} has not passed its check")
-    return Parts(*stored.parts)
+    return ModelFiles.from_json(stored.parts)
 
 
-def base_models(project: Project) -> dict[str, Parts]:
+def base_models(project: Project) -> dict[str, ModelFiles]:
     """By language, the models that have heard none of this project's audio."""
     registered = models_of(project).filter(adapted=False, parts__isnull=False).reverse()
-    return {"en": BUNDLED} | {model.language: parts_of(model) for model in registered}
+    return {"en": BUNDLED} | {model.language: files_of(model) for model in registered}
 
 
-def working_models(project: Project) -> dict[str, Parts]:
+def working_models(project: Project) -> dict[str, ModelFiles]:
     """By language, the models that score answers and transcribe recordings."""
     at_work = project.speech_models.filter(at_work=True)
-    return base_models(project) | {model.language: parts_of(model) for model in at_work}
+    return base_models(project) | {model.language: files_of(model) for model in at_work}
 
 
 def register(stored: StoredModel, checked: SpeechModel) -> None:
-    stored.parts = store_base(stored.project, checked)
+    stored.parts = store_base(stored.project, checked).to_json()
     with transaction.atomic():
         stored.save()
         announce(stored)

@@ -5,36 +5,32 @@ from functools import lru_cache
 from io import BytesIO
 
 from crowdscribe.apps.common.storage import read_file
-from crowdscribe.apps.corpus.clip_audio import load_cepstra
-from crowdscribe.apps.corpus.speech_models.stored_files import Parts, load
+from crowdscribe.apps.corpus.speech_models.stored_files import ModelFiles, load
 from crowdscribe.apps.jobs.cache import cache_results, cached_results, content_key
 from crowdscribe.apps.jobs.run import Run
-from crowdscribe.engines.sphinx.decoding import Recogniser
-from crowdscribe.engines.sphinx.features import FRAMES_PER_SECOND
+from crowdscribe.audio.files import stream_samples
+from crowdscribe.engines.interface import Recogniser
+from crowdscribe.engines.streams import recognise_recording
 
-# pocketsphinx holds the interpreter while it decodes, and a longer wait would stop the heartbeat.
+# An engine may hold the interpreter while it decodes, and a longer wait would stop the heartbeat.
 MAX_DECODED_SECONDS = 60
 
 
 @lru_cache(maxsize=1)
-def _recogniser(parts: Parts) -> Recogniser:
-    return Recogniser(load(parts))
+def _recogniser(files: ModelFiles) -> Recogniser:
+    return load(files).recogniser()
 
 
-def _decode(parts: Parts, sound: str) -> str:
-    features = load_cepstra(load(parts), sound)
-    if len(features) > (MAX_DECODED_SECONDS + 1) * FRAMES_PER_SECOND:
-        return _recogniser(parts).transcribe_recording(BytesIO(read_file(sound)))
-    return _recogniser(parts).transcribe(features)
-
-
-def recognise(run: Run, parts: Parts, sounds: Sequence[str]) -> list[str]:
-    model = load(parts).fingerprint
+def recognise(run: Run, files: ModelFiles, sounds: Sequence[str]) -> list[str]:
+    model = load(files).fingerprint
     keys = [content_key("decoding", model, sound) for sound in sounds]
     texts = cached_results(run.project, keys)
     for done, (key, sound) in enumerate(zip(keys, sounds, strict=True)):
         if key not in texts:
             run.report(done / len(sounds))
-            texts[key] = _decode(parts, sound)
+            blocks = stream_samples(BytesIO(read_file(sound)), sound, allow_silence=True)
+            texts[key] = recognise_recording(
+                _recogniser(files), blocks, MAX_DECODED_SECONDS + 1
+            ).text
             cache_results(run.project, {key: texts[key]})
     return [texts[key] for key in keys]

@@ -3,41 +3,53 @@
 import hashlib
 import tempfile
 import zipfile
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
-from typing import NamedTuple
+from typing import Self
 
 from crowdscribe.apps.accounts.models import Project
 from crowdscribe.apps.common.storage import read_file, write_file
 from crowdscribe.apps.corpus.speech_models.unpacked import unpacked
-from crowdscribe.engines.sphinx.language_model.files import (
-    read_language_model,
-    write_language_model,
-)
-from crowdscribe.engines.sphinx.model import (
-    DICTIONARY,
-    LANGUAGE_MODEL,
-    SpeechModel,
-    load_model,
-    save_model,
-    with_changes,
-)
-from crowdscribe.engines.sphinx.pronunciation.dictionary import write_dictionary
+from crowdscribe.engines.interface import SpeechModel
+from crowdscribe.engines.registry import SPHINX, engine_named
+
+Parts = dict[str, str] | list[str]  # `ModelFiles` in JSON. The first release wrote a list.
 
 
-class Parts(NamedTuple):
-    """Names in the storage, each made from its file's content. In JSON this is a list."""
+@dataclass(frozen=True)
+class ModelFiles:
+    """A model's engine, and its files' names in the storage, each made from the file's content."""
 
+    engine: str
     language: str
-    base: str = ""  # a ZIP of a checked model folder; "" is the bundled English model
+    base: str = ""  # a ZIP of a checked model folder; "" is the engine's own model
     changes: str = ""  # what adaptation did to the base's acoustic model
     words: str = ""  # a ZIP of an adapted language model and its dictionary
 
+    @classmethod
+    def from_json(cls, parts: Parts) -> Self:
+        return cls(SPHINX, *parts) if isinstance(parts, list) else cls(**parts)
 
-def store_part(project: Project | None, content: bytes) -> str:
+    def to_json(self) -> Parts:
+        return asdict(self)
+
+    @property
+    def key(self) -> list[str]:
+        """For cached results. Those of Sphinx have never named their engine."""
+        key = [self.language, self.base, self.changes, self.words]
+        return key if self.engine == SPHINX else [self.engine, *key]
+
+
+def stored_names(models: Iterable[Parts | None]) -> set[str]:
+    """The files that these models need. One that has not been checked has none."""
+    every = (ModelFiles.from_json(parts) for parts in models if parts)
+    return {name for files in every for name in (files.base, files.changes, files.words) if name}
+
+
+def store_file(project: Project | None, content: bytes) -> str:
     digest = hashlib.sha256(content).hexdigest()
     name = project.file_name("models", digest) if project else f"models/{digest}"
     return write_file(name, content)
@@ -57,33 +69,17 @@ def zip_of(fill: Callable[[Path], object]) -> bytes:
     return archive.getvalue()
 
 
-def store_base(project: Project | None, model: SpeechModel) -> Parts:
-    """Every file is written afresh, so that pocketsphinx never parses a stranger's bytes."""
-
-    def fill(folder: Path) -> None:
-        save_model(model, folder)
-        write_dictionary(folder / DICTIONARY, model.lexicon.dictionary)
-        if model.language_model and (folder / LANGUAGE_MODEL).exists():
-            write_language_model(folder / LANGUAGE_MODEL, read_language_model(model.language_model))
-
-    return Parts(model.language, base=store_part(project, zip_of(fill)))
-
-
-def load(parts: Parts) -> SpeechModel:
-    for name in filter(None, [parts.base, parts.words]):
+def load(files: ModelFiles) -> SpeechModel:
+    for name in filter(None, [files.base, files.words]):
         unpacked(name)  # It may have been deleted, and made again, since it was loaded.
-    return _loaded(parts)
+    return _loaded(files)
 
 
 @lru_cache(maxsize=3)
-def _loaded(parts: Parts) -> SpeechModel:
-    if parts.words:
-        folder = unpacked(parts.words)
-        return replace(
-            _loaded(parts._replace(words="")),
-            dictionary=folder / DICTIONARY,
-            language_model=folder / LANGUAGE_MODEL,
-        )
-    if parts.changes:
-        return with_changes(_loaded(parts._replace(changes="")), read_file(parts.changes))
-    return load_model(unpacked(parts.base) if parts.base else None, parts.language)
+def _loaded(files: ModelFiles) -> SpeechModel:
+    if files.words:
+        return _loaded(replace(files, words="")).with_words(unpacked(files.words))
+    if files.changes:
+        return _loaded(replace(files, changes="")).with_changes(read_file(files.changes))
+    folder = unpacked(files.base) if files.base else None
+    return engine_named(files.engine).load_model(folder, files.language)

@@ -1,4 +1,4 @@
-"""Finds a Sphinx model's pieces in a folder or a ZIP, however they were laid out."""
+"""Unpacks, checks and stores a model that someone brings."""
 
 import shutil
 import zipfile
@@ -7,13 +7,14 @@ from lzma import LZMAError
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from crowdscribe.engines.sphinx.model import SpeechModel, load_parts
+from crowdscribe.apps.accounts.models import Project
+from crowdscribe.apps.corpus.speech_models.stored_files import ModelFiles, store_file, zip_of
+from crowdscribe.engines.interface import SpeechModel
+from crowdscribe.engines.registry import SPHINX, engine_named
 from crowdscribe.errors import InputError
 
 MAX_UNPACKED_BYTES = 1024**3
 MAX_FILES = 1000
-DICTIONARY_ENDINGS = (".dict", ".dic")
-LANGUAGE_MODEL_ENDINGS = (".lm.bin", ".lm", ".arpa")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, LZMAError, EOFError, RuntimeError, OSError, ValueError)
 
 
@@ -37,29 +38,13 @@ def unpack(file: IO[bytes], name: str, folder: Path) -> None:
 
 
 def checked_model(folder: Path, name: str, language: str) -> SpeechModel:
-    # macOS adds a hidden twin of each file to its ZIPs.
-    files = sorted(p for p in folder.rglob("*") if p.is_file() and not p.name.startswith("."))
-
-    def at_most_one(what: str, endings: tuple[str, ...]) -> Path | None:
-        found = [
-            path
-            for path in files
-            if path.name.lower().endswith(endings)
-            and not path.name.endswith("-phone.lm.bin")  # of phones, in CMU's own downloads
-        ]
-        if len(found) > 1:
-            listed = ", ".join(str(path.relative_to(folder)) for path in found[:3])
-            raise InputError(f"{name}: it holds more than one {what} ({listed}); keep one")
-        return found[0] if found else None
-
-    definition = at_most_one("acoustic model", ("mdef",))
-    dictionary = at_most_one("dictionary", DICTIONARY_ENDINGS)
-    if definition is None:
-        raise InputError(f"{name}: it holds no Sphinx acoustic model (a folder with an mdef file)")
-    if dictionary is None:
-        raise InputError(f"{name}: it holds no dictionary (a .dict or .dic file)")
-    language_model = at_most_one("language model", LANGUAGE_MODEL_ENDINGS)
     try:
-        return load_parts(definition.parent, dictionary, language_model, language)
+        return engine_named(SPHINX).find_model(folder, language)
     except InputError as error:
         raise InputError(f"{name}: {str(error).replace(f'{folder}/', '')}") from None
+
+
+def store_base(project: Project | None, model: SpeechModel) -> ModelFiles:
+    """Every file is written afresh, so that a decoder never parses a stranger's bytes."""
+    archive = zip_of(lambda folder: model.save(folder, afresh=True))
+    return ModelFiles(SPHINX, model.language, base=store_file(project, archive))

@@ -10,7 +10,6 @@ from crowdscribe.apps.common.pages import bound
 from crowdscribe.apps.corpus.forms import ModelUploadForm
 from crowdscribe.apps.corpus.speech_models import choice
 from crowdscribe.apps.corpus.speech_models.archives import add_model, model_download, remove_model
-from crowdscribe.apps.corpus.speech_models.stored_files import Parts
 
 
 @project_view(READERS)
@@ -26,7 +25,9 @@ def models(request: ProjectRequest) -> HttpResponse:
     context = {
         "form": form,
         "at_work": every.filter(at_work=True),
-        "bases": [(base, base.parts and Parts(*base.parts) in in_use.values()) for base in bases],
+        "bases": [
+            (base, base.parts and choice.files_of(base) in in_use.values()) for base in bases
+        ],
         "bundled_in_use": in_use["en"] == choice.BUNDLED,
         "lacking": [language for language in project.languages if language not in in_use],
         "busy": any(base.job and base.job.unfinished for base in bases),

@@ -7,26 +7,24 @@ from typing import Any, NamedTuple
 
 from django.db import connection
 
-from crowdscribe.apps.events.live.peers import Peer
+from crowdscribe.apps.events.live.clients import Client
 from crowdscribe.apps.events.live.store import Changes, Opened
 from crowdscribe.apps.events.models import Fixed, Heard, Typed
 from crowdscribe.apps.events.record import speech_model
 from crowdscribe.audio.samples import Seconds
 from crowdscribe.captions.captioner import Captioner, Update
-from crowdscribe.captions.methods import as_fixed_live, live_captioner, trigrams_for
 from crowdscribe.captions.words import TypedWord
-from crowdscribe.engines.interface import Hearing
-from crowdscribe.engines.sphinx.model import SpeechModel
+from crowdscribe.engines.interface import PartialHypothesis, SpeechModel
 
 
 class _Removal(NamedTuple):
     worker: str
 
 
-_News = TypedWord | Hearing | _Removal
+_News = TypedWord | PartialHypothesis | _Removal
 
 
-class Engine:
+class CaptionerThread:
     _captioner: Captioner
 
     def __init__(self, opened: Opened) -> None:
@@ -49,13 +47,13 @@ class Engine:
     def remove(self, worker: str) -> None:
         self._news.append(_Removal(worker))
 
-    def owe_receipt(self, peer: Peer, stream: str, number: int) -> None:
-        self._unseen.receipts[peer, stream] = number
+    def owe_receipt(self, client: Client, stream: str, number: int) -> None:
+        self._unseen.receipts[client, stream] = number
 
-    def hear(self, hearing: Hearing) -> None:
-        self._news.append(hearing)
+    def hear(self, hypothesis: PartialHypothesis) -> None:
+        self._news.append(hypothesis)
         self._unseen.heard += [
-            Heard(event=self._event, **word._asdict()) for word in hearing.settled
+            Heard(event=self._event, **word._asdict()) for word in hypothesis.settled
         ]
 
     async def update(self, now: Seconds, *, over: bool, fixing: bool) -> Update:
@@ -80,6 +78,9 @@ class Engine:
         self._thread.shutdown(wait=False)
 
     def _load(self) -> SpeechModel | None:
+        # Imported here: a process that holds no event does without the compiler.
+        from crowdscribe.captions.methods import as_fixed_live, live_captioner, trigrams_for
+
         try:
             model = speech_model(self._event)
         finally:

@@ -17,11 +17,11 @@ from django.db import DatabaseError, IntegrityError, InterfaceError, connection
 
 from crowdscribe.apps.events import lifecycle
 from crowdscribe.apps.events.live import store
-from crowdscribe.apps.events.live.captioner_thread import Engine
-from crowdscribe.apps.events.live.peers import REFUSED, TRY_AGAIN, Peer, message, send_to
+from crowdscribe.apps.events.live.captioner_thread import CaptionerThread
+from crowdscribe.apps.events.live.clients import REFUSED, TRY_AGAIN, Client, message, send_to
 from crowdscribe.apps.events.live.screen import Screen
-from crowdscribe.apps.events.live.sound import CATCH_UP, Block, Ear, play
-from crowdscribe.apps.events.live.typists import Crew
+from crowdscribe.apps.events.live.sound import CATCH_UP, Block, LiveRecogniser, play
+from crowdscribe.apps.events.live.typists import Roster
 from crowdscribe.apps.events.models import Sound, Typed
 from crowdscribe.audio.samples import SAMPLE_RATE, Seconds
 from crowdscribe.captions.captioner import TICK
@@ -48,12 +48,12 @@ class _Empty(Exception):
 
 class Room:
     def __init__(self, opened: store.Opened) -> None:
-        self.event, self.peers = opened.event, set[Peer]()
-        self._crew = Crew(opened.streams)
+        self.event, self.clients = opened.event, set[Client]()
+        self._roster = Roster(opened.streams)
         self._screen = Screen(opened.recent, opened.fixed_count)
         self._script = deque(opened.script)
-        self._engine = Engine(opened)
-        self._ear: Ear | None = None
+        self._captioner = CaptionerThread(opened)
+        self._recogniser: LiveRecogniser | None = None
         self._sound_until: Seconds = opened.progress.get("settled_until", 0)
         self._problem = ""
         self._opened_at = self._occupied_at = time.time()
@@ -63,19 +63,19 @@ class Room:
     def clock(self) -> Seconds:
         return time.time() - self.event.started_at.timestamp() if self.event.started_at else 0
 
-    def enter(self, peer: Peer) -> None:
-        self.peers.add(peer)
-        peer.send(self._status())
-        if peer.ticket.role == "typist":
-            self._crew[peer.ticket.person].arrived = self.clock()
-        peer.send(self._screen.everything())
+    def enter(self, client: Client) -> None:
+        self.clients.add(client)
+        client.send(self._status())
+        if client.ticket.role == "typist":
+            self._roster[client.ticket.person].arrived = self.clock()
+        client.send(self._screen.everything())
 
-    def take_words(self, peer: Peer, stream: str, words: list[tuple[int, float, str]]) -> None:
+    def take_words(self, client: Client, stream: str, words: list[tuple[int, float, str]]) -> None:
         """Each word has its number in the stream, and the time by the server's clock."""
-        typist, now = peer.ticket.person, self.clock()
-        member = self._crew[typist]
+        typist, now = client.ticket.person, self.clock()
+        member = self._roster[typist]
         for number, at, word in words:
-            self._engine.owe_receipt(peer, stream, number)
+            self._captioner.owe_receipt(client, stream, number)
             if number <= member.received.get(stream, -1) or not self.event.started_at:
                 continue
             member.received[stream] = number
@@ -86,7 +86,7 @@ class Room:
             if in_time and not member.removed and member.burst.allows(at):
                 member.note(at, word)
                 row = Typed(typist_id=typist, stream=stream, number=number, time=at, word=word)
-                self._engine.type(TypedWord(str(typist), at, word), row)
+                self._captioner.type(TypedWord(str(typist), at, word), row)
 
     def take_microphone(self, block: Block) -> None:
         if self.event.started_at and self.event.sound == Sound.MICROPHONE:
@@ -103,9 +103,9 @@ class Room:
         except* Exception:
             logger.exception("Event %s is opened again after a fault", self.event.pk)
         finally:
-            for peer in self.peers:
-                peer.dismiss(TRY_AGAIN)
-            self._engine.close()
+            for client in self.clients:
+                client.dismiss(TRY_AGAIN)
+            self._captioner.close()
             self._saving.submit(lambda: connection.close())
             self._saving.shutdown(wait=False)
 
@@ -113,11 +113,11 @@ class Room:
         seconds = self.event.seconds
         return math.inf if seconds is None else seconds + lifecycle.CLOSING_SECONDS
 
-    def _in_role(self, *roles: str) -> Iterator[Peer]:
-        return (peer for peer in self.peers if peer.ticket.role in roles)
+    def _in_role(self, *roles: str) -> Iterator[Client]:
+        return (client for client in self.clients if client.ticket.role in roles)
 
     def _typists(self) -> set[int]:
-        return {peer.ticket.person for peer in self._in_role("typist")}
+        return {client.ticket.person for client in self._in_role("typist")}
 
     def _status(self) -> str:
         began = self.event.started_at.timestamp() if self.event.started_at else 0
@@ -132,8 +132,8 @@ class Room:
         new = (start + end) / 2 > self._sound_until  # A host sends again what may have been lost.
         if new and start >= 0 and end <= min(now + 2, self._closing_time()):
             self._sound_until = end
-            if self._ear:
-                self._ear.add(block)
+            if self._recogniser:
+                self._recogniser.add(block)
             if now - end < _STALE_SOUND:
                 playing = self.event.sound == Sound.RECORDING
                 send_to(self._in_role("typist", *["host"] * playing), samples.tobytes())
@@ -154,92 +154,96 @@ class Room:
         told = None
         while True:
             try:
-                tickets = {peer.ticket for peer in self.peers}
+                tickets = {client.ticket for client in self.clients}
                 self.event, typists, void = await store.in_thread(store.look, self.event, tickets)
                 for typist in typists:
-                    if typist.removed and not self._crew[typist.pk].removed:
-                        self._engine.remove(str(typist.pk))
-                self._crew.refresh(typists)
-                for peer in (peer for peer in self.peers if peer.ticket in void):
-                    peer.dismiss(REFUSED)
+                    if typist.removed and not self._roster[typist.pk].removed:
+                        self._captioner.remove(str(typist.pk))
+                self._roster.refresh(typists)
+                for client in (client for client in self.clients if client.ticket in void):
+                    client.dismiss(REFUSED)
             except (DatabaseError, InterfaceError) as error:
                 logger.warning("Event %s cannot reach the database: %s", self.event.pk, error)
             if told != (stage := (self.event.status, self.clock() < self._closing_time())):
                 told = stage
-                send_to(self.peers, self._status())
+                send_to(self.clients, self._status())
             self._brief()
             await asyncio.sleep(_LOOK_EVERY)
 
     def _brief(self) -> None:
         now, present = self.clock(), self._typists()
-        turns = self._crew.turns(present, now)
-        for peer in self._in_role("typist"):
-            peer.send(message("turns", **turns[peer.ticket.person]._asdict()))
+        turns = self._roster.turns(present, now)
+        for client in self._in_role("typist"):
+            client.send(message("turns", **turns[client.ticket.person]._asdict()))
         sounding = now < self._sound_until + _STALE_SOUND
-        hearing = sounding and self._ear is not None and self._ear.state == "listening"
+        hearing = (
+            sounding and self._recogniser is not None and self._recogniser.state == "listening"
+        )
         report = message(
             "report",
-            typists=self._crew.report(present, now),
+            typists=self._roster.report(present, now),
             viewers=len(list(self._in_role("viewer"))),
             coverage=self._screen.coverage(now, hearing),
             delays=self._screen.delays(),
-            recogniser=self._ear.state if self._ear else "",
+            recogniser=self._recogniser.state if self._recogniser else "",
             sounding=sounding,
             problem=self._problem,
-            ready=self._engine.loaded.done(),
+            ready=self._captioner.loaded.done(),
         )
         send_to(self._in_role("host"), report)
 
     async def _caption(self) -> None:
-        await self._engine.loaded
+        await self._captioner.loaded
         last = self.clock()
         while True:
             await asyncio.sleep(TICK - time.time() % TICK)
             now = min(self.clock(), self._closing_time())
             while self._script and self._script[0].time <= now:
                 word = self._script.popleft()
-                if not (member := self._crew[int(word.worker)]).removed:
+                if not (member := self._roster[int(word.worker)]).removed:
                     member.note(word.time, word.word)
-                    self._engine.type(word)
+                    self._captioner.type(word)
             if self.event.status == "live":
                 passed = min(max(now - last, 0), 4 * TICK)
-                self._engine.unsaved.seconds |= self._crew.count_time(self._typists(), now, passed)
+                self._captioner.unsaved.seconds |= self._roster.count_time(
+                    self._typists(), now, passed
+                )
             # After a restart, pages need a moment to come back with what they have kept.
-            lagging = self._ear is not None and self._ear.behind > 1
+            lagging = self._recogniser is not None and self._recogniser.behind > 1
             self._regathering &= time.time() - self._opened_at < _REGATHERING[lagging]
-            if self.event.started_at and not self._engine.finished:
+            if self.event.started_at and not self._captioner.finished:
                 over = now >= self._closing_time()
-                update = await self._engine.update(now, over=over, fixing=not self._regathering)
+                update = await self._captioner.update(now, over=over, fixing=not self._regathering)
                 if shown := self._screen.show(update, self.clock()):
-                    send_to(self.peers, shown)
+                    send_to(self.clients, shown)
             last = now
 
     async def _save(self) -> None:
         while True:
             await asyncio.sleep(_SAVE_EVERY)
-            if (changes := self._engine.unsaved).progress:
-                self._engine.unsaved = store.Changes()
+            if (changes := self._captioner.unsaved).progress:
+                self._captioner.unsaved = store.Changes()
                 await self._write(store.save, self.event, changes)
-                for (peer, stream), number in changes.receipts.items():
-                    peer.send(message("saved", stream=stream, through=number))
+                for (client, stream), number in changes.receipts.items():
+                    client.send(message("saved", stream=stream, through=number))
             if self.event.status == "live" and self.clock() > MAX_EVENT_SECONDS:
                 await self._write(lifecycle.end, self.event, None)
             playing = self.event.status == "live" and self.event.sound == Sound.RECORDING
-            if self.peers or playing:
+            if self.clients or playing:
                 self._occupied_at = time.time()
             elif time.time() - self._occupied_at > _EMPTY_FOR:
                 raise _Empty
 
     async def _listen(self) -> None:
-        model = await self._engine.loaded
+        model = await self._captioner.loaded
         wanted = self.event.sound != Sound.NONE and self.event.method == Method.BEST
-        if wanted and model and model.language_model and self.clock() < self._closing_time():
-            self._ear = Ear(model, self._engine.hear)
+        if wanted and model and model.can_recognise and self.clock() < self._closing_time():
+            self._recogniser = LiveRecogniser(model, self._captioner.hear)
             await _until(lambda: bool(self.event.started_at or any(self._in_role("host"))))
-            await self._ear.run(lambda: self.clock() > self._closing_time())
+            await self._recogniser.run(lambda: self.clock() > self._closing_time())
 
     async def _play(self) -> None:
-        await self._engine.loaded
+        await self._captioner.loaded
         await _until(lambda: self.event.started_at is not None)
         if self.event.ended_at or not self.event.recording:
             return

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Sequence
 from statistics import median
 
-from crowdscribe.apps.events.live.peers import message
+from crowdscribe.apps.events.live.clients import message
 from crowdscribe.apps.events.live.store import RECENT_WORDS
 from crowdscribe.audio.samples import Seconds
 from crowdscribe.captions.captioner import Update

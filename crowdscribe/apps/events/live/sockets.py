@@ -12,7 +12,7 @@ from starlette.types import Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from crowdscribe.apps.events.live import store
-from crowdscribe.apps.events.live.peers import REFUSED, TRY_AGAIN, Peer, message
+from crowdscribe.apps.events.live.clients import REFUSED, TRY_AGAIN, Client, message
 from crowdscribe.apps.events.live.room import Room
 from crowdscribe.apps.events.live.sound import read_block
 from crowdscribe.apps.events.models import MAX_STREAM_NAME
@@ -49,19 +49,20 @@ class LiveSockets:
         ticket = read_ticket(await asyncio.wait_for(socket.receive_text(), _SECONDS_FOR_TICKET))
         if ticket is None or not await store.in_thread(store.admits, ticket):
             return REFUSED
-        room, peer = await self._room(ticket.event), Peer(ticket)
+        room, client = await self._room(ticket.event), Client(ticket)
         if _is_full(room, ticket):
             return TRY_AGAIN
-        room.enter(peer)
+        room.enter(client)
         tasks = [
-            asyncio.create_task(work) for work in (_read(socket, room, peer), _write(socket, peer))
+            asyncio.create_task(work)
+            for work in (_read(socket, room, client), _write(socket, client))
         ]
-        waited: list[asyncio.Future[Any]] = [peer.dismissal, *tasks]
+        waited: list[asyncio.Future[Any]] = [client.dismissal, *tasks]
         try:
             ended, _ = await asyncio.wait(waited, return_when=asyncio.FIRST_COMPLETED)
             return ended.pop().result() or TRY_AGAIN
         finally:
-            room.peers.discard(peer)
+            room.clients.discard(client)
             for task in tasks:
                 task.cancel()
 
@@ -88,13 +89,13 @@ class LiveSockets:
 
 def _is_full(room: Room, ticket: Ticket) -> bool:
     most = MAX_VIEWERS if ticket.role == "viewer" else MAX_PAGES
-    return sum(peer.ticket == ticket for peer in room.peers) >= most
+    return sum(client.ticket == ticket for client in room.clients) >= most
 
 
-async def _write(socket: WebSocket, peer: Peer) -> None:
+async def _write(socket: WebSocket, client: Client) -> None:
     with suppress(RuntimeError, WebSocketDisconnect):
         while True:
-            content = await peer.unsent.get()
+            content = await client.unsent.get()
             await (
                 socket.send_text(content)
                 if isinstance(content, str)
@@ -102,17 +103,17 @@ async def _write(socket: WebSocket, peer: Peer) -> None:
             )
 
 
-async def _read(socket: WebSocket, room: Room, peer: Peer) -> None:
+async def _read(socket: WebSocket, room: Room, client: Client) -> None:
     while (frame := await socket.receive())["type"] == "websocket.receive":
-        if frame.get("bytes") and peer.ticket.role == "host":
+        if frame.get("bytes") and client.ticket.role == "host":
             room.take_microphone(read_block(frame["bytes"]))
             continue
         content = json.loads(frame["text"])
         if content["type"] == "ping":
-            peer.send(message("pong", sent=_number(content["sent"]), now=time.time()))
-        elif content["type"] == "words" and peer.ticket.role == "typist":
+            client.send(message("pong", sent=_number(content["sent"]), now=time.time()))
+        elif content["type"] == "words" and client.ticket.role == "typist":
             words = [_word(*each) for each in content["words"]]
-            room.take_words(peer, _text(content["stream"], MAX_STREAM_NAME), words)
+            room.take_words(client, _text(content["stream"], MAX_STREAM_NAME), words)
         else:
             raise ValueError("this role has no such message")
 

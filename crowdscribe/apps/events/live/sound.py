@@ -12,10 +12,9 @@ import numpy as np
 from crowdscribe.apps.corpus.models import Recording
 from crowdscribe.audio.files import stream_samples
 from crowdscribe.audio.samples import SAMPLE_RATE, Samples, Seconds
-from crowdscribe.captions.listening_process import ListenerProcess
-from crowdscribe.engines.interface import Hearing
-from crowdscribe.engines.sphinx.listener import in_blocks
-from crowdscribe.engines.sphinx.model import SpeechModel
+from crowdscribe.engines.interface import PartialHypothesis, SpeechModel
+from crowdscribe.engines.listener_process import ListenerProcess
+from crowdscribe.engines.streams import in_blocks
 
 logger = logging.getLogger(__name__)
 
@@ -48,10 +47,10 @@ async def play(
             yield block
 
 
-class Ear:
+class LiveRecogniser:
     """Keeps a recogniser running. If it fails or falls behind, the typists carry on alone."""
 
-    def __init__(self, model: SpeechModel, tell: Callable[[Hearing], None]) -> None:
+    def __init__(self, model: SpeechModel, tell: Callable[[PartialHypothesis], None]) -> None:
         self._model, self._tell = model, tell
         self._blocks: deque[Block] = deque()
         self._arrival = asyncio.Event()

@@ -10,7 +10,7 @@ from django.db import close_old_connections, transaction
 from django.db.models import Count, F, Max, QuerySet
 
 from crowdscribe.apps.events import lifecycle
-from crowdscribe.apps.events.live.peers import Peer
+from crowdscribe.apps.events.live.clients import Client
 from crowdscribe.apps.events.models import Event, Fixed, Heard, Typed, Typist
 from crowdscribe.apps.events.tickets import Ticket
 from crowdscribe.captions.words import CaptionWord, TypedWord
@@ -44,7 +44,9 @@ class Changes:
     fixed: list[Fixed] = field(default_factory=list)
     seconds: dict[int, float] = field(default_factory=dict)  # by typist, in all
     progress: dict[str, Any] = field(default_factory=dict)
-    receipts: dict[tuple[Peer, str], int] = field(default_factory=dict)  # to send once it is saved
+    receipts: dict[tuple[Client, str], int] = field(
+        default_factory=dict
+    )  # to send once it is saved
 
 
 async def in_thread(

@@ -33,7 +33,7 @@ class Member:
         self.latest.append(word)
 
 
-class Crew:
+class Roster:
     def __init__(self, streams: Iterable[dict[str, Any]]) -> None:
         self._members: dict[int, Member] = {}
         for row in streams:

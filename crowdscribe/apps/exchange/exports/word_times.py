@@ -8,12 +8,11 @@ from django.db.models import QuerySet
 
 from crowdscribe.apps.accounts.models import Project
 from crowdscribe.apps.common.groups import in_groups
-from crowdscribe.apps.corpus.clip_audio import load_cepstra
+from crowdscribe.apps.corpus.clip_audio import stored_audio
 from crowdscribe.apps.corpus.models import Clip
 from crowdscribe.apps.corpus.speech_models.choice import working_models
-from crowdscribe.apps.corpus.speech_models.stored_files import Parts, load
+from crowdscribe.apps.corpus.speech_models.stored_files import ModelFiles, load
 from crowdscribe.apps.jobs.cache import cache_results, cached_results, content_key
-from crowdscribe.engines.sphinx.alignment.aligner import ClipAligner
 from crowdscribe.formats.writers.passage import Passage, TimedWord, evenly_timed
 from crowdscribe.text.normalise import spoken_words
 
@@ -27,11 +26,13 @@ class Spoken:
     clip: Clip
     words: Sequence[tuple[str, float | None]]  # each with its confidence
     readable: str
-    model: Parts | None
+    model: ModelFiles | None
 
     @cached_property
     def key(self) -> str:
-        return content_key("word times", self.model, str(self.clip.audio), self.texts)
+        return content_key(
+            "word times", self.model and self.model.key, str(self.clip.audio), self.texts
+        )
 
     @property
     def texts(self) -> list[str]:
@@ -63,7 +64,7 @@ def spoken_in_groups(
         yield [_spoken(clip, content, models.get(clip.language)) for clip in present]
 
 
-def _spoken(clip: Clip, content: str, model: Parts | None) -> Spoken:
+def _spoken(clip: Clip, content: str, model: ModelFiles | None) -> Spoken:
     if content == "consensus" and hasattr(clip, "consensus"):
         return Spoken(clip, clip.consensus.words(), clip.consensus.readable, model)
     text, confidence = (clip.machine_text, None) if content == "machine" else (clip.gold, 1.0)
@@ -91,7 +92,6 @@ def aligned_spans(project: Project, group: Sequence[Spoken]) -> Iterator[Sequenc
             yield spans
 
 
-def _align(spoken: Spoken, parts: Parts) -> list[Span]:
-    model = load(parts)
-    alignment = ClipAligner(model, load_cepstra(model, str(spoken.clip.audio))).align(spoken.texts)
+def _align(spoken: Spoken, files: ModelFiles) -> list[Span]:
+    alignment = load(files).aligner(stored_audio(str(spoken.clip.audio))).align(spoken.texts)
     return [(word.start, word.end) for word in alignment.words] if alignment else []

@@ -3,7 +3,7 @@
 from typing import Any
 
 from crowdscribe.apps.consensus import evidence
-from crowdscribe.apps.corpus.speech_models.stored_files import load, store_part, zip_of
+from crowdscribe.apps.corpus.speech_models.stored_files import load, store_file, zip_of
 from crowdscribe.apps.experiments.dataset import thaw, total_seconds, write_json
 from crowdscribe.apps.experiments.plan import PAPER_LANGUAGE_WEIGHT, Plan
 from crowdscribe.apps.experiments.splits import DEV
@@ -11,7 +11,6 @@ from crowdscribe.apps.experiments.steps.training_text import Source, TrainingTex
 from crowdscribe.apps.jobs.kinds import job_kind
 from crowdscribe.apps.jobs.models import Queue
 from crowdscribe.apps.jobs.run import Run
-from crowdscribe.engines.sphinx.language_model.mixing import adapt_language_model
 from crowdscribe.text.normalise import spoken_words
 
 
@@ -22,24 +21,24 @@ def _training_text(run: Run, data: str, plan: dict[str, Any]) -> TrainingText:
 @job_kind("adaptation.listen", Queue.BULK)
 def listen(run: Run, data: str, clips: list[str]) -> None:
     dataset, names = thaw(data), set(clips)
-    evidence.measure(run, dataset.hearings([s for s in dataset.samples if s.name in names]))
+    evidence.measure(run, dataset.evidence_inputs([s for s in dataset.samples if s.name in names]))
 
 
 @job_kind("adaptation.write_lessons", Queue.BULK)
-def write_lessons(
+def write_training_clips(
     run: Run, data: str, plan: dict[str, Any], sources: list[list[Any]]
 ) -> list[dict[str, Any]]:
     text = _training_text(run, data, plan)
-    lexicon = load(text.dataset.base).lexicon
+    trainer = load(text.dataset.base).trainer()
     written = []
     for done, source in enumerate(sources):
         run.report(done / len(sources))
-        lessons = text.lessons(Source(*source))
+        clips = text.clips(Source(*source))
         written.append(
             {
-                "file": write_json(run.project, lessons) if lessons else None,
-                "seconds": total_seconds(lessons),
-                "oov_rate": lexicon.oov_rate([word for each in lessons for word in each.words]),
+                "file": write_json(run.project, clips) if clips else None,
+                "seconds": total_seconds(clips),
+                "oov_rate": trainer.oov_rate([word for each in clips for word in each.words]),
             }
         )
     return written
@@ -56,19 +55,16 @@ def score_against_gold(
 def build_language_model(run: Run, data: str, plan: dict[str, Any]) -> dict[str, Any]:
     text = _training_text(run, data, plan)
     base = load(text.dataset.base)
-    adapted = adapt_language_model(
+    adapted = base.trainer().adapt_language_model(
         text.sentences(),
-        base.language_model,
-        base.lexicon,
         weight=PAPER_LANGUAGE_WEIGHT if text.plan.language_model == "paper" else None,
-        dev_sentences=[spoken_words(s.rover, base.language) for s in text.dataset.part(DEV)],
+        dev=[spoken_words(s.rover, base.language) for s in text.dataset.part(DEV)],
     )
-    files = zip_of(lambda folder: adapted.write(folder / "language.lm.bin", folder / "words.dict"))
     return {
-        "file": store_part(run.project, files),
+        "file": store_file(run.project, zip_of(adapted.write)),
         "weight": adapted.weight,
-        "new_words": len(adapted.new_words),
+        "new_words": adapted.new_words,
         "base_perplexity": adapted.base_perplexity,
         "perplexity": adapted.perplexity,
-        "alone": base.language_model is None,
+        "alone": not base.can_recognise,
     }

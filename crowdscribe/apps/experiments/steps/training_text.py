@@ -37,7 +37,7 @@ class Source(NamedTuple):
     share: float = 1
 
 
-class Lesson(NamedTuple):
+class TrainingClip(NamedTuple):
     """One clip to adapt on."""
 
     sound: str
@@ -60,7 +60,7 @@ class TrainingText:
 
     @cached_property
     def _evidence(self) -> dict[str, Evidence]:
-        return measured(self.project, self.dataset.hearings(self.samples))
+        return measured(self.project, self.dataset.evidence_inputs(self.samples))
 
     @cached_property
     def _aligned(self) -> AlignedClips:
@@ -98,33 +98,33 @@ class TrainingText:
     def _all_typed(self) -> list[str]:
         return [answer.text for answer in self.answers] + [s.correction or "" for s in self.samples]
 
-    def lessons(self, source: Source) -> list[Lesson]:
+    def clips(self, source: Source) -> list[TrainingClip]:
         samples = [s for s in self._confident if source.speaker in (None, s.speaker)]
         samples = samples[: max(round(len(samples) * source.share), 1)]
         if source.transcripts in ("gold", "random"):
             typed = self._typed(source.transcripts, samples)
             return [
-                Lesson(s.sound, s.seconds, spoken_words(typed[s.name], self.plan.language))
+                TrainingClip(s.sound, s.seconds, spoken_words(typed[s.name], self.plan.language))
                 for s in samples
                 if s.name in typed and not has_gap(typed[s.name])
             ]
         fused = self.consensus(source.transcripts, alpha=source.alpha, beta=source.beta)
-        lessons = []
+        clips = []
         for sample in samples:
             one = fused[sample.name]
             if one.has_gap and source.transcripts != "best":
                 continue
             words = self._corrected(sample, one) if source.transcripts == "best" else one.words
             confidences = [round(word.confidence, 3) for word in words]
-            lessons.append(
-                Lesson(
+            clips.append(
+                TrainingClip(
                     sample.sound,
                     sample.seconds,
                     [word.text for word in words],
                     confidences if source.with_confidence else None,
                 )
             )
-        return lessons
+        return clips
 
     def _corrected(self, sample: Sample, best: Consensus) -> list[Word]:
         if sample.correction is None:
@@ -151,7 +151,7 @@ class TrainingText:
         gold = {s.name: s.gold for s in self.dataset.part(DEV) if s.gold is not None}
         samples = [sample for sample in self.dataset.part(DEV) if sample.name in gold]
         aligned = align_clips(self.dataset.answers_to(samples), self.plan.language)
-        evidence = measured(self.project, self.dataset.hearings(samples))
+        evidence = measured(self.project, self.dataset.evidence_inputs(samples))
         wers = []
         for alpha, beta in points:
             settings = replace(self.dataset.fusion, method="weighted", alpha=alpha, beta=beta)

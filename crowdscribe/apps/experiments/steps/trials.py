@@ -2,18 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from crowdscribe.apps.common.groups import in_groups
 from crowdscribe.apps.consensus.evidence import CLIPS_PER_JOB
-from crowdscribe.apps.corpus.speech_models.stored_files import Parts, load
+from crowdscribe.apps.corpus.speech_models.stored_files import ModelFiles, load
 from crowdscribe.apps.experiments.costs import stage_spans
 from crowdscribe.apps.experiments.dataset import Sample, by_duration, capped_dev, thaw, write_json
 from crowdscribe.apps.experiments.models import Experiment
 from crowdscribe.apps.experiments.splits import TRAIN
 from crowdscribe.apps.experiments.steps import speech_jobs, text_jobs
-from crowdscribe.apps.experiments.steps.training_text import Lesson, Source, clips_to_hear
+from crowdscribe.apps.experiments.steps.training_text import Source, TrainingClip, clips_to_hear
 from crowdscribe.apps.jobs.kinds import Call
 from crowdscribe.apps.jobs.run import Run
 from crowdscribe.text.normalise import spoken_words
@@ -25,12 +25,12 @@ SECONDS_PER_DECODING = 60
 class Candidate:
     """One way to recognise speech: a model for everyone, or one for each speaker."""
 
-    shared: Parts
-    by_speaker: dict[str, Parts] = field(default_factory=dict)
+    shared: ModelFiles
+    by_speaker: dict[str, ModelFiles] = field(default_factory=dict)
     training_seconds: float = 0
     oov_rate: float | None = None
 
-    def model_for(self, sample: Sample) -> Parts:
+    def model_for(self, sample: Sample) -> ModelFiles:
         return self.by_speaker.get(sample.speaker, self.shared)
 
 
@@ -56,11 +56,11 @@ class Trials:
 
     def adapt_language_model(self) -> dict[str, Any] | None:
         """Build one if the plan asks, or if the base has none. Later models all decode with it."""
-        if self.plan.language_model == "base" and load(self.dataset.base).language_model:
+        if self.plan.language_model == "base" and load(self.dataset.base).can_recognise:
             return None
         call = text_jobs.build_language_model(**self.inputs)
         [built] = self.gather([call], "language model", "Building the language model")
-        self.unadapted = self.dataset.base._replace(words=built["file"])
+        self.unadapted = replace(self.dataset.base, words=built["file"])
         return dict(built)
 
     def train(
@@ -72,43 +72,43 @@ class Trials:
             speakers = [*sorted({sample.speaker for sample in self.dataset.part(TRAIN)})]
         jobs = [(index, speaker) for index in range(len(wanted)) for speaker in speakers]
         sources = [wanted[index][0]._replace(speaker=speaker) for index, speaker in jobs]
-        fusing = text_jobs.write_lessons(**self.inputs, sources=sources)
+        fusing = text_jobs.write_training_clips(**self.inputs, sources=sources)
         [written] = self.gather([fusing], f"{stage}fuse", activity or "Fusing the training answers")
-        taught = [
-            (*job, lessons) for job, lessons in zip(jobs, written, strict=True) if lessons["file"]
+        to_train = [
+            (*job, clips) for job, clips in zip(jobs, written, strict=True) if clips["file"]
         ]
-        dev = {speaker: self._dev_lessons(speaker) for speaker in speakers}
+        dev = {speaker: self._dev_clips(speaker) for speaker in speakers}
         calls = [
             speech_jobs.train(
-                base=self.dataset.base,
-                lessons=lessons["file"],
+                base=self.dataset.base.to_json(),
+                clips=clips["file"],
                 recipe=wanted[index][1],
                 dev=dev[speaker],
             )
-            for index, speaker, lessons in taught
+            for index, speaker, clips in to_train
         ]
         changes = self.gather(calls, f"{stage}train", activity or "Adapting the acoustic models")
         candidates = [Candidate(self.unadapted, oov_rate=0) for _ in wanted]
-        for (index, speaker, lessons), file in zip(taught, changes, strict=True):
-            candidate, model = candidates[index], self.unadapted._replace(changes=file)
+        for (index, speaker, clips), file in zip(to_train, changes, strict=True):
+            candidate, model = candidates[index], replace(self.unadapted, changes=file)
             if speaker is None:
                 candidate.shared = model
             else:
                 candidate.by_speaker[speaker] = model
-            candidate.training_seconds += lessons["seconds"]
+            candidate.training_seconds += clips["seconds"]
             # A running mean over the speakers, weighted by their audio.
-            weight = lessons["seconds"] / candidate.training_seconds
+            weight = clips["seconds"] / candidate.training_seconds
             rate = candidate.oov_rate or 0
-            candidate.oov_rate = rate + weight * (lessons["oov_rate"] - rate)
+            candidate.oov_rate = rate + weight * (clips["oov_rate"] - rate)
         return candidates
 
-    def _dev_lessons(self, speaker: str | None) -> str:
+    def _dev_clips(self, speaker: str | None) -> str:
         """What priors are chosen on: the crowd's words, so that no gold shapes a model."""
         own = [sample for sample in self.dev if sample.speaker == speaker] or self.dev
-        lessons = [
-            Lesson(s.sound, s.seconds, spoken_words(s.rover, self.plan.language)) for s in own
+        clips = [
+            TrainingClip(s.sound, s.seconds, spoken_words(s.rover, self.plan.language)) for s in own
         ]
-        return write_json(self.run.project, lessons)
+        return write_json(self.run.project, clips)
 
     def decode(
         self, wanted: Sequence[tuple[Candidate, Sequence[Sample]]], stage: str, activity: str
@@ -122,7 +122,7 @@ class Trials:
             for model, own in by_model.items():
                 jobs += [(index, model, run) for run in by_duration(own, SECONDS_PER_DECODING)]
         calls = [
-            speech_jobs.decode(parts=model, sounds=[sample.sound for sample in run])
+            speech_jobs.decode(parts=model.to_json(), sounds=[sample.sound for sample in run])
             for _, model, run in jobs
         ]
         heard: list[dict[str, str]] = [{} for _ in wanted]

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
 from crowdscribe.audio.samples import Floats, Integers
+from crowdscribe.compiling import compiled
 from crowdscribe.engines.sphinx.acoustic.model import AcousticModel
 
 # Smaller terms change no sum, and would become denormal numbers, which are slow.
@@ -27,7 +27,7 @@ def relative_densities(density_terms: Floats, terms: Floats) -> tuple[Floats, Fl
     return densities, peaks.reshape(*densities.shape[:-2], -1)
 
 
-@numba.njit(inline="always", fastmath=True)  # type: ignore[untyped-decorator,unused-ignore]
+@compiled(inline="always", fastmath=True)
 def _exp(value: np.float32) -> np.float32:
     """exp(x) = exp(x / 64) ** 64, whose series is short, and which vectorises."""
     x = max(value, _NEGLIGIBLE) * np.float32(1 / 64)
@@ -39,7 +39,7 @@ def _exp(value: np.float32) -> np.float32:
     return power
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)  # type: ignore[untyped-decorator,unused-ignore]
+@compiled(nogil=True, fastmath=True)
 def _exponentiate(values: Floats) -> Floats:
     """In place, exp(values - peaks): five times faster than NumPy's four passes."""
     peaks = values[:, 0].copy()
@@ -81,7 +81,7 @@ class FrameScorer(NamedTuple):
         )
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)  # type: ignore[untyped-decorator,unused-ignore]
+@compiled(nogil=True, fastmath=True)
 def score_frame(scorer: FrameScorer, senone: int, frame: int) -> float:
     codebook, densities = scorer.codebooks[senone], scorer.densities
     _, streams, terms, gaussians = scorer.density_terms.shape

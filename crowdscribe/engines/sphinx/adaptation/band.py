@@ -10,11 +10,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from crowdscribe.audio.samples import Floats
+from crowdscribe.audio.samples import Floats, samples_of
+from crowdscribe.engines.interface import Utterance
 from crowdscribe.engines.sphinx.acoustic.model import VARIANCE_FLOOR, AcousticModel
 from crowdscribe.engines.sphinx.adaptation.held_out import HeldOut
-from crowdscribe.engines.sphinx.adaptation.statistics import Utterance
-from crowdscribe.engines.sphinx.model import SpeechModel
+from crowdscribe.engines.sphinx.model import SphinxModel
 
 BANDS = ((0, 5200), (0, 3600), (250, 3600))  # in Hz: where the filters that stay have their centres
 _FEWEST_FILTERS = 10
@@ -22,12 +22,13 @@ _SECONDS_HEARD = 60
 _WORTHWHILE_FIT = 0.05
 
 
-def fitted_to_band(base: SpeechModel, utterances: Iterable[Utterance]) -> SpeechModel:
+def fitted_to_band(base: SphinxModel, utterances: Iterable[Utterance]) -> SphinxModel:
     """The base model, or a narrower one that tells the sounds of these samples apart better."""
     narrower = [one for band in BANDS if (one := narrowed(base.acoustic, *band))]
     if not narrower:
         return base
-    heard = HeldOut(base, utterances, _SECONDS_HEARD)
+    read = (replace(one, sound=samples_of(one.sound)) for one in utterances)  # once, for all bands
+    heard = HeldOut(base, read, _SECONDS_HEARD)
     best, best_fit = base, heard.fit(base) + _WORTHWHILE_FIT
     for acoustic in narrower:
         candidate = replace(base, acoustic=acoustic)

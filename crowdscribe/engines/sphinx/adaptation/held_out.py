@@ -4,10 +4,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from crowdscribe.engines.interface import Utterance
 from crowdscribe.engines.sphinx.acoustic.senones import SenoneScores
-from crowdscribe.engines.sphinx.adaptation.statistics import Utterance, aligned_frames
+from crowdscribe.engines.sphinx.adaptation.statistics import aligned_frames
 from crowdscribe.engines.sphinx.features import FRAMES_PER_SECOND, cepstra, feature_streams
-from crowdscribe.engines.sphinx.model import SpeechModel
+from crowdscribe.engines.sphinx.model import SphinxModel
 
 # Neighbouring frames and the streams overlap, so likelihoods overstate the evidence.
 _ACOUSTIC_SCALE = np.float32(0.5)
@@ -18,7 +19,7 @@ _BLOCK_FRAMES = 500
 class HeldOut:
     """The first seconds of some speech, aligned once, so that all models face the same senones."""
 
-    def __init__(self, aligner: SpeechModel, utterances: Iterable[Utterance], seconds: int) -> None:
+    def __init__(self, aligner: SphinxModel, utterances: Iterable[Utterance], seconds: int) -> None:
         self._clips = []
         self._counts = np.zeros(aligner.acoustic.phones.senone_count, np.float32)
         for utterance in utterances:
@@ -31,7 +32,7 @@ class HeldOut:
     def __len__(self) -> int:
         return len(self._clips)
 
-    def fit(self, model: SpeechModel) -> float:
+    def fit(self, model: SphinxModel) -> float:
         """The mean log probability with which the model tells a frame's senone from all others.
 
         Unlike a likelihood it rewards only differences between sounds, which is what decoding

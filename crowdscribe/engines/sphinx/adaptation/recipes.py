@@ -1,104 +1,18 @@
 """The adaptation methods, each a sequence of passes over the speech."""
 
-from dataclasses import replace
-from enum import Enum
-from typing import NamedTuple
+from collections.abc import Mapping
 
-import numpy as np
+from crowdscribe.engines.interface import Pass, Recipe
 
-from crowdscribe.audio.samples import Floats
-from crowdscribe.engines.sphinx.acoustic.model import AcousticModel
-from crowdscribe.engines.sphinx.adaptation import posterior
-from crowdscribe.engines.sphinx.adaptation.mllr import regress_means
-from crowdscribe.engines.sphinx.adaptation.statistics import Statistics
-from crowdscribe.engines.sphinx.model import SpeechModel
-from crowdscribe.errors import InputError
+GLOBAL_MLLR = Pass("GLOBAL_MLLR", "global MLLR")
+PHONE_MLLR = Pass("PHONE_MLLR", "MLLR per base phone")
+MAP = Pass("MAP", "MAP", has_prior=True)
+STRUCTURED_MAP = Pass("STRUCTURED_MAP", "structured MAP", has_prior=True)
 
-
-class Pass(Enum):
-    GLOBAL_MLLR = "global MLLR"
-    PHONE_MLLR = "MLLR per base phone"
-    MAP = "MAP"
-    STRUCTURED_MAP = "structured MAP"
-
-    @property
-    def has_prior(self) -> bool:
-        return self in (Pass.MAP, Pass.STRUCTURED_MAP)
-
-
-class Prior(NamedTuple):
-    strength: float = 1  # multiplies the frames that the base model is usually taken to be worth
-    # Of the means' movement. Any number of frames from a few voices is still only a few voices.
-    share: float = 1
-
-
-USUAL_PRIOR = Prior()
-
-
-class Recipe(NamedTuple):
-    passes: tuple[Pass, ...]
-    fits_band: bool = False  # before the passes: see `band`
-
-
-RECIPES = {
-    "best": Recipe((Pass.GLOBAL_MLLR, Pass.PHONE_MLLR, Pass.STRUCTURED_MAP), fits_band=True),
-    "global": Recipe((Pass.GLOBAL_MLLR,)),
-    "per-phone": Recipe((Pass.PHONE_MLLR,)),
-    "map": Recipe((Pass.PHONE_MLLR, Pass.PHONE_MLLR, Pass.MAP)),
+RECIPES: Mapping[str, Recipe] = {
+    "best": Recipe((GLOBAL_MLLR, PHONE_MLLR, STRUCTURED_MAP), fits_band=True),
+    "global": Recipe((GLOBAL_MLLR,)),
+    "per-phone": Recipe((PHONE_MLLR,)),
+    "map": Recipe((PHONE_MLLR, PHONE_MLLR, MAP)),
 }
-DEFAULT_RECIPE = "best"
-RECIPES_VERSION = 2  # in the key of each cached pass: raise it when an estimate changes
-
-
-def estimate(
-    base: SpeechModel, statistics: Statistics, step: Pass, prior: Prior = USUAL_PRIOR
-) -> SpeechModel:
-    """The model after a pass whose statistics were accumulated with the last pass's."""
-    if not statistics.occupancy.any():
-        raise InputError("no clip could be aligned with its transcript: nothing to adapt on")
-    original, times = base.acoustic, prior.strength
-    if step is Pass.GLOBAL_MLLR:
-        acoustic = replace(original, means=_global_means(original, statistics))
-    elif step is Pass.PHONE_MLLR:
-        acoustic = replace(original, means=_phone_means(original, statistics, 300))
-    elif step is Pass.MAP:
-        expected = replace(original, means=_phone_means(original, statistics, 300))
-        acoustic = _posterior(expected, statistics, 10 * times, 20 * times, 50 * times)
-    else:
-        means = _phone_means(original, statistics, 1000 * times)
-        expected = replace(
-            original,
-            means=means,
-            variances=posterior.rebalanced_variances(original, statistics, means),
-            weights=posterior.shared_weights(original, statistics, 5 * times),
-        )
-        acoustic = _posterior(expected, statistics, 15 * times, 70 * times, 20 * times)
-    if prior.share < 1:
-        moved = prior.share * (acoustic.means - original.means)
-        acoustic = replace(acoustic, means=original.means + moved)
-    return replace(base, acoustic=acoustic)
-
-
-def _global_means(base: AcousticModel, statistics: Statistics) -> Floats:
-    return regress_means(base, statistics, np.zeros(len(base.means), int), base.means, 50)
-
-
-def _phone_means(base: AcousticModel, statistics: Statistics, prior_frames: float) -> Floats:
-    parent = _global_means(base, statistics)
-    return regress_means(base, statistics, base.phone_of_codebook, parent, prior_frames)
-
-
-def _posterior(
-    prior: AcousticModel,
-    statistics: Statistics,
-    mean_frames: float,
-    variance_frames: float,
-    weight_frames: float,
-) -> AcousticModel:
-    means = posterior.posterior_means(prior, statistics, mean_frames)
-    return replace(
-        prior,
-        means=means,
-        variances=posterior.posterior_variances(prior, statistics, means, variance_frames),
-        weights=posterior.posterior_weights(prior, statistics, weight_frames),
-    )
+RECIPES_VERSION = 2  # raise it when an estimate changes

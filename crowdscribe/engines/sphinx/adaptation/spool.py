@@ -1,57 +1,26 @@
-"""Utterances whose sound waits on disk, so that any amount of speech fits in memory."""
+"""A scratch file for the cepstra of many utterances: 19 MB for each hour of speech."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
-from typing import IO, overload
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
+from io import SEEK_END
+from typing import IO
 
-import numpy as np
-
-from crowdscribe.audio.files import read_samples
-from crowdscribe.engines.sphinx.adaptation.statistics import Utterance
-from crowdscribe.engines.sphinx.features import cepstra
-from crowdscribe.engines.sphinx.model import SpeechModel
-
-Confidences = Sequence[float] | None
+from crowdscribe.audio.samples import StoredAudio, samples_of
+from crowdscribe.engines.interface import Utterance
 
 
-class AudioFiles(Sequence[Utterance]):
-    """From each clip's file, words and their confidences. A file is read when it is asked for."""
+def spooled(utterances: Iterable[Utterance], file: IO[bytes]) -> list[Utterance]:
+    places: dict[tuple[int, str], tuple[int, int]] = {}
 
-    def __init__(self, clips: Sequence[tuple[Path, Sequence[str], Confidences]]) -> None:
-        self._clips = clips
+    def cached(number: int, name: str, make: Callable[[], bytes]) -> bytes:
+        if (number, name) not in places:
+            places[number, name] = file.seek(0, SEEK_END), file.write(make())
+        offset, size = places[number, name]
+        file.seek(offset)
+        return file.read(size)
 
-    def __len__(self) -> int:
-        return len(self._clips)
-
-    @overload
-    def __getitem__(self, index: int) -> Utterance: ...
-
-    @overload
-    def __getitem__(self, index: slice) -> "AudioFiles": ...
-
-    def __getitem__(self, index: int | slice) -> "Utterance | AudioFiles":
-        if isinstance(index, slice):
-            return AudioFiles(self._clips[index])
-        path, words, weights = self._clips[index]
-        return Utterance(read_samples(path, allow_silence=True), words, weights)
-
-
-class Spool:
-    """Keeps the utterances' cepstra in a file, which takes 19 MB for each hour of speech."""
-
-    def __init__(
-        self, model: SpeechModel, utterances: Iterable[Utterance], file: IO[bytes]
-    ) -> None:
-        self._file = file
-        self._entries = []
-        for utterance in utterances:
-            self._entries.append((file.tell(), utterance.words, utterance.weights))
-            np.save(file, cepstra(model, utterance.sound), allow_pickle=False)
-
-    def get(self, number: int) -> Utterance:
-        offset, words, weights = self._entries[number]
-        self._file.seek(offset)
-        return Utterance(np.load(self._file, allow_pickle=False), words, weights)
-
-    def __iter__(self) -> Iterator[Utterance]:
-        return map(self.get, range(len(self._entries)))
+    return [
+        replace(one, sound=StoredAudio(partial(samples_of, one.sound), partial(cached, number)))
+        for number, one in enumerate(utterances)
+    ]

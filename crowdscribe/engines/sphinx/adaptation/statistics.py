@@ -3,27 +3,21 @@
 import io
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields
 
 import numpy as np
 
-from crowdscribe.audio.samples import Floats, Integers, Sound
+from crowdscribe.audio.samples import Floats, Integers
+from crowdscribe.engines.interface import Utterance
 from crowdscribe.engines.sphinx.acoustic.model import AcousticModel
 from crowdscribe.engines.sphinx.acoustic.senones import quadratic_terms, relative_densities
 from crowdscribe.engines.sphinx.alignment.aligner import ClipAligner
-from crowdscribe.engines.sphinx.model import SpeechModel
+from crowdscribe.engines.sphinx.model import SphinxModel
 from crowdscribe.errors import InputError
 
 _BATCH_FRAMES = 20_000
 _SMALLEST_SHARE = 1e-3  # of the largest; dropping the rest keeps stored statistics small
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Utterance:
-    sound: Sound
-    words: Sequence[str]
-    weights: Sequence[float] | None = None  # each word's chance of being right
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -82,7 +76,7 @@ class AlignedFrames:
     log_likelihood: float
 
 
-def accumulate(model: SpeechModel, utterances: Iterable[Utterance]) -> Statistics:
+def accumulate(model: SphinxModel, utterances: Iterable[Utterance]) -> Statistics:
     """Align each utterance and add up its frames. Memory does not grow with their number."""
     acoustic = model.acoustic
     counts = np.zeros(acoustic.weights.shape, np.float32)
@@ -104,7 +98,7 @@ def accumulate(model: SpeechModel, utterances: Iterable[Utterance]) -> Statistic
     return Statistics(clips, skipped, frames, log_likelihood, counts, moments.astype(np.float32))
 
 
-def aligned_frames(model: SpeechModel, utterance: Utterance) -> AlignedFrames | None:
+def aligned_frames(model: SphinxModel, utterance: Utterance) -> AlignedFrames | None:
     """None also for an empty transcript, which more often hides speech than vouches for silence."""
     words = utterance.words
     confidences = np.ones(len(words)) if utterance.weights is None else np.array(utterance.weights)

@@ -1,11 +1,11 @@
 """Forced alignment: when each word of a transcript was said, and how well it fits the sound."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
-from crowdscribe.audio.samples import Floats, Seconds, Sound
+from crowdscribe.audio.samples import Audio, Floats
+from crowdscribe.engines.interface import AlignedWord, Alignment, Variant
 from crowdscribe.engines.sphinx.acoustic.senones import SenoneScores
 from crowdscribe.engines.sphinx.alignment.transcript_graph import (
     PAUSE,
@@ -15,7 +15,7 @@ from crowdscribe.engines.sphinx.alignment.transcript_graph import (
 )
 from crowdscribe.engines.sphinx.alignment.viterbi import StatePath, best_path, path_within_beam
 from crowdscribe.engines.sphinx.features import FRAMES_PER_SECOND, cepstra, feature_streams
-from crowdscribe.engines.sphinx.model import SpeechModel
+from crowdscribe.engines.sphinx.model import SphinxModel
 
 # Longer audio is aligned a window at a time, keeping the words that end well inside each.
 WINDOW_FRAMES = 40 * FRAMES_PER_SECOND
@@ -25,36 +25,10 @@ _MAX_PRONUNCIATIONS = 8
 _CONTEXT_WORDS = 2
 
 
-@dataclass(frozen=True, slots=True)
-class AlignedWord:
-    word: str
-    start: Seconds
-    end: Seconds
-    log_likelihood: float
-    fit: float  # nats a frame above the best context-free phone state: -3 is poor
-
-
-@dataclass(frozen=True, slots=True)
-class Alignment:
-    log_likelihood: float  # in nats; comparable between transcripts of one clip
-    frames: int
-    words: tuple[AlignedWord, ...]
-    pause_fit: float  # as a word's fit, but summed over the pauses: low if speech was left out
-
-
-@dataclass(frozen=True, slots=True)
-class Variant:
-    """A transcript with `words` in place of its [start:stop]."""
-
-    start: int
-    stop: int
-    words: tuple[str, ...]
-
-
 class ClipAligner:
     """Aligns any number of transcripts with one clip, whose senones it scores only once."""
 
-    def __init__(self, model: SpeechModel, sound: Sound) -> None:
+    def __init__(self, model: SphinxModel, sound: Audio) -> None:
         self._model = model
         self._acoustic = model.acoustic
         self.features = feature_streams(model.acoustic, cepstra(model, sound))
@@ -213,13 +187,11 @@ class ClipAligner:
                 word,
                 start / FRAMES_PER_SECOND,
                 end / FRAMES_PER_SECOND,
-                log_likelihood=float(path.scores[start:end].sum()),
                 fit=float(fits[start:end].sum() / (end - start)),
             )
             for word, start, end in spans
         )
-        pause_fit = float(fits[path.words == PAUSE].sum())
-        return Alignment(float(path.scores.sum()), self.frames, aligned, pause_fit)
+        return Alignment(float(path.scores.sum()), aligned)
 
 
 def _word_frames(path: StatePath, count: int) -> tuple[list[int], list[int]]:

@@ -6,10 +6,10 @@ Proceedings of the IEEE 77(2), 1989, section III.B.
 
 from dataclasses import dataclass
 
-import numba
 import numpy as np
 
 from crowdscribe.audio.samples import Floats, Integers
+from crowdscribe.compiling import compiled
 from crowdscribe.engines.sphinx.acoustic.model import AcousticModel
 from crowdscribe.engines.sphinx.acoustic.senones import FrameScorer, score_frame
 from crowdscribe.engines.sphinx.alignment.transcript_graph import PAUSE, TranscriptGraph
@@ -86,7 +86,7 @@ def _path(
     return StatePath(senones[nodes, states], graph.words[nodes], arcs, scores)
 
 
-@numba.njit(cache=True, nogil=True)  # type: ignore[untyped-decorator,unused-ignore]
+@compiled(nogil=True)
 def _search(
     table: Floats,
     rows: Integers,

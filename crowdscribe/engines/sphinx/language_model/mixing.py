@@ -1,12 +1,13 @@
 """Adapts a recogniser's language model, and its dictionary, to the crowd's text."""
 
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
+from crowdscribe.engines.interface import Sentences
 from crowdscribe.engines.sphinx.language_model.files import (
     read_language_model,
     write_language_model,
@@ -22,15 +23,11 @@ from crowdscribe.text.ngrams.interpolation import best_weight, interpolate
 from crowdscribe.text.ngrams.kneser_ney import kneser_ney
 from crowdscribe.text.ngrams.trigrams import Logs, Trigrams
 
-Sentences = Sequence[Sequence[str]]
-
 _FOLDS = 5
 
 
 @dataclass(frozen=True, eq=False)
 class AdaptedLanguageModel:
-    """Both perplexities are over the dev words that the base model knows, so they compare."""
-
     trigrams: Trigrams
     weight: float  # the crowd text's share
     base_dictionary: Dictionary

@@ -35,7 +35,7 @@ def with_words(old: Sequence[Waiting], words: Sequence[str]) -> list[Waiting]:
 
 
 @dataclass(slots=True)
-class Voice:
+class TypistState:
     waiting: list[Waiting] = field(default_factory=list)
     recent: list[str] = field(default_factory=list)  # their last words, as typed
     running: bool = False  # they typed the last fixed word
@@ -78,7 +78,7 @@ class Voice:
                 shift += len(change.words) - (change.stop - change.start)
         self.waiting = respelled_as(self.waiting, begun, with_words)[count:]
 
-    def rested(self) -> "Voice":
+    def rested(self) -> "TypistState":
         """The same habits, with nothing typed yet."""
         return replace(self, waiting=[], recent=[], running=False, last_key=_LONG_AGO)
 
@@ -102,7 +102,7 @@ class Voice:
         self.variances[mode] += share * (error**2 + _LEAST_VARIANCE - self.variances[mode])
 
 
-def trust_in(voice: Voice, everyone: Iterable[Voice]) -> float:
+def trust_in(voice: TypistState, everyone: Iterable[TypistState]) -> float:
     """The log odds that another voice bears out their word, less those of typists at large."""
     agreed, judged = map(sum, zip((1, 2), *((v.agreed, v.judged) for v in everyone), strict=True))
     usual = agreed / judged
@@ -110,7 +110,7 @@ def trust_in(voice: Voice, everyone: Iterable[Voice]) -> float:
     return math.log(own / (1 - own)) - math.log(usual / (1 - usual))
 
 
-def centre_lags(everyone: Collection[Voice]) -> None:
+def centre_lags(everyone: Collection[TypistState]) -> None:
     """Without sound, only the differences between lags can be known. Their mean must not drift."""
     timed = [voice for voice in everyone if voice.timed[0]]
     if timed:

@@ -12,7 +12,7 @@ TRY_AGAIN = 1013
 _MOST_UNSENT = 120  # messages: about 15 seconds' worth
 
 
-class Peer:
+class Client:
     def __init__(self, ticket: Ticket) -> None:
         self.ticket = ticket
         self.unsent: asyncio.Queue[str | bytes] = asyncio.Queue(_MOST_UNSENT)
@@ -33,6 +33,6 @@ def message(kind: str, **content: Any) -> str:
     return json.dumps({"type": kind, **content}, ensure_ascii=False, separators=(",", ":"))
 
 
-def send_to(peers: Iterable[Peer], content: str | bytes) -> None:
-    for peer in peers:
-        peer.send(content)
+def send_to(clients: Iterable[Client], content: str | bytes) -> None:
+    for client in clients:
+        client.send(content)
