@@ -51,7 +51,7 @@ class Site:
 
     def call(self, function, *arguments):
         """Run "module:function" in a process that has this site open. Values travel as JSON."""
-        command = [sys.executable, "-m", "tests.stack.inside", function, json.dumps(arguments)]
+        command = [sys.executable, "-m", "testkit.inside_site", function, json.dumps(arguments)]
         return json.loads(self._run(command, True).stdout)
 
     def _run(self, command, check):
@@ -77,7 +77,7 @@ class Site:
         self.wait_for_web()
 
     def arguments(self, role):
-        return [role]
+        return role.split()
 
     def start_role(self, role):
         with (self.folder / f"{role}.log").open("a") as log:

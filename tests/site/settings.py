@@ -17,6 +17,7 @@ from crowdscribe.platform.settings import DATA_DIR, DATABASES  # noqa: E402
 
 del os.environ["DATABASE_URL"]  # Commands that tests start get a folder of their own.
 JOBS_INLINE = True
+WHITENOISE_AUTOREFRESH = True  # Or each test client would first list every static file.
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     # A file, as in real use: a database in memory locks differently between threads.

@@ -1,6 +1,7 @@
 """`crowdscribe serve`, as a user starts it."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -13,6 +14,7 @@ import pytest
 from crowdscribe.audio.files import read_samples
 from testkit.deployment import ROOT, Site
 from testkit.services import wait_until
+from testkit.site import rows_of
 
 RECORDING = ROOT / "tests" / "recordings" / "three-sentences.opus"
 
@@ -78,6 +80,27 @@ def test_a_job_goes_on_when_its_worker_is_killed_and_workers_end_with_the_site(t
         workers = site.launched_workers()
         site.kill("serve")
         wait_until(lambda: not any(map(is_running, workers)), "the workers to follow", 10)
+
+
+def test_the_demo_prints_a_password_that_opens_its_project_and_its_answers_are_fused(tmp_path):
+    site = Site(tmp_path)
+    site.role = "serve --demo"
+    with site:
+        name, password = re.search(
+            r"sign in as (\S+) with the password (\S+)", site.logs()
+        ).groups()
+        browser = site.browser()
+        browser.fill("/sign-in/", username=name, password=password)
+        assert "voices are synthesised" in browser.get("/projects/demo/").text
+        for page in ("clips/1/audio", "batches", "experiments", "events"):
+            assert browser.answers(f"/projects/demo/{page}/"), page
+
+        def fused():
+            return rows_of(browser.get("/projects/demo/export/consensus.tsv").content)
+
+        assert all(row["text"] for row in wait_until(fused, "the consensus", 300))
+        assert site.jobs("failed") == 0
+    assert "Traceback" not in site.logs()
 
 
 @pytest.mark.parametrize("part", ["postgresql", "redis", "s3"])

@@ -1,17 +1,19 @@
 """The languages that a project can be in."""
 
+from babel import Locale
 from django.conf.locale import LANG_INFO
 
-MIXED = "mixed"
 OTHER = "other"
 
-_NAMES = {code: str(info["name"]) for code, info in LANG_INFO.items() if "-" not in code} | {
-    "zh": "Chinese"
+# Django's names come first, as gettext has their translations.
+_NAMES = {**Locale("en").languages} | {
+    code: str(info["name"]) for code, info in LANG_INFO.items() if "-" not in code
 }
 
 
 def language_choices() -> list[tuple[str, str]]:
-    return sorted(_NAMES.items(), key=lambda choice: choice[1])
+    codes = {code.partition("-")[0] for code in LANG_INFO}
+    return sorted(((code, _NAMES[code]) for code in codes), key=lambda choice: choice[1])
 
 
 def language_name(code: str) -> str:

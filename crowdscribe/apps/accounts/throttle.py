@@ -8,10 +8,10 @@ from ipaddress import ip_address, ip_network
 
 from django.db.models import F, QuerySet
 from django.http import HttpRequest
-from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
 from crowdscribe.apps.accounts.models import Allowance, Submission
+from crowdscribe.text.plurals import quantity
 
 
 class Throttled(Exception):
@@ -19,7 +19,7 @@ class Throttled(Exception):
 
     def __init__(self, seconds_left: float) -> None:
         self.retry_after = max(math.ceil(seconds_left), 1)
-        wait = f"{self.retry_after} second{pluralize(self.retry_after)}"
+        wait = quantity(self.retry_after, "second")
         super().__init__(f"Too many requests. Try again in {wait}.")
 
 

@@ -9,5 +9,5 @@ Item = TypeVar("Item")
 ROWS_PER_QUERY = 500
 
 
-def in_groups(items: Sequence[Item], size: int = ROWS_PER_QUERY) -> Iterator[Sequence[Item]]:
-    return (items[start : start + size] for start in range(0, len(items), size))
+def in_groups(items: Sequence[Item], size: int = ROWS_PER_QUERY) -> Iterator[list[Item]]:
+    return (list(items[start : start + size]) for start in range(0, len(items), size))

@@ -6,7 +6,6 @@ from django.db.models import Count, Sum
 from django.db.models.expressions import F
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.utils.text import Truncator
 from django.views.decorators.http import require_POST
@@ -23,6 +22,7 @@ from crowdscribe.apps.corpus.tasks import transcribe_by_machine
 from crowdscribe.apps.corpus.uploads import as_local_file
 from crowdscribe.errors import InputError
 from crowdscribe.formats.transcript_table import read_transcripts
+from crowdscribe.text.plurals import quantity
 
 
 @project_view(READERS)
@@ -97,7 +97,7 @@ def upload_gold(request: ProjectRequest) -> HttpResponse:
             transcripts = read_transcripts(path, table.name, request.project.language)
         unknown = add_gold(request.project, transcripts, table.name)
         matched = len(transcripts) - len(unknown)
-        clips = f"{len(transcripts):,} clip{pluralize(len(transcripts))}"
+        clips = quantity(len(transcripts), "clip")
         messages.success(request, f"Gold was set for {matched:,} of its {clips}.")
         if unknown:
             names = Truncator(", ".join(unknown)).chars(200)

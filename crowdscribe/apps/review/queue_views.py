@@ -16,6 +16,7 @@ from crowdscribe.apps.review import decisions, queue
 from crowdscribe.apps.review.forms import DecisionForm
 from crowdscribe.apps.review.tasks import approve_many
 from crowdscribe.errors import InputError
+from crowdscribe.text.plurals import quantity
 
 DONE = {
     "approve": "approved",
@@ -67,7 +68,7 @@ def _act(request: ProjectRequest, answers: QuerySet[Assignment]) -> None:
     if "unflagged" in request.POST:
         job = queue.approve_unflagged(request.project, answers, request.user)
         count = len(job.arguments["assignment_ids"])
-        messages.success(request, f"Approving {count:,} answer{pluralize(count)} with no flag.")
+        messages.success(request, f"Approving {quantity(count, 'answer')} with no flag.")
         return
     form = DecisionForm(request.POST)
     if not form.is_valid() or not form.cleaned_data["answers"]:
@@ -84,7 +85,7 @@ def _act(request: ProjectRequest, answers: QuerySet[Assignment]) -> None:
     if count:
         messages.success(request, f"{count} answer{pluralize(count, ' was,s were')} {done}.")
     if left := len(set(given["answers"])) - count:
-        raise InputError(f"{left} answer{pluralize(left)} had been decided already, or deleted.")
+        raise InputError(f"{quantity(left, 'answer')} had been decided already, or deleted.")
 
 
 @project_view(REQUESTERS)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
-from django.template.defaultfilters import pluralize
 
 from crowdscribe.apps.accounts import audit
 from crowdscribe.apps.accounts.models import Project, User
@@ -14,6 +13,7 @@ from crowdscribe.apps.hits.models import MAX_ASSIGNMENTS, Batch, Hit, Report
 from crowdscribe.apps.hits.signals import batch_changed
 from crowdscribe.apps.hits.work.assignments import release_unstarted
 from crowdscribe.errors import InputError
+from crowdscribe.text.plurals import quantity
 
 State = Batch.State
 
@@ -46,7 +46,7 @@ def launch(batch: Batch, clip_ids: Sequence[int], by: User | None = None) -> Bat
             project,
             by,
             "launched a batch",
-            f"{batch}: {len(clip_ids)} clip{pluralize(len(clip_ids))}",
+            f"{batch}: {quantity(len(clip_ids), 'clip')}",
         )
     return batch
 

@@ -7,12 +7,13 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
-from crowdscribe.apps.accounts.languages import MIXED, OTHER, language_name
+from crowdscribe.apps.accounts.languages import OTHER, language_name
 from crowdscribe.apps.accounts.models import Project
 from crowdscribe.apps.hits.models import QUESTIONS, Assignment, Batch, PublicLink, Report
 from crowdscribe.apps.hits.recruiting.prolific import is_prolific_id
 from crowdscribe.apps.hits.work.assignments import Response
 from crowdscribe.formats.tables.reader import MAX_CELL_CHARACTERS
+from crowdscribe.text.languages import MIXED
 
 Choices = list[tuple[str, StrOrPromise]]
 

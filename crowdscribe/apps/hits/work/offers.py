@@ -45,9 +45,9 @@ def offers(transcriber: Transcriber) -> Iterator[Assignment]:
         while not obstacle(transcriber, batch):
             testing = batch.entry_test and transcriber.passed_entry_test is None
             gold_id = None if testing else _hidden_gold_clip(transcriber, batch)
-            fresh = [] if testing or gold_id else _lock_fresh_hit(transcriber.pk, batch.pk)
+            fresh = None if testing or gold_id else _lock_fresh_hit(transcriber, batch)
             # A clip that they let expire comes back last: a small team could else never finish.
-            if not (hits := fresh or hits_for(transcriber, batch).values_list("pk", "clip")[:1]):
+            if not (hit := fresh or hits_for(transcriber, batch).first()):
                 break
             turn = Assignment(batch=batch, transcriber=transcriber)
             if testing:
@@ -59,7 +59,7 @@ def offers(transcriber: Transcriber) -> Iterator[Assignment]:
                 turn.purpose, turn.clip_id = Purpose.CHECK, gold_id
                 batch.gold_rate = 0  # If this offer is lost, the next is ordinary work.
             else:
-                turn.hit_id, turn.clip_id = hits[0]
+                turn.hit_id, turn.clip_id = hit.pk, hit.clip_id
             yield turn
     if tested_by := unfinished_test(transcriber):
         mark_entry_test(transcriber)
@@ -69,11 +69,11 @@ def offers(transcriber: Transcriber) -> Iterator[Assignment]:
             )
 
 
-def _lock_fresh_hit(transcriber_id: int, batch_id: int) -> QuerySet[Hit, tuple[int, int]]:
+def _lock_fresh_hit(transcriber: Transcriber, batch: Batch) -> Hit | None:
     """One that nobody is taking right now. Else all would queue for the first, and most lose."""
-    seen = Exists(Assignment.objects.filter(transcriber=transcriber_id, clip=OuterRef("clip")))
-    fresh = Hit.objects.filter(~seen, batch=batch_id, places__gt=0).order_by("pk")
-    return fresh.select_for_update(no_key=True, skip_locked=True).values_list("pk", "clip")[:1]
+    seen = Exists(transcriber.assignments.filter(clip=OuterRef("clip")))
+    fresh = batch.hits.filter(~seen, places__gt=0).order_by("pk")
+    return fresh.select_for_update(no_key=True, skip_locked=True).first()
 
 
 def _hidden_gold_clip(transcriber: Transcriber, batch: Batch) -> int | None:
