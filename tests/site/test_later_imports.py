@@ -15,8 +15,10 @@ from crowdscribe.apps.exchange.exports.request import ExportRequest
 from crowdscribe.apps.exchange.imports.audio import sound_alike
 from crowdscribe.apps.exchange.imports.importer import Importer, project_to_fill
 from crowdscribe.apps.hits.models import Assignment
+from crowdscribe.apps.hits.recruiting.transcribers import start_visit
 from crowdscribe.apps.review import decisions
 from crowdscribe.audio.files import SAMPLE_RATE, flac_bytes, playback_bytes, read_samples
+from crowdscribe.errors import InputError
 from crowdscribe.formats.answer_table import read_answer_table
 from testkit.site import RECORDING, counters, in_threads, run_jobs, upload
 from tests.site.test_erasure import places_that_hold
@@ -121,3 +123,23 @@ def test_two_imports_at_once_make_one_project_and_count_each_answer_once(tmp_pat
 
     assert sorted(in_threads(new_answers, [1, 2])) == [(0, 0), (4, 2)]
     assert Project.objects.count() == 1
+
+
+def test_a_bare_name_stands_for_one_address_only(project, bring):
+    for clip, worker in [("001", "A"), *zip(["a", "b", "a"], "BCB", strict=True)]:
+        address = clip if clip == "001" else f"https://x.example/{clip}/001.wav"
+        bring(f"clip,worker,text\n{address},{worker},bonjour\n")
+    assert set(Assignment.objects.values_list("clip__name", "transcriber__name")) == {
+        ("001", "A"),
+        ("001", "B"),
+        ("https://x.example/b/001.wav", "C"),
+    }
+
+
+def test_an_anonymised_worker_is_known_in_another_case_and_by_a_link(project, bring):
+    bring("clip,worker,text\n001,A3XK9ZQ,bonjour\n")
+    anonymise(project.transcribers.get(), None)
+    bring("clip,worker,text\n001,a3xk9zq,bonjour\n002,other,salut\n")
+    assert Assignment.objects.count() == 2 and places_that_hold("a3xk9zq") == set()
+    with pytest.raises(InputError, match="cannot work in it again"):
+        start_visit(project.public_links.create(name="Study"), "A3XK9ZQ")

@@ -1,5 +1,6 @@
 """Trusted transcripts."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
@@ -10,7 +11,7 @@ from crowdscribe.apps.corpus.models import Clip
 from crowdscribe.apps.corpus.signals import corpus_changed
 from crowdscribe.apps.corpus.speakers import speakers_named
 from crowdscribe.errors import InputError
-from crowdscribe.formats.clip_names import same_clips
+from crowdscribe.formats.clip_names import path_parts, same_clips
 from crowdscribe.formats.transcript_table import Transcript
 
 
@@ -36,6 +37,9 @@ def match_gold(
     same = same_clips((one.clip for one in transcripts), clips)
     renamed = [replace(one, clip=same.get(one.clip, one.clip)) for one in transcripts]
     if not (matched := [one for one in renamed if one.clip in clips]):
+        stems = Counter(path_parts(clip)[-1] for clip in clips)
+        if shared := [one.clip for one in transcripts if stems[path_parts(one.clip)[-1]] > 1]:
+            raise InputError(f"{file_name}: {shared[0]!r} fits several clips; give its whole name")
         raise InputError(f"{file_name}: none of its clips is in the project")
     return matched, [one.clip for one in renamed if one.clip not in clips]
 

@@ -5,7 +5,7 @@ from django.db import models
 from django.urls import reverse
 
 from crowdscribe.apps.accounts.models import Project, User
-from crowdscribe.apps.corpus.models import MAX_NAME
+from crowdscribe.apps.corpus.models import MAX_NAME, Clip
 from crowdscribe.apps.exchange.exports.request import ExportRequest
 from crowdscribe.apps.jobs.models import Job
 
@@ -91,3 +91,16 @@ class Export(Transfer):
         if self.file_name:
             return "done"
         return "working" if self.job and self.job.unfinished else "failed"
+
+
+class ClipAddress(models.Model):
+    """The URL or path that a table gave for a clip with a bare name. No other one is that clip."""
+
+    clip = models.OneToOneField(Clip, models.CASCADE, related_name="+")
+    address = models.TextField()
+
+    class Meta:
+        verbose_name_plural = "clip addresses"
+
+    def __str__(self) -> str:
+        return self.address

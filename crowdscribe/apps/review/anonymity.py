@@ -21,7 +21,7 @@ def _digest(project: Project, text: str) -> str:
 def remember(transcriber: Transcriber) -> None:
     """Call it while they still have their name."""
     project, user = transcriber.project, transcriber.user_id
-    identity = f"user:{user}" if user else f"id:{transcriber.external_id}"
+    identity = f"user:{user}" if user else f"id:{transcriber.external_id or transcriber.name}"
     Anonymised.objects.create(
         transcriber=transcriber,
         name_digest=_digest(project, transcriber.name),
@@ -45,7 +45,14 @@ def refuse_return(project: Project, identity: str) -> None:
 def present_names(project: Project, workers: Iterable[str]) -> dict[str, str]:
     """For each of these workers who has been anonymised, the name that they now have."""
     gone = Anonymised.objects.filter(transcriber__project=project).order_by("-pk")
-    if not (names := dict(gone.values_list("name_digest", "transcriber__name"))):
+    rows = gone.values_list("transcriber__name", "name_digest", "identity_digest")
+    if not (names := {digest: name for name, *digests in rows for digest in digests}):
         return {}
+
+    def present(old: str) -> str | None:
+        return names.get(_digest(project, old)) or names.get(
+            _digest(project, f"id:{old}".casefold())
+        )
+
     unknown = set(workers).difference(project.transcribers.values_list("name", flat=True))
-    return {old: new for old in unknown if (new := names.get(_digest(project, old)))}
+    return {old: new for old in unknown if (new := present(old))}

@@ -14,6 +14,7 @@ from crowdscribe.apps.accounts.membership import create_project, find_project, g
 from crowdscribe.apps.accounts.models import Project, User
 from crowdscribe.apps.consensus.tasks import refresh
 from crowdscribe.apps.corpus.gold import add_gold, match_gold
+from crowdscribe.apps.exchange.imports.addresses import keep_addresses, stored_names
 from crowdscribe.apps.exchange.imports.answer_rows import (
     Decisions,
     Status,
@@ -27,7 +28,6 @@ from crowdscribe.apps.review.anonymity import present_names
 from crowdscribe.errors import InputError
 from crowdscribe.formats.answer_table import AnswerTable
 from crowdscribe.formats.audio_folder import AudioFiles
-from crowdscribe.formats.clip_names import same_clips
 from crowdscribe.formats.tables.reader import shown
 from crowdscribe.formats.transcript_table import Transcript
 
@@ -53,7 +53,7 @@ class Importer:
         self._known = dict(project.clips.values_list("name", "audio"))
         rows = [*table.answers, *table.rejected]
         given = dict.fromkeys(answer.clip for answer in rows)
-        same = same_clips(given, self._known)
+        self._same = same = stored_names(project, given, self._known)
         self._rows = [replace(a, clip=same[a.clip]) if a.clip in same else a for a in rows]
         self._approved = [(a.clip, a.worker) in table.approved for a in table.answers]
         self._hide_the_anonymised()
@@ -152,6 +152,7 @@ class Importer:
         later.apply(name, by)
         sounds = self._sounds.stored if self._sounds else {}
         added = import_answers(project, self._rows, sounds, name, decisions)
+        keep_addresses(project, self._same)
         if self._gold:
             add_gold(project, self._gold.transcripts, self._gold.name)
         self.outcome = self._summary(added, later)

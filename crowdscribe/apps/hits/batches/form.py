@@ -7,6 +7,7 @@ from typing import Any
 from django import forms
 from django.template.defaultfilters import pluralize
 
+from crowdscribe.apps.accounts.currencies import smallest_sum
 from crowdscribe.apps.accounts.models import Project
 from crowdscribe.apps.corpus.models import Recording
 from crowdscribe.apps.hits.batches.gold import gold_clips
@@ -108,6 +109,8 @@ class BatchForm(forms.ModelForm[Batch]):
         super().__init__(data, instance=Batch(project=project), initial=initial)
         self.fields["audience"].required = False  # Left out, it takes the model's default.
         self.fields["reward"].label = f"Reward per answer, in {project.currency}"
+        if smallest_sum(project.currency) > self.instance.reward:  # It suits dollars, not yen.
+            self.initial["reward"] = None
         self.clips = unlaunched(project)
         field = self.fields["recordings"]
         assert isinstance(field, forms.ModelMultipleChoiceField)

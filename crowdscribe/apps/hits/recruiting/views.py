@@ -96,10 +96,11 @@ def arrive(request: HttpRequest, token: str) -> HttpResponse:
             return redirect("work", slug)
         except InputError as refusal:
             form.add_error("external_id", str(refusal))
+    known = visits_held(request, slug).filter(transcriber__external_id__iexact=given_id).last()
     context = {
         "link": link,
         "consent": for_reader(link.consent),
-        "test": newcomers_test(Transcriber(project=link.project)),
+        "test": newcomers_test(known.transcriber if known else Transcriber(project=link.project)),
         "form": form,
         "is_member": is_member,
     }
