@@ -1,15 +1,19 @@
 PYTHON ?= $(shell command -v python3.11 || echo python3)
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --generate-hashes \
 	--no-header --no-annotate pyproject.toml
 
-.PHONY: demo test lint drill benchmark-tools lock translations
+.PHONY: demo test quick lint drill benchmark-tools lock translations
 
 demo: .venv/run.installed
 	$(BIN)/crowdscribe serve --demo
 
 test: .venv/dev.installed
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+	$(PYTEST)
+
+quick: .venv/dev.installed
+	$(PYTEST) -m 'not slow'
 
 lint: .venv/dev.installed
 	$(BIN)/ruff check .

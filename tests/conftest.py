@@ -13,14 +13,39 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).resolve().parent.parent
+# These start servers, hear speech or compile. They run first, so that the processes end together.
+SLOW = [
+    "browser/*",
+    "stack/*",
+    "commands/*",
+    "captions/*",
+    "test_api_against_its_schema.py",
+    "test_experiments.py",
+    "test_live_sockets.py",
+    "speech/*",
+    "language/*",
+]
 
 
-@pytest.hookimpl(tryfirst=True)
+@pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
-    """Tests that share costly fixtures go to one process: a file's, and all the browser's."""
     for item in items:
+        # Tests that share costly fixtures go to one process: a file's, and all the browser's.
         group = "browser" if item.path.parent.name == "browser" else item.path.stem
         item.add_marker(pytest.mark.xdist_group(group))
+        if _place(item) < len(SLOW) or {"cli", "real_data"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
+        stores = {"db", "transactional_db"} & set(item.fixturenames)
+        marks = {mark.name for mark in item.iter_markers()}
+        if (stores or "django_db" in marks) and "one_database" not in marks:
+            item.add_marker(pytest.mark.database)
+    yield
+    items.sort(key=_place)
+
+
+def _place(item):
+    path = item.path.relative_to(ROOT / "tests")
+    return next((place for place, slow in enumerate(SLOW) if path.match(slow)), len(SLOW))
 
 
 def _skip_unless_in_ci(reason):

@@ -1,4 +1,4 @@
-"""The site at the reliability paper's size, and at ten times that. docs/running.md has the figures.
+"""The site at the reliability paper's size, and at ten times that: see docs/measurements.md.
 
 `bulk` fills a site in WORK, which the other steps then use.
 """

@@ -35,6 +35,7 @@ def application():
         signal.connect(close_old_connections)
 
 
+@pytest.mark.one_database
 def test_every_answer_is_as_the_schema_says(project, api, application, subtests):
     ids = one_of_everything(project)
     schema = schemathesis.openapi.from_wsgi("/api/v1/openapi.json", application)

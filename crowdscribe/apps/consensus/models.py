@@ -3,7 +3,7 @@ from django.db import models
 
 from crowdscribe.apps.accounts.models import Project
 from crowdscribe.apps.corpus.models import Clip
-from crowdscribe.fusion import consensus as fusion_consensus
+from crowdscribe.fusion import consensus
 from crowdscribe.fusion.settings import ALPHA, BETA, EMPTY_CONFIDENCE, Settings
 from crowdscribe.text.normalise import spoken_words
 
@@ -108,11 +108,11 @@ class Consensus(models.Model):
     def __str__(self) -> str:
         return self.readable
 
-    def whole(self) -> fusion_consensus.Consensus:
-        return fusion_consensus.Consensus.from_json(self.detail)
+    def whole(self) -> consensus.Consensus:
+        return consensus.Consensus.from_json(self.detail)
 
-    def words(self) -> list[fusion_consensus.Word]:
+    def words(self) -> list[consensus.Word]:
         if not self.corrected:
             return self.whole().words
         spoken = spoken_words(self.readable, self.detail["language"])
-        return [fusion_consensus.Word(word, 1.0) for word in spoken]
+        return [consensus.Word(word, 1.0) for word in spoken]

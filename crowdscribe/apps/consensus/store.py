@@ -19,7 +19,7 @@ from crowdscribe.apps.hits.answers import as_answers, counted
 from crowdscribe.apps.hits.models import Hit
 from crowdscribe.apps.jobs.run import Run
 from crowdscribe.formats.answer import Answer
-from crowdscribe.fusion import consensus as fusion_consensus
+from crowdscribe.fusion import consensus
 from crowdscribe.fusion.workers.history import History
 
 CORRECTED_COLUMNS = ["text", "readable", "confidence", "expected_wer", "gain"]
@@ -70,7 +70,7 @@ def _parsed_history(pk: int, as_of: datetime) -> History:
 
 
 def save_consensus(
-    run: Run, reading: Reading, method: str, fused: Mapping[str, fusion_consensus.Consensus]
+    run: Run, reading: Reading, method: str, fused: Mapping[str, consensus.Consensus]
 ) -> None:
     # Short transactions, so that transcribers' submits get their turn between them.
     for group in in_groups(list(fused)):

@@ -14,7 +14,7 @@ from crowdscribe.apps.consensus.store import CORRECTED_COLUMNS
 from crowdscribe.apps.corpus.models import Clip
 from crowdscribe.errors import InputError
 from crowdscribe.formats.tables.reader import MAX_CELL_CHARACTERS
-from crowdscribe.fusion import consensus as fusion
+from crowdscribe.fusion.consensus import Consensus as Fused
 from crowdscribe.text.normalise import Piece, spoken_form, spoken_words, typed_pieces
 from crowdscribe.text.reading.speaker_labels import without_labels
 from crowdscribe.text.tags import GAP, TAG, is_tag, speech
@@ -86,7 +86,7 @@ class Doubt:
     options: list[Option]
 
 
-def doubts(consensus: fusion.Consensus) -> list[Doubt]:
+def doubts(consensus: Fused) -> list[Doubt]:
     """In the text's order. Where fusion chose no word, the stretch is empty."""
     pieces = typed_pieces(consensus.readable, consensus.language, tags=True)
     won = [slot.winner for slot in consensus.slots if slot.winner]

@@ -58,7 +58,7 @@ def open_reports(project: Project) -> QuerySet[Report]:
 
 
 @dataclass(frozen=True)
-class Case:
+class AnswerUnderReview:
     answer: Assignment
     flags: list[str]
     against: str  # what the answer is compared with, or nothing
@@ -70,17 +70,17 @@ class Case:
         return version_of(self.answer)
 
 
-def cases(answers: Iterable[Assignment]) -> list[Case]:
+def cases(answers: Iterable[Assignment]) -> list[AnswerUnderReview]:
     rows = list(answers)
     stored = Consensus.objects.filter(clip__in=[answer.clip_id for answer in rows])
     texts = dict(stored.values_list("clip", "text"))
     return [_case(answer, texts.get(answer.clip_id)) for answer in rows]
 
 
-def _case(answer: Assignment, consensus: str | None) -> Case:
+def _case(answer: Assignment, consensus: str | None) -> AnswerUnderReview:
     clip = answer.clip
     against, reference = ("consensus", consensus) if answer.hit_id else ("gold", clip.gold)
     if reference is None:
-        return Case(answer, flags.labels(answer), "", [], None)
+        return AnswerUnderReview(answer, flags.labels(answer), "", [], None)
     result = compare_with(reference, answer)
-    return Case(answer, flags.labels(answer), against, result.pairs, result.wer)
+    return AnswerUnderReview(answer, flags.labels(answer), against, result.pairs, result.wer)

@@ -19,7 +19,7 @@ from crowdscribe.apps.corpus.clip_audio import load_samples
 from crowdscribe.apps.corpus.models import Clip
 from crowdscribe.apps.exchange.exports import tables, word_times
 from crowdscribe.apps.exchange.exports.final_texts import final_texts, having_text
-from crowdscribe.apps.exchange.exports.missing_clips import READING_ORDER, Holes
+from crowdscribe.apps.exchange.exports.missing_clips import READING_ORDER, MissingClips
 from crowdscribe.apps.exchange.exports.request import TABLES, TEXT, TIMED, TRAINING, ExportRequest
 from crowdscribe.audio.samples import SAMPLE_RATE
 from crowdscribe.errors import InputError
@@ -112,8 +112,8 @@ class Exporter:
         return " ".join([*self._lacking, *self._notes, *([even] if self._evenly_timed else [])])
 
     @cached_property
-    def _holes(self) -> Holes:
-        return Holes(self._asked_for, self.request)
+    def _holes(self) -> MissingClips:
+        return MissingClips(self._asked_for, self.request)
 
     def _missing(self) -> Iterator[str]:
         if self.request.content != "answers":

@@ -18,7 +18,7 @@ _NAMED = 5
 
 
 @dataclass
-class Hole:
+class Stretch:
     """Clips in a row of one recording, or one imported clip."""
 
     cause: str
@@ -37,19 +37,19 @@ class Hole:
         return Passage(self.clip, self.recording, self.start, self.end, None, "", "", mark)
 
 
-class Holes:
+class MissingClips:
     def __init__(self, clips: QuerySet[Clip], request: ExportRequest) -> None:
         def among(least: float) -> Exists:
             itself = Clip.objects.filter(pk=OuterRef("pk"))
             return Exists(having_text(itself, request.content, least))
 
-        self._before: dict[str | None, list[Hole]] = defaultdict(list)  # the next exported clip
+        self._before: dict[str | None, list[Stretch]] = defaultdict(list)  # by the next clip
         doubtful = f"under a confidence of {request.min_confidence:g}"
         marked = clips.annotate(exported=among(request.min_confidence), transcribed=among(0))
         rows = marked.order_by(*READING_ORDER).values_list(
             "exported", "transcribed", "recording__name", "name", "start", "end"
         )
-        run: list[Hole] = []
+        run: list[Stretch] = []
         for exported, transcribed, recording, name, start, end in rows.iterator():
             cause = doubtful if transcribed else UNTRANSCRIBED
             if exported:
@@ -58,11 +58,11 @@ class Holes:
             elif recording and run and (run[-1].cause, run[-1].recording) == (cause, recording):
                 run[-1].end, run[-1].clips = max(run[-1].end, end), run[-1].clips + 1
             else:
-                run.append(Hole(cause, recording, name, start, end))
+                run.append(Stretch(cause, recording, name, start, end))
         self._before[None] = run
 
     def marked_in(self, passages: Iterable[Passage]) -> Iterator[Passage]:
-        """The passages, which are in reading order, with a mark where each hole is."""
+        """The passages, which are in reading order, with a mark where each stretch is."""
         for passage in passages:
             yield from self._marks(passage.clip)
             yield passage
@@ -70,16 +70,20 @@ class Holes:
 
     def _marks(self, before: str | None) -> Iterator[Passage]:
         # An imported clip that was filtered out on request interrupts no running text.
-        holes = self._before.get(before, [])
-        return (hole.passage() for hole in holes if hole.recording or hole.cause == UNTRANSCRIBED)
+        stretches = self._before.get(before, [])
+        return (
+            stretch.passage()
+            for stretch in stretches
+            if stretch.recording or stretch.cause == UNTRANSCRIBED
+        )
 
     def notes(self) -> Iterator[str]:
-        holes = [hole for run in self._before.values() for hole in run]
+        stretches = [stretch for run in self._before.values() for stretch in run]
         counts: Counter[str] = Counter()
-        for hole in holes:
-            counts[hole.cause] += hole.clips
+        for stretch in stretches:
+            counts[stretch.cause] += stretch.clips
         for cause, count in counts.items():
-            own = [f"{h.recording or ''} {h.span}".strip() for h in holes if h.cause == cause]
+            own = [f"{s.recording or ''} {s.span}".strip() for s in stretches if s.cause == cause]
             named = "; ".join(own[:_NAMED]) + "; and others" * (len(own) > _NAMED)
             clips = "1 clip is" if count == 1 else f"{count:,} clips are"
             yield f"{clips} {cause}, and so missing: {named}."

@@ -40,7 +40,7 @@ def other_audio(place: str, clip: str) -> InputError:
     )
 
 
-class Sounds:
+class ImportedAudio:
     def __init__(
         self, project: Project, audio: AudioFiles, files: Mapping[str, PurePosixPath]
     ) -> None:

@@ -21,7 +21,7 @@ from crowdscribe.apps.exchange.imports.answer_rows import (
     import_answers,
     not_yet_stored,
 )
-from crowdscribe.apps.exchange.imports.audio import Report, Sounds
+from crowdscribe.apps.exchange.imports.audio import ImportedAudio, Report
 from crowdscribe.apps.exchange.imports.later_decisions import LaterDecisions
 from crowdscribe.apps.jobs.models import Job
 from crowdscribe.apps.review.anonymity import present_names
@@ -65,7 +65,9 @@ class Importer:
                 raise InputError(
                     f"{audio.name}: no file in it is named after a clip, such as {example}"
                 )
-            self._sounds = Sounds(project, audio, {same.get(c, c): f for c, f in files.items()})
+            self._sounds = ImportedAudio(
+                project, audio, {same.get(c, c): f for c, f in files.items()}
+            )
         self._gold = gold and replace(
             gold,
             transcripts=match_gold(gold.transcripts, {*self._known, *self._clips}, gold.name)[0],

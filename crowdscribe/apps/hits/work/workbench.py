@@ -26,6 +26,7 @@ from crowdscribe.apps.hits.work.access import (
     own_assignments,
     own_transcriber,
 )
+from crowdscribe.apps.hits.work.assignment_view import assignment_view, not_taken
 from crowdscribe.apps.hits.work.assignments import Purpose, Status
 from crowdscribe.apps.hits.work.forms import (
     AnswerForm,
@@ -35,7 +36,6 @@ from crowdscribe.apps.hits.work.forms import (
     values_so_far,
 )
 from crowdscribe.apps.hits.work.lobby import lobby, newcomers_test
-from crowdscribe.apps.hits.work.turn_view import not_taken, turn_view
 from crowdscribe.apps.hits.work.typing_aids import typing_aids
 from crowdscribe.errors import InputError
 
@@ -66,7 +66,7 @@ def work(request: WorkerRequest) -> HttpResponse:
     return render(request, "hits/work.html", {"lobby": lobby(transcriber, request.visit)})
 
 
-@turn_view(page=True)
+@assignment_view(page=True)
 @never_cache
 def answer(request: WorkerRequest, assignment: Assignment) -> HttpResponse:
     form = AnswerForm(assignment.batch, bound(request), values_so_far(assignment))
@@ -166,7 +166,7 @@ def _workbench(request: WorkerRequest, assignment: Assignment, form: AnswerForm)
     return render(request, "hits/answer.html", context)
 
 
-@turn_view()
+@assignment_view()
 @require_POST
 def save_draft(request: WorkerRequest, assignment: Assignment) -> HttpResponse:
     form = DraftForm(request.POST)
@@ -176,7 +176,7 @@ def save_draft(request: WorkerRequest, assignment: Assignment) -> HttpResponse:
     return JsonResponse(newer) if newer else HttpResponse(status=204)
 
 
-@turn_view()
+@assignment_view()
 @require_POST
 def prepare_next(request: WorkerRequest, assignment: Assignment) -> HttpResponse:
     """Hold the next clip, and say which files the browser should fetch for it."""
@@ -188,7 +188,7 @@ def prepare_next(request: WorkerRequest, assignment: Assignment) -> HttpResponse
     return JsonResponse({"fetch": [reverse(name, args=place) for name in names]})
 
 
-@turn_view(page=True)
+@assignment_view(page=True)
 @require_POST
 def skip(request: WorkerRequest, assignment: Assignment) -> HttpResponse:
     form = ReportForm(request.POST)
@@ -203,12 +203,12 @@ def skip(request: WorkerRequest, assignment: Assignment) -> HttpResponse:
     return _next_clip(request, assignment.transcriber)
 
 
-@turn_view(for_appeal=True)
+@assignment_view(for_appeal=True)
 def assignment_audio(request: WorkerRequest, assignment: Assignment) -> HttpResponse:
     return sound_response(request, _excerpt(assignment).playback())
 
 
-@turn_view()
+@assignment_view()
 def assignment_waveform(request: WorkerRequest, assignment: Assignment) -> HttpResponse:
     return waveform_response(_excerpt(assignment).waveform())
 

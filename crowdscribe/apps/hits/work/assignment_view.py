@@ -17,16 +17,18 @@ from crowdscribe.apps.hits.work.access import (
     own_withdrawal,
 )
 
-TurnView = Callable[[WorkerRequest, Assignment], HttpResponse]
+AssignmentView = Callable[[WorkerRequest, Assignment], HttpResponse]
 
 
-def turn_view(*, page: bool = False, for_appeal: bool = False) -> Callable[[TurnView], View]:
+def assignment_view(
+    *, page: bool = False, for_appeal: bool = False
+) -> Callable[[AssignmentView], View]:
     """Find the person's assignment. If it has been taken from them, say so.
 
     A `page` says it in words, and anything else by its status, which the page's script reads.
     """
 
-    def decorate(view: TurnView) -> View:
+    def decorate(view: AssignmentView) -> View:
         @earner_view
         @wraps(view)
         def found(request: WorkerRequest, pk: int) -> HttpResponse:
