@@ -26,13 +26,13 @@ def later(words: list[HeardWord], by: float) -> list[HeardWord]:
 
 async def hold_event(talk: Talk, event_id: int, typists: dict[str, int]) -> None:
     from crowdscribe.apps.events.live import store
-    from crowdscribe.apps.events.live.captioner_thread import Engine
+    from crowdscribe.apps.events.live.captioner_thread import CaptionerThread
     from crowdscribe.apps.events.live.screen import Screen
     from crowdscribe.apps.events.models import Typed
 
     opened = await asyncio.to_thread(store.open_event, event_id)
-    engine, screen = Engine(opened), Screen([], 0)
-    await engine.loaded
+    captioner, screen = CaptionerThread(opened), Screen([], 0)
+    await captioner.loaded
     hypotheses = talk.hypotheses  # The recogniser may have to run, which is not to be timed.
     steps, rounds, count = math.ceil(talk.typed[-1].time / TICK) + 1, [], 0
     for start in range(0, HOURS * 3600, steps * TICK):
@@ -40,15 +40,17 @@ async def hold_event(talk: Talk, event_id: int, typists: dict[str, int]) -> None
         for step in range(steps):
             for word in (word for word in talk.typed if word.time // TICK == step):
                 at, typist, count = start + word.time, typists[word.worker], count + 1
-                engine.type(word._replace(time=at), Typed(None, typist, "", count, at, word.word))
+                captioner.type(
+                    word._replace(time=at), Typed(None, typist, "", count, at, word.word)
+                )
             for each in (each for each in hypotheses if each.heard_until // TICK == step):
                 words = later(each.settled, start), later(each.tentative, start)
-                engine.hear(
+                captioner.hear(
                     PartialHypothesis(*words, start + each.settled_until, start + each.heard_until)
                 )
             now = start + (step + 1) * TICK
-            screen.show(await engine.update(now, over=False, fixing=True), now)
-            changes, engine.unsaved = engine.unsaved, store.Changes()
+            screen.show(await captioner.update(now, over=False, fixing=True), now)
+            changes, captioner.unsaved = captioner.unsaved, store.Changes()
             await asyncio.to_thread(store.save, opened.event, changes)
         pages = int(Path("/proc/self/statm").read_text().split()[1])
         rounds.append(

@@ -5,10 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from crowdscribe import Answer, fuse
+from crowdscribe import Answer, fuse, score
 from crowdscribe.audio.files import SAMPLE_RATE, read_samples
 from crowdscribe.engines.registry import load_model
 from crowdscribe.errors import InputError
+from crowdscribe.formats.answer_table import read_answers
 from crowdscribe.fusion.methods import fuse_clips
 from crowdscribe.fusion.sound.evidence import Evidence
 from crowdscribe.fusion.sound.measuring import measure_evidence
@@ -70,3 +71,17 @@ def test_stored_evidence_serves_only_the_answers_that_it_was_measured_for(sample
     assert fuse_clips(ANSWERS, evidence={"clip": stored})["clip"].text == SAID
     later = [*ANSWERS, Answer("clip", "c", "something else")]
     assert fuse_clips(later, evidence={"clip": stored}) == fuse_clips(later)
+
+
+def test_the_sound_lowers_the_error_rate_of_real_answers(real_data):
+    """The sound ranker was trained on these clips: this guards its wiring, and measures nothing."""
+    folder = real_data / "librispeech"
+    with (folder / "gold.tsv").open(encoding="utf-8") as file:
+        gold = {row["clip"]: row["text"] for row in csv.DictReader(file, dialect="excel-tab")}
+    gold = dict(list(gold.items())[::25])
+    answers = [one for one in read_answers(folder / "crowd-3.tsv") if one.clip in gold]
+    read, heard = (
+        score(gold, {clip: one.text for clip, one in fuse(answers, audio=audio).items()}).wer
+        for audio in (None, folder / "audio")
+    )
+    assert heard < read

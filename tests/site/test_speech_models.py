@@ -9,10 +9,13 @@ from django.urls import reverse
 from hypothesis import given
 from hypothesis import strategies as st
 
+from crowdscribe.apps.common.storage import files_under
 from crowdscribe.apps.corpus.speech_models.archives import add_model
 from crowdscribe.apps.corpus.speech_models.choice import base_models
-from crowdscribe.apps.corpus.speech_models.stored_files import load, zip_of
+from crowdscribe.apps.corpus.speech_models.stored_files import ModelFiles, load, store_file, zip_of
 from crowdscribe.apps.corpus.speech_models.upload import unpack
+from crowdscribe.apps.erasure.copies import delete_experiments
+from crowdscribe.apps.experiments.deletion import delete_unused_files
 from crowdscribe.engines.sphinx.language_model.trie_file import MAGIC
 from crowdscribe.engines.sphinx.model import load_model
 from crowdscribe.errors import InputError
@@ -104,3 +107,24 @@ def test_a_mangled_archive_unpacks_inside_its_folder_or_gives_a_message(changes,
         with contextlib.suppress(InputError):
             unpack(io.BytesIO(data[: len(data) - cut // 8]), "model.zip", Path(scratch, "inside"))
         assert {path.name for path in Path(scratch).iterdir()} <= {"inside"}
+
+
+@pytest.mark.parametrize("as_first_stored", [False, True])
+def test_deleting_experiments_files_leaves_those_of_a_base_model(
+    project, files, register, as_first_stored
+):
+    assert register(files) == ""
+    base = base_models(project)["fr"]
+    if as_first_stored:
+        project.speech_models.update(parts=["fr", base.base, "", ""])
+    for delete in (delete_experiments, delete_unused_files().enqueue):
+        store_file(project, b"an adapted model's changes")
+        delete(project)
+        run_jobs()
+        assert list(files_under(project.file_name("models"))) == [base.base]
+    assert base_models(project)["fr"] == base
+
+
+def test_a_model_of_an_unknown_engine_is_refused_by_name():
+    with pytest.raises(InputError, match="needs the engine 'later'"):
+        load(ModelFiles("later", "en"))

@@ -1,4 +1,5 @@
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from django.core.files.storage import default_storage
@@ -83,7 +84,7 @@ def transcribe_recording(run: Run, recording_id: int, models: dict[str, Parts]) 
 
 
 @job_kind("corpus.transcribe_clips", Queue.BULK)
-def transcribe_clips(run: Run, parts: Parts, clip_ids: list[int]) -> None:
+def transcribe_clips(run: Run, parts: Parts, clip_ids: Sequence[int]) -> None:
     model = ModelFiles.from_json(parts)
     if not load(model).can_recognise:
         raise InputError(

@@ -4,7 +4,6 @@ from itertools import count
 from typing import Any
 
 from django.db import transaction
-from django.template.defaultfilters import pluralize
 
 from crowdscribe.apps.accounts.models import Project, User
 from crowdscribe.apps.corpus.models import MAX_NAME
@@ -12,6 +11,7 @@ from crowdscribe.apps.experiments.dataset import split_samples
 from crowdscribe.apps.experiments.models import Experiment
 from crowdscribe.apps.experiments.plan import Plan
 from crowdscribe.apps.experiments.tasks import require_audio, run_experiment
+from crowdscribe.text.plurals import quantity
 
 
 def next_name(project: Project) -> str:
@@ -68,7 +68,7 @@ def reference_used(experiment: Experiment) -> str:
         return "gold"
     if with_gold == 0:
         return "the plain ROVER consensus"
-    gold = f"gold for {with_gold} clip{pluralize(with_gold)}"
+    gold = f"gold for {quantity(with_gold, 'clip')}"
     return f"{gold} and the plain ROVER consensus for {clips - with_gold}"
 
 

@@ -1,5 +1,6 @@
 """An experiment's steps that work on text: scoring, fusion and the language model."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from crowdscribe.apps.consensus import evidence
@@ -19,14 +20,14 @@ def _training_text(run: Run, data: str, plan: dict[str, Any]) -> TrainingText:
 
 
 @job_kind("adaptation.listen", Queue.BULK)
-def listen(run: Run, data: str, clips: list[str]) -> None:
+def listen(run: Run, data: str, clips: Sequence[str]) -> None:
     dataset, names = thaw(data), set(clips)
     evidence.measure(run, dataset.evidence_inputs([s for s in dataset.samples if s.name in names]))
 
 
 @job_kind("adaptation.write_lessons", Queue.BULK)
 def write_training_clips(
-    run: Run, data: str, plan: dict[str, Any], sources: list[list[Any]]
+    run: Run, data: str, plan: dict[str, Any], sources: Sequence[Sequence[Any]]
 ) -> list[dict[str, Any]]:
     text = _training_text(run, data, plan)
     trainer = load(text.dataset.base).trainer()
@@ -46,7 +47,7 @@ def write_training_clips(
 
 @job_kind("adaptation.score_against_gold", Queue.BULK)
 def score_against_gold(
-    run: Run, data: str, plan: dict[str, Any], points: list[list[float]]
+    run: Run, data: str, plan: dict[str, Any], points: Sequence[Sequence[float]]
 ) -> list[float]:
     return _training_text(run, data, plan).gold_wers(points)
 
