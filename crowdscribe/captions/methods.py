@@ -67,7 +67,7 @@ def as_a_whole(
         if now > 15 * _WHOLE_HOLD:
             break
     captioner = _best(settings, model, _WHOLE_HOLD, _WHOLE_BEAM)
-    captioner.voices = {name: voice.rested() for name, voice in rehearsal.voices.items()}
+    captioner.typists = {name: typist.rested() for name, typist in rehearsal.typists.items()}
     words = []
     for now, update in replay(captioner, typed, hypotheses, _WHOLE_STEP):
         words += update.fixed

@@ -87,6 +87,7 @@ def test_a_flat_tuning_curve_keeps_the_projects_value():
     assert lowest([5.0] * 10 + [4.9], 0.32) == 1
 
 
+@pytest.mark.one_database
 def test_the_table_agrees_with_jiwer_and_the_model_loads_in_pocketsphinx(
     answered, requester, tmp_path
 ):
@@ -129,7 +130,7 @@ def test_nothing_from_gold_dev_or_test_reaches_the_models(answered, toy_engine):
     assert models_of(run(answered, WEIGHTED))[0]["changes"] != models_of(first)[1]["changes"]
 
 
-def test_a_correction_is_the_best_transcript_of_a_training_clip(answered):
+def test_a_correction_is_the_best_transcript_of_a_training_clip(answered, toy_engine):
     refresh().enqueue(answered)
     run_jobs()
     Consensus.objects.update(corrected=True, readable="Put right, by 2 people.")
@@ -142,7 +143,7 @@ def test_a_correction_is_the_best_transcript_of_a_training_clip(answered):
     assert [bool(s.correction) for s in text.dataset.samples].count(True) == 1
 
 
-@pytest.mark.parametrize("toy", [True, False])
+@pytest.mark.parametrize("toy", [True, pytest.param(False, marks=pytest.mark.one_database)])
 def test_a_repeat_gives_the_same_models_in_any_order_of_work(answered, monkeypatch, owner, toy):
     systems = [System("best", "best")]
     if toy:
@@ -214,6 +215,7 @@ def test_each_training_speaker_gets_a_model(answered, toy_engine):
     assert experiment.results.last().speech_models.get().name.endswith(trained.speaker)
 
 
+@pytest.mark.one_database
 def test_a_model_at_work_transcribes_new_recordings(answered, requester):
     model = run(answered, WEIGHTED).results.last().speech_models.get()
     requester.post(reverse("put-to-work", args=["talks", model.pk]))

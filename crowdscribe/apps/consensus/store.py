@@ -39,7 +39,7 @@ def answered_clips(project: Project) -> QuerySet[Clip]:
 
 
 @dataclass(frozen=True)
-class Reading:
+class Snapshot:
     """Some clips and their answers, as they were at one moment."""
 
     as_of: datetime
@@ -48,14 +48,14 @@ class Reading:
     evidence_inputs: list[EvidenceInputs]
 
     @classmethod
-    def of(cls, project: Project, chosen: QuerySet[Clip]) -> "Reading":
+    def of(cls, project: Project, chosen: QuerySet[Clip]) -> "Snapshot":
         as_of = timezone.now()
         clips = {clip.name: clip for clip in chosen}
         stored = as_answers(counted(project).filter(clip__in=chosen))
         answers = [answer for answer in stored if answer.clip in clips]
         sounds = {name: str(clip.audio) for name, clip in clips.items()}
-        heard = evidence_inputs(answers, sounds, working_models(project), project.language)
-        return cls(as_of, clips, answers, heard)
+        inputs = evidence_inputs(answers, sounds, working_models(project), project.language)
+        return cls(as_of, clips, answers, inputs)
 
 
 def stored_history(project: Project) -> History:
@@ -70,17 +70,17 @@ def _parsed_history(pk: int, as_of: datetime) -> History:
 
 
 def save_consensus(
-    run: Run, reading: Reading, method: str, fused: Mapping[str, consensus.Consensus]
+    run: Run, snapshot: Snapshot, method: str, fused: Mapping[str, consensus.Consensus]
 ) -> None:
     # Short transactions, so that transcribers' submits get their turn between them.
     for group in in_groups(list(fused)):
-        clips = [reading.clips[name] for name in group]
+        clips = [snapshot.clips[name] for name in group]
         rows = [
             Consensus(
                 clip=clip,
                 method=method,
                 detail=fused[clip.name].to_json(),
-                as_of=reading.as_of,
+                as_of=snapshot.as_of,
                 **{column: getattr(fused[clip.name], column) for column in COLUMNS},
             )
             for clip in clips
@@ -91,7 +91,7 @@ def save_consensus(
             )
             deleted = {clip.pk for clip in clips}.difference(locked.values_list("pk", flat=True))
             # A slow refresh must not undo a consensus that has since had another answer.
-            newer = Consensus.objects.filter(clip__in=clips, as_of__gt=reading.as_of)
+            newer = Consensus.objects.filter(clip__in=clips, as_of__gt=snapshot.as_of)
             kept = {*newer.values_list("pk", flat=True), *deleted}
             _keep_corrections(rows)
             Consensus.objects.bulk_create(

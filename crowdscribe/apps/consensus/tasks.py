@@ -12,7 +12,12 @@ from crowdscribe.apps.common.groups import in_groups
 from crowdscribe.apps.consensus import evidence
 from crowdscribe.apps.consensus.buying import buy_answers
 from crowdscribe.apps.consensus.models import Consensus, FusionSettings, ProjectHistory
-from crowdscribe.apps.consensus.store import Reading, answered_clips, save_consensus, stored_history
+from crowdscribe.apps.consensus.store import (
+    Snapshot,
+    answered_clips,
+    save_consensus,
+    stored_history,
+)
 from crowdscribe.apps.corpus.signals import corpus_changed
 from crowdscribe.apps.hits.models import Batch, Hit
 from crowdscribe.apps.hits.signals import answers_changed, batch_changed
@@ -60,16 +65,16 @@ def fuse_hit(run: Run, hit_id: int) -> None:
     stored = Consensus.objects.filter(clip=hit.clip_id)
     if hit.answered < hit.wanted and not stored.exists():
         return
-    reading = Reading.of(project, project.clips.filter(pk=hit.clip_id))
-    if not reading.answers:  # All were rejected.
+    snapshot = Snapshot.of(project, project.clips.filter(pk=hit.clip_id))
+    if not snapshot.answers:  # All were rejected.
         with run.writing():
-            stored.filter(corrected=False, as_of__lte=reading.as_of).delete()
+            stored.filter(corrected=False, as_of__lte=snapshot.as_of).delete()
         return
-    evidence.measure(run, reading.evidence_inputs)
+    evidence.measure(run, snapshot.evidence_inputs)
     settings = FusionSettings.of(project).resolved()
-    heard = evidence.measured(project, reading.evidence_inputs)
-    fused = fuse_clips(reading.answers, settings, stored_history(project), heard)
-    save_consensus(run, reading, settings.method, fused)
+    heard = evidence.measured(project, snapshot.evidence_inputs)
+    fused = fuse_clips(snapshot.answers, settings, stored_history(project), heard)
+    save_consensus(run, snapshot, settings.method, fused)
     if hit.batch.max_assignments_per_hit:
         buy_answers(batch_id=hit.batch_id).enqueue(project)
     last = ProjectHistory.objects.filter(project=project).defer("learned").first()
@@ -82,21 +87,21 @@ def refresh(run: Run) -> None:
     """Learn every worker's skill from all the answers, and fuse every clip again with it."""
     project = run.project
     started = time.monotonic()
-    reading = Reading.of(project, answered_clips(project))
+    snapshot = Snapshot.of(project, answered_clips(project))
     # Listening happens once: HITs that finish meanwhile are heard by their own jobs.
     unheard = (
-        [] if run.job.children.exists() else evidence.unmeasured(project, reading.evidence_inputs)
+        [] if run.job.children.exists() else evidence.unmeasured(project, snapshot.evidence_inputs)
     )
-    groups = in_groups([reading.clips[each.clip].pk for each in unheard], evidence.CLIPS_PER_JOB)
+    groups = in_groups([snapshot.clips[each.clip].pk for each in unheard], evidence.CLIPS_PER_JOB)
     calls = [listen(clip_ids=group) for group in groups]
     run.gather(calls, "Aligning the answers with the audio", (0, 0.9))
-    if not reading.answers:
+    if not snapshot.answers:
         return
     run.report(0.9, "Scoring and fusing")
     settings = FusionSettings.of(project).resolved()
-    heard = evidence.measured(project, reading.evidence_inputs)
-    gold = {name: clip.gold for name, clip in reading.clips.items() if clip.gold is not None}
-    aligned = align_clips(reading.answers, project.language)
+    heard = evidence.measured(project, snapshot.evidence_inputs)
+    gold = {name: clip.gold for name, clip in snapshot.clips.items() if clip.gold is not None}
+    aligned = align_clips(snapshot.answers, project.language)
     history = learn_history(aligned, project.language, heard, gold)
     # A block at a time, and each let go with what it has cached: all would not fit in memory.
     blocks, total = deque(aligned.blocks), len(aligned.blocks)
@@ -104,17 +109,17 @@ def refresh(run: Run) -> None:
     while blocks:
         run.report(1 - 0.1 * len(blocks) / total, "Scoring and fusing")
         fused = fuse_clips(AlignedClips((blocks.popleft(),)), settings, history, heard)
-        save_consensus(run, reading, settings.method, fused)
+        save_consensus(run, snapshot, settings.method, fused)
     with run.writing():
-        if not ProjectHistory.objects.filter(project=project, as_of__gt=reading.as_of).exists():
+        if not ProjectHistory.objects.filter(project=project, as_of__gt=snapshot.as_of).exists():
             learned = {"learned": history.to_json(), "refresh_seconds": time.monotonic() - started}
             ProjectHistory.objects.update_or_create(
-                project=project, defaults={**learned, "as_of": reading.as_of}
+                project=project, defaults={**learned, "as_of": snapshot.as_of}
             )
 
 
 @job_kind("reliability.listen", Queue.BULK)
 def listen(run: Run, clip_ids: list[int]) -> None:
     evidence.measure(
-        run, Reading.of(run.project, run.project.clips.filter(pk__in=clip_ids)).evidence_inputs
+        run, Snapshot.of(run.project, run.project.clips.filter(pk__in=clip_ids)).evidence_inputs
     )

@@ -85,7 +85,7 @@ class BestCaptioner:
     ) -> None:
         self._language, self._model = language, model
         self._hold, self._beam, self._min_votes, self._costs = hold, beam, min_votes, costs
-        self.voices: dict[str, TypistState] = {}
+        self.typists: dict[str, TypistState] = {}
         self._settled: list[HeardWord] = []
         self._tentative: list[HeardWord] = []
         self._fixed = _Fixed()
@@ -93,31 +93,31 @@ class BestCaptioner:
     @property
     def idle(self) -> bool:
         return not (
-            self._settled or self._tentative or any(v.waiting for v in self.voices.values())
+            self._settled or self._tentative or any(v.waiting for v in self.typists.values())
         )
 
     def add(self, typed: TypedWord) -> None:
-        voice = self.voices.setdefault(typed.worker, TypistState())
-        words = voice.add(typed.time, typed.word, self._language)
+        typist = self.typists.setdefault(typed.worker, TypistState())
+        words = typist.add(typed.time, typed.word, self._language)
         if words and len(words[-1]) >= _DISTINCTIVE:
             same = (each for each in self._settled + self._tentative if each.word == words[-1])
-            lags = [voice.waiting[-1].first_key - each.end for each in same]
+            lags = [typist.waiting[-1].first_key - each.end for each in same]
             if plausible := [lag for lag in lags if 0 < lag < _LONGEST_ECHO]:
-                voice.echo(min(plausible))
+                typist.echo(min(plausible))
 
     def hear(self, hypothesis: PartialHypothesis) -> None:
         self._settled += self._spoken(hypothesis.settled)
         self._tentative = self._spoken(hypothesis.tentative)
 
     def forget(self, worker: str) -> None:
-        self.voices.pop(worker, None)
+        self.typists.pop(worker, None)
 
     def update(self, now: Seconds) -> Update:
         self._forget_what_missed_out()
         if self.idle:
             return Update([], [])
         heard = self._settled + self._tentative
-        typists = [voice for _, voice in sorted(self.voices.items()) if voice.waiting]
+        typists = [typist for _, typist in sorted(self.typists.items()) if typist.waiting]
         *changes, of_heard = self._agree(typists, heard)
         heard = respelled_as(heard, of_heard, sharing_time)
         heard = numbers_joined(heard, self._language, sharing_time)
@@ -140,13 +140,15 @@ class BestCaptioner:
         )
 
     def state(self) -> dict[str, Any]:
-        voices = {name: asdict(voice) for name, voice in self.voices.items()}
-        return {"voices": voices, "heard": self._settled[:], "fixed": asdict(self._fixed)}
+        typists = {name: asdict(typist) for name, typist in self.typists.items()}
+        return {"voices": typists, "heard": self._settled[:], "fixed": asdict(self._fixed)}
 
     def restore(self, state: dict[str, Any]) -> None:
-        self.voices = {
-            name: TypistState(**voice | {"waiting": [Waiting(*word) for word in voice["waiting"]]})
-            for name, voice in state["voices"].items()
+        self.typists = {
+            name: TypistState(
+                **typist | {"waiting": [Waiting(*word) for word in typist["waiting"]]}
+            )
+            for name, typist in state["voices"].items()
         }
         self._settled = [HeardWord(*word) for word in state["heard"]]
         self._fixed = _Fixed(**state["fixed"])
@@ -161,9 +163,9 @@ class BestCaptioner:
 
     def _agree(self, typists: list[TypistState], heard: list[HeardWord]) -> list[list[Respelling]]:
         """For each typist, and then the recogniser. It holds only until the next word comes."""
-        words = [[each.word for each in voice.waiting] for voice in typists]
+        words = [[each.word for each in typist.waiting] for typist in typists]
         times = [
-            [each.first_key - voice.lags[RUNNING] for each in voice.waiting] for voice in typists
+            [each.first_key - typist.lags[RUNNING] for each in typist.waiting] for typist in typists
         ]
         return agree_in_time(
             [*words, [each.word for each in heard]],
@@ -173,8 +175,8 @@ class BestCaptioner:
 
     def _forget_what_missed_out(self) -> None:
         oldest = self._fixed.time - _TOO_LATE
-        for voice in self.voices.values():
-            voice.waiting = [word for word in voice.waiting if word.first_key > oldest]
+        for typist in self.typists.values():
+            typist.waiting = [word for word in typist.waiting if word.first_key > oldest]
         # The recogniser changes its mind, so its words are told apart by their middles.
         oldest = max(oldest, self._fixed.heard_until)
         self._settled = [word for word in self._settled if word.start + word.end > 2 * oldest]
@@ -182,14 +184,16 @@ class BestCaptioner:
 
     @staticmethod
     def _newest(typists: list[TypistState], heard: list[HeardWord]) -> Seconds:
-        return max([voice.last_key for voice in typists] + [word.end for word in heard[-1:]])
+        return max([typist.last_key for typist in typists] + [word.end for word in heard[-1:]])
 
     def _search(
         self, typists: list[TypistState], changes: list[list[Respelling]], heard: list[HeardWord]
     ) -> _Search:
         typing = [
-            numbers_joined(respelled_as(voice.waiting, own, with_words), self._language, with_words)
-            for voice, own in zip(typists, changes, strict=True)
+            numbers_joined(
+                respelled_as(typist.waiting, own, with_words), self._language, with_words
+            )
+            for typist, own in zip(typists, changes, strict=True)
         ]
         rows = [
             (word, first_key, self._fixed.slowness * time_to_say(word), waited)
@@ -201,9 +205,9 @@ class BestCaptioner:
         index = {word: number for number, word in enumerate(vocabulary)}
         window = Window(
             np.array([0, *accumulate(map(len, typing)), len(rows)]),
-            np.array([*(trust_in(voice, self.voices.values()) for voice in typists), 0.0]),
-            np.array([*(voice.lags for voice in typists), [0.0, 0.0]]),
-            np.array([*(voice.variances for voice in typists), [self._costs.heard_variance] * 2]),
+            np.array([*(trust_in(typist, self.typists.values()) for typist in typists), 0.0]),
+            np.array([*(typist.lags for typist in typists), [0.0, 0.0]]),
+            np.array([*(typist.variances for typist in typists), [self._costs.heard_variance] * 2]),
             np.array([index[word] for word in words]),
             np.array(times, np.float64),
             np.array(durations, np.float64),
@@ -215,7 +219,7 @@ class BestCaptioner:
             cdist(vocabulary, vocabulary, scorer=OSA.normalized_distance),
         )
         first, second = model_ids(self._model, self._fixed.words).tolist()
-        running = np.array([*(voice.running for voice in typists), False])
+        running = np.array([*(typist.running for typist in typists), False])
         start = Frontier(
             running, first, second, *map(float, (self._fixed.time, self._fixed.variance))
         )
@@ -248,16 +252,16 @@ class BestCaptioner:
     ) -> None:
         self._learn(found, count)
         if not heard:
-            centre_lags(self.voices.values())
+            centre_lags(self.typists.values())
         steps, last = found.steps, count - 1
         *used, used_heard = (steps.at[last] - found.window.starts[:-1]).tolist()
-        for voice in self.voices.values():
-            voice.running &= not words
-        for number, voice in enumerate(found.typists):
-            voice.running = bool(steps.running[last, number])
+        for typist in self.typists.values():
+            typist.running &= not words
+        for number, typist in enumerate(found.typists):
+            typist.running = bool(steps.running[last, number])
             typed = found.window.words[found.window.starts[number] :][: used[number]]
             parts = sum(len(found.vocabulary[word].split()) for word in typed.tolist())
-            voice.use_up(parts, found.changes[number])
+            typist.use_up(parts, found.changes[number])
         self._fixed = _Fixed(
             [*self._fixed.words, *(word.word.split()[-1] for word in words)][-2:],
             float(steps.times[last]),
@@ -270,19 +274,19 @@ class BestCaptioner:
         """Judge each typist by the other voices: never by a word that is theirs alone."""
         window, steps = found.window, found.steps
         typed = window.words.tolist()
-        before, running = window.starts[:-1].tolist(), [voice.running for voice in found.typists]
+        before, running = window.starts[:-1].tolist(), [typist.running for typist in found.typists]
         for step, after in enumerate(steps.at[:count].tolist()):
-            moved = [voice for voice, place in enumerate(after) if place > before[voice]]
+            moved = [row for row, place in enumerate(after) if place > before[row]]
             word = int(steps.words[step])
-            agreeing = [voice for voice in moved if typed[before[voice]] == word]
+            agreeing = [row for row in moved if typed[before[row]] == word]
             for number in moved:
                 if number == len(found.typists):
                     continue
-                voice, place = found.typists[number], before[number]
-                voice.judge(agreed := number in agreeing and len(agreeing) > 1)
+                typist, place = found.typists[number], before[number]
+                typist.judge(agreed := number in agreeing and len(agreeing) > 1)
                 if agreed:
                     mode = RUNNING if running[number] and not window.waited[place] else FRESH
-                    voice.time(mode, float(window.times[place] - steps.times[step]))
+                    typist.time(mode, float(window.times[place] - steps.times[step]))
             before, running = after, steps.running[step].tolist()
 
 

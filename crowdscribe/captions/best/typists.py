@@ -102,18 +102,18 @@ class TypistState:
         self.variances[mode] += share * (error**2 + _LEAST_VARIANCE - self.variances[mode])
 
 
-def trust_in(voice: TypistState, everyone: Iterable[TypistState]) -> float:
+def trust_in(typist: TypistState, everyone: Iterable[TypistState]) -> float:
     """The log odds that another voice bears out their word, less those of typists at large."""
     agreed, judged = map(sum, zip((1, 2), *((v.agreed, v.judged) for v in everyone), strict=True))
     usual = agreed / judged
-    own = (voice.agreed + _PRIOR_WORDS * usual) / (voice.judged + _PRIOR_WORDS)
+    own = (typist.agreed + _PRIOR_WORDS * usual) / (typist.judged + _PRIOR_WORDS)
     return math.log(own / (1 - own)) - math.log(usual / (1 - usual))
 
 
 def centre_lags(everyone: Collection[TypistState]) -> None:
     """Without sound, only the differences between lags can be known. Their mean must not drift."""
-    timed = [voice for voice in everyone if voice.timed[0]]
+    timed = [typist for typist in everyone if typist.timed[0]]
     if timed:
-        mean = fmean([voice.lags[0] for voice in timed], [voice.timed[0] for voice in timed])
-        for voice in timed:
-            voice.lags = [lag - mean + _USUAL_LAG for lag in voice.lags]
+        mean = fmean([typist.lags[0] for typist in timed], [typist.timed[0] for typist in timed])
+        for typist in timed:
+            typist.lags = [lag - mean + _USUAL_LAG for lag in typist.lags]
