@@ -95,10 +95,11 @@ def test_the_demo_prints_a_password_that_opens_its_project_and_its_answers_are_f
         for page in ("clips/1/audio", "batches", "experiments", "events"):
             assert browser.answers(f"/projects/demo/{page}/"), page
 
-        def fused():
-            return rows_of(browser.get("/projects/demo/export/consensus.tsv").content)
+        def fused():  # Until then the export gives each clip's gold, with no answer used.
+            rows = rows_of(browser.get("/projects/demo/export/consensus.tsv").content)
+            return any(row["used"] == "3" for row in rows)
 
-        assert all(row["text"] for row in wait_until(fused, "the consensus", 300))
+        wait_until(fused, "the consensus", 300)
         assert site.jobs("failed") == 0
     assert "Traceback" not in site.logs()
 
