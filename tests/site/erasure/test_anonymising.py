@@ -13,7 +13,7 @@ from crowdscribe.apps.review import decisions
 from crowdscribe.apps.review.pay.ledger import give_bonus
 from crowdscribe.errors import InputError
 from testkit.site import answer, launched, response, text_clips, transcriber
-from tests.site.test_erasure import places_that_hold
+from tests.site.erasure.test_erasure import places_that_hold
 
 ID = "5f3e9c0a77d1b2c4e6f80912"
 

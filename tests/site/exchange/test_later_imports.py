@@ -21,8 +21,8 @@ from crowdscribe.audio.files import SAMPLE_RATE, flac_bytes, playback_bytes, rea
 from crowdscribe.errors import InputError
 from crowdscribe.formats.answer_table import read_answer_table
 from testkit.site import RECORDING, counters, in_threads, run_jobs, upload
-from tests.site.test_erasure import places_that_hold
-from tests.site.test_imports import HEADER, ONE, RESULTS, confirm, send, zipped  # noqa: F401
+from tests.site.erasure.test_erasure import places_that_hold
+from tests.site.exchange.test_imports import HEADER, ONE, RESULTS, confirm, send, zipped  # noqa: F401
 
 SPEECH = read_samples(RECORDING)
 FIRST, SECOND = SPEECH[: 3 * SAMPLE_RATE], SPEECH[3 * SAMPLE_RATE : 6 * SAMPLE_RATE]
