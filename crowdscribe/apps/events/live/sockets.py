@@ -1,4 +1,4 @@
-"""The one socket that hosts, typists and viewers all use. docs/captions.md has its messages."""
+"""The one socket of hosts, typists and viewers. docs/caption-methods.md has its messages."""
 
 import asyncio
 import json
