@@ -6,7 +6,7 @@ from django.conf.locale import LANG_INFO
 OTHER = "other"
 
 # Django's names come first, as gettext has their translations.
-_NAMES = {**Locale("en").languages} | {
+_NAMES: dict[str, str] = {**Locale("en").languages} | {
     code: str(info["name"]) for code, info in LANG_INFO.items() if "-" not in code
 }
 

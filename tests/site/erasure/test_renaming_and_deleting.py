@@ -20,7 +20,7 @@ from crowdscribe.apps.jobs.lifecycle import execute
 from crowdscribe.formats.answer import Answer
 from testkit.site import SENTENCES, queued, run_jobs, spoken_clips, upload
 from testkit.toy_engine import use_toy_engine
-from tests.site.test_experiments import WEIGHTED, models_of, run
+from tests.site.experiments.test_experiments import WEIGHTED, models_of, run
 
 DELETE_IMPORTED = "/projects/talks/recordings/imported/delete/"
 

@@ -8,7 +8,6 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack
-from pathlib import Path
 from urllib.parse import quote
 from urllib.request import urlopen
 
@@ -24,10 +23,9 @@ from crowdscribe.apps.events.models import Event, Typed
 from crowdscribe.apps.events.tickets import SOCKET_PATH, Ticket
 from crowdscribe.apps.hits.recruiting.transcribers import guest
 from crowdscribe.captions.words import TypedWord
+from testkit.site import RECORDING
 
 pytestmark = pytest.mark.django_db(transaction=True)
-
-RECORDING = Path(__file__).parent.parent / "recordings" / "three-sentences.opus"
 
 
 class LiveRole:

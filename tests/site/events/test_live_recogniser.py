@@ -1,14 +1,12 @@
 import asyncio
 import multiprocessing
-from pathlib import Path
 
 from crowdscribe.apps.events.live import sound
 from crowdscribe.audio.files import read_samples
 from crowdscribe.audio.samples import SAMPLE_RATE
 from crowdscribe.engines.registry import load_model
 from crowdscribe.engines.streams import in_blocks
-
-RECORDING = Path(__file__).parent.parent / "recordings" / "three-sentences.opus"
+from testkit.site import RECORDING
 
 
 async def until(condition):
