@@ -22,6 +22,10 @@ SLOW = [
     "test_api_against_its_schema.py",
     "test_experiments.py",
     "test_live_sockets.py",
+    "test_live_recogniser.py",
+    "test_renaming_and_deleting.py",
+    "fusion/test_methods.py",
+    "fusion/test_meaning.py",
     "speech/*",
     "language/*",
 ]

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from django.db import transaction
 from django.test import Client
 
@@ -72,6 +73,7 @@ def test_every_operation_has_a_rule():
     assert len(OPERATIONS) == len(list(root.operations()))
 
 
+@pytest.mark.slow
 def test_every_operation_admits_its_roles_and_nobody_else(project, requester, with_token, subtests):
     ids = one_of_everything(project)
     create_project(Project(name="Other"), outsider := User.objects.create_user("outsider"))

@@ -44,6 +44,7 @@ def test_every_route_has_a_rule():
     assert sorted(names) == sorted([*PROJECT_RULES, *OF_THE_SITE])
 
 
+@pytest.mark.slow
 def test_every_route_of_a_project_admits_its_roles_and_nobody_else(
     project, as_user, monkeypatch, subtests
 ):

@@ -47,6 +47,7 @@ def test_right_passwords_use_up_nothing(ana):
     assert {sign_in(PASSWORD).status_code for _ in range(12)} == {302}
 
 
+@pytest.mark.slow
 def test_guesses_spread_over_addresses_or_over_accounts_are_limited_too(ana):
     for number in range(100):
         sign_in("wrong", address=f"198.51.100.{number}")
@@ -57,6 +58,7 @@ def test_guesses_spread_over_addresses_or_over_accounts_are_limited_too(ana):
     assert sign_in(PASSWORD, address="203.0.113.2").status_code == 302  # The owner's new phone.
 
 
+@pytest.mark.slow
 def test_a_stranger_at_the_same_address_cannot_keep_a_known_browser_out(ana):
     def attempt(password, name="ana"):
         fields = {"username": name, "password": password}
