@@ -13,7 +13,7 @@ test: .venv/dev.installed
 	$(PYTEST)
 
 quick: .venv/dev.installed
-	$(PYTEST) -m 'not slow'
+	$(PYTEST) -m 'not slow' tests/text tests/formats tests/fusion tests/site
 
 lint: .venv/dev.installed
 	$(BIN)/ruff check .
