@@ -33,6 +33,7 @@ def launch(page, **fields):
         page.fill(f"[name={name}]", str(value))
     press(page, "See the cost")
     press(page, "Launch")
+    assert "#" not in page.url
 
 
 def invitation(page):

@@ -6,7 +6,7 @@ from django.contrib.auth.forms import UserCreationForm
 from django.utils.translation import gettext_lazy as _
 
 from crowdscribe.apps.accounts.languages import language_choices
-from crowdscribe.apps.accounts.models import Invitation, Project, User
+from crowdscribe.apps.accounts.models import Project, Role, User
 
 EMAIL_HELP = _("Optional. It is used only to send you a link if you forget your password.")
 
@@ -73,7 +73,5 @@ class ProjectForm(forms.ModelForm[Project]):
         return currency
 
 
-class InvitationForm(forms.ModelForm[Invitation]):
-    class Meta:
-        model = Invitation
-        fields = ["role"]
+class InvitationForm(forms.Form):
+    role = forms.ChoiceField(choices=Role.choices)

@@ -23,6 +23,11 @@ def invite(project, requester):
     return link
 
 
+def test_every_option_for_the_role_is_a_role(project, requester):
+    form = requester.get(reverse("people", args=["talks"])).context["form"]
+    assert [value for value, _ in form.fields["role"].choices] == Role.values
+
+
 def test_a_transcribers_link_serves_many(project, invite):
     link = invite("transcriber")
     sign_up(link, "one")
