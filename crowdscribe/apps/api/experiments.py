@@ -19,10 +19,10 @@ from crowdscribe.apps.corpus.models import StoredModel
 from crowdscribe.apps.corpus.speech_models import archives, choice
 from crowdscribe.apps.experiments import deletion, lifecycle
 from crowdscribe.apps.experiments.forms import ExperimentForm, ExperimentNameForm
-from crowdscribe.apps.experiments.models import Experiment
 from crowdscribe.apps.experiments.plan import PRESETS
 from crowdscribe.apps.experiments.results import dashboard
 from crowdscribe.apps.experiments.splits import TRAIN
+from crowdscribe.apps.experiments.views import finished_experiment
 from crowdscribe.apps.jobs.lifecycle import cancel
 from crowdscribe.formats.tables.writer import spreadsheet_lines
 
@@ -97,10 +97,6 @@ def _form(request: ProjectRequest, body: Any) -> ExperimentForm:
     return validated(partial(ExperimentForm, request.project, preset), body)
 
 
-def _finished(request: ProjectRequest, pk: int) -> Experiment:
-    return get_object_or_404(request.project.experiments, pk=pk, findings__isnull=False)
-
-
 @router.post("/experiments/forecast", auth=READERS, response=ForecastOut)
 def forecast_experiment(request: ProjectRequest, body: NewExperiment) -> Any:
     """How long it would take. Nothing is started."""
@@ -156,7 +152,7 @@ def cancel_experiment(request: ProjectRequest, experiment_id: int) -> Any:
 @router.post("/experiments/{int:experiment_id}/repeat", auth=READERS, response={202: ExperimentOut})
 def repeat_experiment(request: ProjectRequest, experiment_id: int) -> Any:
     """On the very same clips and answers. Refused if some of that audio has been deleted."""
-    return Status(202, lifecycle.repeat(_finished(request, experiment_id), request.user))
+    return Status(202, lifecycle.repeat(finished_experiment(request, experiment_id), request.user))
 
 
 @router.get(
@@ -165,7 +161,7 @@ def repeat_experiment(request: ProjectRequest, experiment_id: int) -> Any:
 def download_experiment_table(
     request: ProjectRequest, experiment_id: int, table: TableName
 ) -> HttpResponseBase:
-    header, rows = dashboard.TABLES[table](_finished(request, experiment_id))
+    header, rows = dashboard.TABLES[table](finished_experiment(request, experiment_id))
     return download(spreadsheet_lines(header, map(list, rows), "excel"), f"{table}.csv")
 
 
@@ -174,7 +170,7 @@ def download_experiment_table(
 )
 def download_experiment_data(request: ProjectRequest, experiment_id: int) -> FileResponse:
     """The exact clips and answers that it used."""
-    return FileResponse(default_storage.open(_finished(request, experiment_id).data))
+    return FileResponse(default_storage.open(finished_experiment(request, experiment_id).data))
 
 
 @router.post("/models", auth=READERS, response={202: ModelOut})

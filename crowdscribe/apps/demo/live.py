@@ -7,7 +7,7 @@ from pathlib import Path
 
 from crowdscribe.apps.accounts.models import Project
 from crowdscribe.apps.events.lifecycle import add_simulated_typing
-from crowdscribe.apps.events.models import Event, Sound
+from crowdscribe.apps.events.models import Sound
 from crowdscribe.captions.simulation import simulate_typists
 from crowdscribe.captions.words import time_to_say
 from crowdscribe.engines.interface import HeardWord
@@ -18,7 +18,7 @@ _RECORDING = "garden-1.opus"
 _TYPISTS = 5
 
 
-def add_replay(project: Project) -> Event:
+def add_replay(project: Project) -> None:
     """It waits for a visitor to start it. The project must have the demo's recordings."""
     event = project.events.create(
         name="The garden, with simulated typists",
@@ -29,7 +29,6 @@ def add_replay(project: Project) -> Event:
         simulated=True,
     )
     add_simulated_typing(event, simulate_typists(list(_speech()), _TYPISTS, seed=1))
-    return event
 
 
 def _speech() -> Iterator[HeardWord]:

@@ -2,7 +2,6 @@ import os
 
 from django.contrib import messages
 from django.core.files.storage import default_storage
-from django.core.paginator import Paginator
 from django.db.models import Prefetch
 from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
@@ -81,10 +80,8 @@ def experiment(request: ProjectRequest, pk: int) -> HttpResponse:
 
 @project_view(READERS)
 def test_clips(request: ProjectRequest, pk: int, system: str) -> HttpResponse:
-    result = get_object_or_404(_finished(request, pk).results, system=system)
-    page = Paginator(dashboard.differences(result), CLIPS_PER_PAGE).get_page(
-        request.GET.get("page")
-    )
+    result = get_object_or_404(finished_experiment(request, pk).results, system=system)
+    page = paged(request, dashboard.differences(result), CLIPS_PER_PAGE)
     return render(request, "experiments/test_clips.html", {"result": result, "page": page})
 
 
@@ -92,13 +89,13 @@ def test_clips(request: ProjectRequest, pk: int, system: str) -> HttpResponse:
 def download_table(request: ProjectRequest, pk: int, name: str) -> HttpResponseBase:
     if name not in dashboard.TABLES:
         raise Http404
-    header, rows = dashboard.TABLES[name](_finished(request, pk))
+    header, rows = dashboard.TABLES[name](finished_experiment(request, pk))
     return download(spreadsheet_lines(header, rows, "excel"), f"experiment-{pk}-{name}.csv")
 
 
 @project_view(READERS)
 def download_data(request: ProjectRequest, pk: int) -> FileResponse:
-    file = default_storage.open(_finished(request, pk).data)
+    file = default_storage.open(finished_experiment(request, pk).data)
     return FileResponse(file, as_attachment=True, filename=f"experiment-{pk}-data.json.gz")
 
 
@@ -114,7 +111,7 @@ def cancel(request: ProjectRequest, pk: int) -> HttpResponse:
 @project_view(READERS)
 @require_POST
 def repeat(request: ProjectRequest, pk: int) -> HttpResponse:
-    experiment = _finished(request, pk)
+    experiment = finished_experiment(request, pk)
     with showing_refusal(request):
         experiment = lifecycle.repeat(experiment, request.user)
     return redirect(experiment)
@@ -142,5 +139,5 @@ def delete(request: ProjectRequest, pk: int) -> HttpResponse:
     return render(request, "experiments/delete.html", {"experiment": experiment, "models": models})
 
 
-def _finished(request: ProjectRequest, pk: int) -> Experiment:
+def finished_experiment(request: ProjectRequest, pk: int) -> Experiment:
     return get_object_or_404(request.project.experiments, pk=pk, findings__isnull=False)

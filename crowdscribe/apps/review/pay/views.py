@@ -1,7 +1,6 @@
 """Pay, as the requester sees it and as each transcriber does."""
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
@@ -9,7 +8,7 @@ from django.views.decorators.http import require_POST
 
 from crowdscribe.apps.accounts.access import REQUESTERS, ProjectRequest, project_view
 from crowdscribe.apps.accounts.currencies import smallest_sum
-from crowdscribe.apps.common.pages import PAGE_SIZE, bound, paged, showing_refusal
+from crowdscribe.apps.common.pages import bound, paged, showing_refusal
 from crowdscribe.apps.hits.batches.budget import committed
 from crowdscribe.apps.hits.models import WorkSettings
 from crowdscribe.apps.hits.work.access import (
@@ -47,7 +46,7 @@ def pay(request: ProjectRequest) -> HttpResponse:
         return redirect("pay", project.slug)
     everyone = balances(project)
     ranked = sorted(everyone, key=lambda pk: (-everyone[pk].owed, pk))
-    page = Paginator(ranked, PAGE_SIZE).get_page(request.GET.get("page"))
+    page = paged(request, ranked)
     people = project.transcribers.in_bulk(list(page))
     owed = {pk for pk, own in everyone.items() if own.owed >= smallest_sum(project.currency)}
     context = {
