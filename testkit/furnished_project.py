@@ -17,6 +17,7 @@ from crowdscribe.apps.erasure.transcribers import anonymise
 from crowdscribe.apps.events.tasks import finish_event
 from crowdscribe.apps.exchange import transfers
 from crowdscribe.apps.exchange.exports.request import ExportRequest
+from crowdscribe.apps.exchange.imports.addresses import keep_addresses
 from crowdscribe.apps.experiments import lifecycle
 from crowdscribe.apps.experiments.plan import Plan, System
 from crowdscribe.apps.hits.models import Report, WorkSettings
@@ -55,6 +56,7 @@ def furnish(project):
     run_jobs()
     clips = list(project.clips.order_by("name"))
     add_gold(project, [Transcript(clips[0].name, TEXTS[0], "Zoë")], "gold.tsv")
+    keep_addresses(project, {f"audio/{clips[0].name}.wav": clips[0].name})
     Excerpt.of(clips[0]).playback()
     _buy_answers(project, clips)
     run_jobs()
