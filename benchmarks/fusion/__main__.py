@@ -1,4 +1,4 @@
-"""Our fusion methods beside crowd-kit's and SCTK's ROVER: the tables and plot of docs/fusion.md.
+"""Our fusion methods beside crowd-kit's and SCTK's ROVER: as docs/measurements.md has them.
 
     python -m benchmarks.fusion CORPORA WORK [PART...]
 

@@ -77,6 +77,8 @@ def readable_text(clip: AlignedClip, winners: Sequence[str]) -> str:
     typing = _Typing(clip)
     if clip.rows[typing.ranked[0]] == winners and not clip.respellings[typing.ranked[0]]:
         pieces = list(typing[typing.ranked[0]].values())
+        if ":" not in clip.answers[typing.ranked[0]].text:  # So it has lost no label.
+            return _joined(pieces)
     else:
         pieces = _chosen_pieces(typing, winners)
     # Pieces from several people may read otherwise together, as "$3" and "billion" do.

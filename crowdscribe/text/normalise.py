@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import chain
-from operator import attrgetter
+from operator import itemgetter
 from typing import NamedTuple, TypeVar
 
 import regex
@@ -39,7 +39,8 @@ from crowdscribe.text.words import (
 Value = TypeVar("Value")
 
 _MOST_REMEMBERED = 1 << 17
-_WORDS = attrgetter("words")
+_WORDS = itemgetter(1)  # of a `Piece`
+_TITLES = frozenset().union(*ABBREVIATIONS.values())
 _LOOK_AROUND = "?"  # in place of the words of a chunk that cannot be read alone
 _NEEDS_CONTEXT = regex.compile(r"[\d\[<{【(*（_:：]")
 _DIGIT = re.compile(r"\d")
@@ -49,6 +50,7 @@ _INVISIBLE = regex.compile(r"[[\p{Cf}\p{Variation_Selector}]--[\u200b-\u200d]]",
 _COMPATIBILITY_FORM = regex.compile(r"[\ufb00-\ufdff\ufe70-\uffef₀-₉℃℉µ]+|[¼-¾⅓-⅞]")
 _HALF_WIDTH_KANA = regex.compile(r"[\uff61-\uff9f]+")
 _FEET_OR_INCHES = regex.compile(r"[\d.]*\d(?:(?P<feet>['′])|[\"″])[.,;:!?]?")
+_FORMULA_MARK = regex.compile(r"^[=+](?=\p{L})")
 _NEGATIVE = regex.compile(r"(?<=\b(?:[BO]|AB|Rh|HIV|[A-Z]{2,5}\d))-(?=[.,;:!?)]*$)")  # as in "O-"
 _PER = regex.compile(r"(?i)(?<=(?<!\p{L})(?:[mk]?[gm]|mcg|[md]l|mmol|beats|miles))/(?=\p{L})")
 _ENDS_A_SENTENCE = regex.compile(r"[.!?…。！？]\W*$")
@@ -111,8 +113,9 @@ def _chunk_reader(language: str) -> Callable[[str], Piece]:
     """The quick way, which serves most texts: each run of typing between spaces is read alone."""
 
     def read(chunk: str) -> Piece:
-        if chunk.isascii() and chunk.islower() and chunk.isalpha() and len(chunk) > 4:
-            return Piece(chunk, (chunk,), True)
+        bare = chunk.strip('.,;!?"')
+        if bare.isascii() and bare.isalpha() and len(bare) > 2 and bare.lower() not in _TITLES:
+            return Piece(chunk, (lower_case(bare, language),), True)
         alone = not _NEEDS_CONTEXT.search(chunk) and len(split_unspaced(chunk)) == 1
         words = _read(chunk, language) if alone else ()
         if not alone or _is_ambiguous(chunk, language) or _depends_on_language(chunk, language):
@@ -163,7 +166,7 @@ def _read_in_context(
     typed = chunks[place].typed
     if _depends_on_language(typed, language):
         language = _language_around(chunks, place)
-    elif typed.isalpha() and typed.islower() and len(typed) > 4:
+    elif typed.isalpha() and typed.islower() and typed not in _TITLES:
         return _read(typed, language)
     after = chunks[place + 1].typed if place + 1 < len(chunks) else ""
     if _is_ambiguous(typed, language):
@@ -192,8 +195,7 @@ def _is_ambiguous(chunk: str, language: str) -> bool:
 def _depends_on_language(chunk: str, language: str) -> bool:
     if language != MIXED:
         return False
-    titles = ABBREVIATIONS["en"] | ABBREVIATIONS["es"]
-    return any(not word[0].isalpha() or word.lower() in titles for word in find_words(chunk)) or (
+    return any(not word[0].isalpha() or word.lower() in _TITLES for word in find_words(chunk)) or (
         _DIGIT.search(chunk) is not None
     )
 
@@ -214,8 +216,7 @@ def _language_around(chunks: list[Piece], place: int) -> str:
 
 
 def _is_sentence_end(chunk: str) -> bool:
-    is_title = any(chunk[:-1].lower() in titles for titles in ABBREVIATIONS.values())
-    return not is_title and _ENDS_A_SENTENCE.search(chunk) is not None
+    return chunk[:-1].lower() not in _TITLES and _ENDS_A_SENTENCE.search(chunk) is not None
 
 
 @lru_cache(maxsize=1 << 15)
@@ -226,7 +227,7 @@ def _read(chunk: str, language: str) -> tuple[str, ...]:
         word = lower_case(bare, language)
         return tuple(titles.get(word, word).split())
     chunk = _COMPATIBILITY_FORM.sub(_plain_form, chunk).translate(_APOSTROPHES)
-    chunk = chunk.replace("<=", "≤").replace(">=", "≥").replace("+/-", "±")
+    chunk = _FORMULA_MARK.sub("", chunk).replace("<=", "≤").replace(">=", "≥").replace("+/-", "±")
     chunk = _NEGATIVE.sub("−", _PER.sub(" per ", chunk) if language == "en" else chunk)
     if has_digits := _DIGIT.search(chunk) is not None:
         chunk = spell_numbers(chunk, language)

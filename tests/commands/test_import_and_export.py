@@ -41,7 +41,7 @@ def test_import_makes_the_data_folder_and_a_repeat_adds_only_the_audio(run, firs
     assert "0 new answers" in again.stderr and "1 of the clips without audio" in again.stderr
     printed = run("export", "Talks", "--format", "tsv", "-o", "-").stdout
     rows = list(csv.DictReader(io.StringIO(printed), dialect="excel-tab"))
-    assert [(row["text"], row["used"]) for row in rows] == [("bon jour", "3"), ("'= merci", "1")]
+    assert [(row["text"], row["used"]) for row in rows] == [("bon jour", "3"), ("merci", "1")]
 
     made = run("export", "Talks", "--format", "kaldi", "-o", "kaldi")
     assert "1 clip without audio left out" in made.stderr

@@ -11,10 +11,11 @@ def words_in(row: Row, slots: range) -> tuple[str, ...]:
     return tuple(filter(None, row[slots.start : slots.stop]))
 
 
-def merged(spans: Iterable[range]) -> list[range]:
+def merged(spans: Iterable[range], touching: bool = False) -> list[range]:
+    """Those that overlap become one, and with `touching` also those that meet."""
     joined: list[range] = []
     for start, stop in sorted((span.start, span.stop) for span in spans):
-        if joined and start < joined[-1].stop:
+        if joined and start < joined[-1].stop + touching:
             joined[-1] = range(joined[-1].start, max(stop, joined[-1].stop))
         else:
             joined.append(range(start, stop))

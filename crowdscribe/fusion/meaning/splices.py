@@ -25,6 +25,7 @@ _NEGATIONS, _NUMBERS = 1, 2  # the keys of their counts in a `Meaning`
 # A few agreed words may lie between two places for the same "not", as in "is (not) really (not)".
 _ANCHOR_LENGTHS = (1, 3, 8)
 _NEGATED_WORDS = 2  # on either side of a negation, among which is the word that it negates
+_MOST_SKIPPED = 1  # words, by a typist who goes right through a stretch
 _LONGEST_OMISSION = 3  # words; more that are left out whole make a hole, and no other meaning
 
 
@@ -46,13 +47,15 @@ def without_splices(
     partial: bool = False,
 ) -> list[str]:
     """`partial` rows may each cover only a part."""
-    table = _Table(rows, list(winners), weights, language)
+    table = _Table(rows, list(winners), weights, language, partial)
     if not partial:  # Someone who stops after "twenty" has not voted against "twenty five".
         table.vote_on_whole_quantities()
+    if table.chosen in rows and not partial:  # It is no splice.
+        return table.chosen
     table.keep_negations_with_their_words()
     for length in _ANCHOR_LENGTHS[: 2 if partial else None]:
         for stretch in table.stretches(length):
-            table.mend(stretch, partial)
+            table.mend(stretch)
     if not partial:
         table.restore_what_all_have()
     return table.chosen
@@ -60,8 +63,9 @@ def without_splices(
 
 class _Table:
     def __init__(
-        self, rows: Sequence[Row], chosen: list[str], weights: Weights, language: str
+        self, rows: Sequence[Row], chosen: list[str], weights: Weights, language: str, partial: bool
     ) -> None:
+        self._partial = partial
         self._rows, self.chosen, self._weights = rows, chosen, weights
         self._negating, self._known = negations(language), number_words(language)
         self._columns = list(zip(*rows, strict=True))
@@ -118,14 +122,16 @@ class _Table:
                 )
                 yield range(start, stop)
 
-    def mend(self, stretch: range, partial: bool) -> None:
+    def mend(self, stretch: range) -> None:
         witnesses = self._witnesses(stretch)
         wordings = {words_in(self._rows[at], stretch) for at in witnesses}
         own = words_in(self.chosen, stretch)
         if own in wordings or not wordings:
             return
         at_an_end = stretch.start == 0 or stretch.stop == len(self.chosen)
-        if partial and not own and (at_an_end or min(map(len, wordings)) > _LONGEST_OMISSION):
+        if self._partial and not own and (at_an_end or min(map(len, wordings)) > _LONGEST_OMISSION):
+            return
+        if self._meaning(own) in (self._meaning(wording) for wording in wordings):
             return
         least, most = _bounds(map(self._meaning, wordings))
         self._bring_within(stretch, witnesses, least, most)
@@ -134,7 +140,7 @@ class _Table:
         """Wherever the alignment put it."""
         everything = range(len(self.chosen))
         witnesses = [at for at, row in enumerate(self._rows) if any(row)]
-        if not any(self.chosen) or any(row == self.chosen for row in self._rows):
+        if not any(self.chosen):
             return
         own = self._meaning(words_in(self.chosen, everything))
         lacking: set[Hashable] | None = None
@@ -177,7 +183,18 @@ class _Table:
         near = range(max(stretch.start - 1, 0), stretch.stop + 1)
         rows = list(enumerate(self._rows))
         present = [at for at, row in rows if words_in(row, near) or not words_in(self.chosen, near)]
-        return [at for at in present if all(self._rows[at][slot] for slot in sides)] or present
+        covering = [at for at in present if all(self._rows[at][slot] for slot in sides)]
+        if not self._partial:
+            return covering or present
+        # Nor does someone who rested in between.
+        return [at for at in covering if self._skipped(self._rows[at], stretch) <= _MOST_SKIPPED]
+
+    def _skipped(self, row: Row, stretch: range) -> int:
+        """The chosen words that it lacks, but for those that are joined to a number of its own."""
+        own = {slot for span in self._quantities if words_in(row, span) for slot in span}
+        return sum(
+            bool(self.chosen[slot]) and not row[slot] and slot not in own for slot in stretch
+        )
 
     def _edge(self, slots: range, anchor_length: int, end: int) -> int:
         """The first of so many slots in a row whose word nobody disputes."""

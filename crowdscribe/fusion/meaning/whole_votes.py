@@ -1,12 +1,12 @@
 """After the word-by-word vote, makes what is one thing win or lose whole."""
 
-from collections.abc import Iterator
-from itertools import compress, count
+from collections.abc import Iterator, Sequence
+from itertools import chain, compress, count
 
 import numpy as np
 
 from crowdscribe.fusion.align.ballots import Ballots, Flags, Floats, Indices, shifted, starts
-from crowdscribe.fusion.meaning.slot_spans import Row, merged, weightiest, words_in
+from crowdscribe.fusion.meaning.slot_spans import Row, Weights, merged, weightiest, words_in
 from crowdscribe.fusion.meaning.splices import bears_meaning, without_splices
 from crowdscribe.text.equivalence.respelling import Variants
 
@@ -26,12 +26,9 @@ def whole_votes(
         weights = vote_weights[votes].tolist()
         for variants in clip.variants:
             spans = [list(_spans(row, variants)) for row in clip.rows]
-            for span in merged(span for own in spans for span in own):
+            for span in merged(chain(*spans), touching=True):
                 voters = [n for n, own in enumerate(spans) if any(s.start in span for s in own)]
-                wording = words_in(chosen, span)
-                if wording and all(words_in(row, span) != wording for row in clip.rows):
-                    best = weightiest(clip.rows, weights, voters, span, words_in, wording)
-                    chosen[span.start : span.stop] = best[span.start : span.stop]
+                _settle(clip.rows, chosen, weights, voters, span)
                 if variants.equal and words_in(chosen, span) in variants.wordings:
                     same = [n for n in voters if words_in(clip.rows[n], span) in variants.wordings]
                     pools += list(votes[same, span.start : span.stop].T) if same else []
@@ -44,6 +41,20 @@ def whole_votes(
             total, chances[candidates] = chances[candidates].sum(), 0
             chances[winner] = total
     return winners, chances
+
+
+def _settle(
+    rows: Sequence[Row], chosen: list[str], weights: Weights, voters: list[int], span: range
+) -> None:
+    """The `voters` spell one thing in several ways. Together they may beat what stands."""
+    standing = words_in(chosen, span)
+    backers = [at for at, row in enumerate(rows) if words_in(row, span) == standing]
+    ours, theirs = (
+        sum(sum(weights[at][span.start : span.stop]) for at in side) for side in (voters, backers)
+    )
+    if set(backers).isdisjoint(voters) and ours > theirs and (standing or backers):
+        best = weightiest(rows, weights, voters, span, words_in, standing)
+        chosen[span.start : span.stop] = best[span.start : span.stop]
 
 
 def _at_risk(ballots: Ballots) -> Flags:

@@ -9,21 +9,23 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress, count
+from itertools import chain, product
 from typing import NamedTuple, TypeVar
 
 from rapidfuzz.distance import Levenshtein
 
 from crowdscribe.text.equivalence.quantities import number_words
 from crowdscribe.text.equivalence.stretches import (
-    CONTRACTED,
     Compound,
     Contraction,
     Spelling,
     Words,
+    compound_spellings,
+    compounds_in,
     contraction_spellings,
+    may_contract_apart,
+    may_spell_numbers_apart,
     number_spellings,
-    split_spellings,
 )
 from crowdscribe.text.languages import MIXED
 from crowdscribe.text.words import Attached
@@ -31,6 +33,7 @@ from crowdscribe.text.words import Attached
 Word = TypeVar("Word")
 
 _NEAR = 4  # words, or seconds
+_LONGEST_PART = 40  # letters, of a compound
 _SHORT_VOTE = 0.5
 
 
@@ -63,18 +66,18 @@ class Agreement(NamedTuple):
 def agree(answers: Sequence[Words], language: str) -> Agreement:
     """What each answer must change to have the commonest spelling of each thing, place by place.
 
-    A head count is a poor judge of "a way" against "away", or of "he's" against "he is". So where
-    no other wording could gain from their split, that choice is left to the vote.
+    A head count is a poor judge of "a way" against "away", or of "he's" against "he is". Unless a
+    rival could gain from their split, they stay as `variants` for the vote to choose between.
     """
     variants: dict[Variants, None] = {}
 
     def choose(uses: list[_Use]) -> _Use | None:
-        meaning, counts = uses[0].spelling.meaning, Counter(use.words for use in uses)
+        meaning, wordings = uses[0].spelling.meaning, frozenset(use.words for use in uses)
         compound = isinstance(meaning, Compound)
         if compound or (isinstance(meaning, Contraction) and "not" not in meaning.words):
-            variants[Variants(frozenset(counts), not compound)] = None
+            variants[Variants(wordings, not compound)] = None
             hyphenated = any(isinstance(use.words[-1], Attached) for use in uses)
-            if max(counts.values()) > len(answers) - len(uses) and not hyphenated:
+            if not hyphenated and not _has_a_rival(answers, uses):
                 return None
         # People who heard two words type a contraction more often than the other way round.
         return max(uses, key=_by_votes(uses, brief=not isinstance(meaning, Contraction)))
@@ -156,19 +159,25 @@ class _Texts:
     def _spellings(self) -> Iterator[tuple[int, Spelling]]:
         vocabulary = set().union(*self._texts)
         known = number_words(self._language)
-        has_numbers = known.any_numeral(vocabulary)
-        contracted = self._language in ("en", MIXED) and not CONTRACTED.isdisjoint(vocabulary)
-        compounds = set()
-        for number, words in enumerate(self._texts):
-            found = list(split_spellings(words, vocabulary, self._language, self.strict))
-            compounds.update(["".join(words[start:stop]) for start, stop, *_ in found])
-            found += number_spellings(words, known) if has_numbers else ()
-            found += contraction_spellings(words) if contracted else ()
-            for spelling in found:
+        finders: list[Callable[[Words], Iterable[Spelling]]] = []
+        if compounds := compounds_in(self._texts, vocabulary):
+            firsts = {
+                word[:length]
+                for word in compounds
+                for length in range(1, min(len(word), _LONGEST_PART) + 1)
+            }
+            finders.append(
+                lambda words: compound_spellings(
+                    words, compounds, firsts, self._language, self.strict
+                )
+            )
+        if may_spell_numbers_apart(vocabulary, known):
+            finders.append(lambda words: number_spellings(words, known))
+        if self._language in ("en", MIXED) and may_contract_apart(vocabulary):
+            finders.append(contraction_spellings)
+        for (number, words), find in product(enumerate(self._texts), finders):
+            for spelling in find(words):
                 yield number, spelling
-        for number, words in enumerate(self._texts if compounds else ()):
-            for at in compress(count(), map(compounds.__contains__, words)):
-                yield number, Spelling(at, at + 1, Compound(words[at]))
 
     def _by_place(self, uses: list[_Use]) -> Iterator[list[_Use]]:
         """Groups with at most one use from each text, the nearest to each other joined first."""
@@ -193,6 +202,15 @@ class _Texts:
     @cached_property
     def _places(self) -> Sequence[Sequence[float]]:
         return self._times or [_places_in(self._texts[0], words) for words in self._texts]
+
+
+def _has_a_rival(answers: Sequence[Words], uses: list[_Use]) -> bool:
+    """Whether enough of the other answers share another word to win from a split vote."""
+    users = {use.text for use in uses}
+    theirs = set().union(*(answers[text] for text in users))
+    others = (set(words) - theirs for text, words in enumerate(answers) if text not in users)
+    rival = max(Counter(chain.from_iterable(others)).values(), default=0)
+    return rival > 1 and len(uses) >= rival >= max(Counter(use.words for use in uses).values())
 
 
 def _by_votes(uses: list[_Use], brief: bool) -> Callable[[_Use], tuple[float, ...]]:

@@ -12,7 +12,7 @@ WIDESPREAD = ("en", "es", "fr", "de", "pt", "it", "ru", "ar", "hi", "zh", "ja", 
 _HEAD_START = 8  # nats, as are the leads
 _SLIGHT_LEAD, _CLEAR_LEAD = 1, 5
 _SENTENCES = regex.compile(r"(?<=[.!?…])\s+|\s+(?=[¿¡])")
-_DIGIT, _FOREIGN = regex.compile(r"\d"), regex.compile(r"[¿¡[\p{L}--\p{ASCII}]]", regex.V1)
+_DIGIT, _SPANISH = regex.compile(r"\d"), regex.compile(r"[¿¡]|[ñáíóú].*[ñáíóú]")
 _MOST_CHARACTERS = 2000
 
 
@@ -35,11 +35,13 @@ def clip_language(texts: Sequence[str], marks: Sequence[str | None], default: st
         return code
     text = max(texts, key=len)[:_MOST_CHARACTERS]
     # With no mark, only a number is worth the time that the identifier takes to load.
-    if not named and not (_DIGIT.search(text) and (code != "en" or _FOREIGN.search(text))):
+    if not named and not (_DIGIT.search(text) and (code != "en" or _SPANISH.search(text))):
+        return code
+    if len(sentences := _SENTENCES.split(text)) < 2:
         return code
     rivals = {code, "en", *filter(None, named)} - {MIXED}
     rivals = rivals if len(rivals) > 1 else {"en", "es"}
-    found = {_clear_leader(sentence, rivals) for sentence in _SENTENCES.split(text)}
+    found = {_clear_leader(sentence, rivals) for sentence in sentences}
     return MIXED if len(found - {""}) > 1 else code
 
 
