@@ -61,8 +61,8 @@ def fuse_command(
     ANSWERS is a table with the columns clip, worker and text. The output has each clip's spoken
     text, a readable one, the expected share of its words that are right, and the answers used.
     """
-    # Nearly all that is made lives to the end, so the collector's usual pace only costs time.
-    gc.set_threshold(200_000)
+    # Nearly all that is made lives to the end, so the collector only costs time.
+    gc.set_threshold(200_000 if audio else 0)
     table = read_answers(answers, columns=columns, language=language)
     pipeline = Pipeline(
         table,
@@ -77,6 +77,7 @@ def fuse_command(
         for one in pipeline.summaries()
     )
     sys.stdout.writelines(tsv_lines(Summary._fields, rows))
+    gc.freeze()  # Python collects once more as it exits.
 
 
 def _read_gold(path: Path, answers: list[Answer], language: str) -> dict[str, str]:

@@ -17,7 +17,6 @@ from crowdscribe.fusion.methods import fuse_clips, verdicts
 from crowdscribe.fusion.ranking.chances import Rankers
 from crowdscribe.fusion.settings import ALPHA, BETA, EMPTY_CONFIDENCE, Settings
 from crowdscribe.fusion.sound.evidence import Evidence
-from crowdscribe.fusion.sound.measuring import measure_clips
 from crowdscribe.fusion.verdict import Summary, Verdict
 from crowdscribe.fusion.workers.history import History, learn_history
 from crowdscribe.text.languages import language_code
@@ -118,6 +117,9 @@ def _listen(
     aligned: AlignedClips, files: Mapping[str, Path], model: AnyPath | None, language: str
 ) -> dict[str, Evidence]:
     """Evidence for the clips that have audio and are in the model's language."""
+    # Imported here: it loads the audio decoders, which a table alone does not need.
+    from crowdscribe.fusion.sound.measuring import measure_clips
+
     code = (language_code(language) or language) if model else "en"
     heard = {
         clip.name: files[clip.name]

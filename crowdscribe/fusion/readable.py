@@ -147,7 +147,7 @@ def _most_careful_first(clip: AlignedClip) -> list[int]:
         - 3 * (not 0.7 * usual <= len(words) <= 1.3 * usual + 1)
         for text, words in zip(texts, clip.words, strict=True)
     ]
-    for row in _odd_digits(texts, clip.words):
+    for row in _odd_digits(texts, clip.words) if _NUMBER.search("".join(texts)) else ():
         care[row] -= 3
     most = max(care)
     careful = [text for text, level in zip(texts, care, strict=True) if level == most][:9]

@@ -47,10 +47,12 @@ def without_splices(
     partial: bool = False,
 ) -> list[str]:
     """`partial` rows may each cover only a part."""
+    if not partial and winners in rows and not number_words(language).any_numeral(winners):
+        return list(winners)  # It is no splice.
     table = _Table(rows, list(winners), weights, language, partial)
     if not partial:  # Someone who stops after "twenty" has not voted against "twenty five".
         table.vote_on_whole_quantities()
-    if table.chosen in rows and not partial:  # It is no splice.
+    if table.chosen in rows and not partial:
         return table.chosen
     table.keep_negations_with_their_words()
     for length in _ANCHOR_LENGTHS[: 2 if partial else None]:

@@ -8,6 +8,7 @@ import numpy as np
 from crowdscribe.fusion.align.ballots import Ballots, Flags, Floats, Indices, shifted, starts
 from crowdscribe.fusion.meaning.slot_spans import Row, Weights, merged, weightiest, words_in
 from crowdscribe.fusion.meaning.splices import bears_meaning, without_splices
+from crowdscribe.text.equivalence.quantities import number_words
 from crowdscribe.text.equivalence.respelling import Variants
 
 
@@ -58,17 +59,24 @@ def _settle(
 
 
 def _at_risk(ballots: Ballots) -> Flags:
-    """The clips that have a dispute at a number, a negation or a gap, or beside one."""
-    marks = np.array(bears_meaning(ballots.vocabulary, ballots.language))[ballots.candidate_word]
-    marked = np.bincount(ballots.candidate_slot, marks, len(ballots.slot_clip)) > 0
+    """The clips that have a dispute at a negation, a gap or a number, or beside a number."""
+
+    def slots_with(flags: list[bool]) -> Flags:
+        marks = np.array(flags)[ballots.candidate_word]
+        return np.bincount(ballots.candidate_slot, marks, len(ballots.slot_clip)) > 0
+
+    marked = slots_with(bears_meaning(ballots.vocabulary, ballots.language))
+    numbers = slots_with(list(map(number_words(ballots.language).is_numeral, ballots.vocabulary)))
     for step in (-1, 1):
-        marked |= shifted(marked, ballots.slot_clip, step, False)
+        marked |= shifted(numbers, ballots.slot_clip, step, False)
     return ballots.per_clip(marked & (ballots.candidate_counts > 1)) > 0
 
 
 def _spans(row: Row, variants: Variants) -> Iterator[range]:
-    slots, words = list(compress(count(), row)), tuple(filter(None, row))
     for wording in variants.wordings:
+        if wording[0] not in row:
+            continue
+        slots, words = list(compress(count(), row)), tuple(filter(None, row))
         for first in compress(count(), map(wording[0].__eq__, words)):
             if words[first : first + len(wording)] == wording:
                 yield range(slots[first], slots[first + len(wording) - 1] + 1)

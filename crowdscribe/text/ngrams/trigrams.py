@@ -29,9 +29,11 @@ class Ngrams:
         """The indices in `keys` of those that are listed, and the index of each in this list."""
         if not len(self.keys):
             return keys[:0], keys[:0]
-        order = np.argsort(keys)  # searching in order is several times faster on a large model
-        places = np.minimum(np.searchsorted(self.keys, keys[order]), len(self.keys) - 1)
-        listed = self.keys[places] == keys[order]
+        order = np.flatnonzero(keys >= 0)
+        order = order[np.argsort(keys[order])]  # Searching in order is several times faster.
+        wanted = keys[order]
+        places = np.minimum(np.searchsorted(self.keys, wanted), len(self.keys) - 1)
+        listed = self.keys[places] == wanted
         return order[listed], places[listed]
 
 
@@ -83,8 +85,9 @@ class Trigrams:
         logs[found] = self.bigrams.log_probs[places]
         found, places = self.bigrams.find(histories)
         logs[found] += self.bigrams.log_backoffs[places]
-        found, places = self.trigrams.find(triples)
-        logs[found] = self.trigrams.log_probs[places]
+        # A trigram's history is always a listed bigram.
+        longer, places = self.trigrams.find(triples[found])
+        logs[found[longer]] = self.trigrams.log_probs[places]
         return logs
 
     def log_prob(self, history: Sequence[str], word: str) -> float:
