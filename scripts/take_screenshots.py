@@ -14,7 +14,7 @@ from playwright.sync_api import Browser, Page, expect, sync_playwright
 from testkit.deployment import ROOT, Site
 from testkit.services import HOST
 
-DOCS = ROOT / "docs"
+PICTURES = ROOT / "docs" / "pictures"
 RECORDING = ROOT / "tests" / "recordings" / "three-sentences.opus"
 WIDTH = 1000
 PATIENCE_MS = 600_000  # The demo's experiment is computed meanwhile.
@@ -94,10 +94,10 @@ def upload_and_launch(page: Page) -> None:
     page.set_input_files("#files", RECORDING)
     page.get_by_role("button", name="Upload").click()
     expect(page.locator("#live .badge", has_text="Ready")).to_be_visible()
-    save(page, DOCS / "recordings.png", down_to="#live")
+    save(page, PICTURES / "recordings.png", down_to="#live")
     follow(page, "Launch a batch")
     press(page, "See the cost")
-    save(page, DOCS / "cost.png", start_at="#cost", down_to="#cost")
+    save(page, PICTURES / "cost.png", start_at="#cost", down_to="#cost")
     press(page, "Launch")
 
 
@@ -114,7 +114,7 @@ def transcribe(page: Page, invitation: str, name: str) -> None:
         for key in ["Enter", "2", "1", "3", "1"]:
             page.keyboard.press(key)
         if text == TYPED["ana"][0]:
-            save(page, DOCS / "workbench.png", down_to="#send")
+            save(page, PICTURES / "workbench.png", down_to="#send")
         with page.expect_navigation():
             page.keyboard.press("Enter")
     page.close()
@@ -130,7 +130,7 @@ def read_and_export(page: Page) -> None:
     follow(page, "Pay")
     press(page, "Make a payout")
     follow(page, "Transcripts", "three-sentences-0002")
-    save(page, DOCS / "consensus.png", down_to="section:has(.aligned)")
+    save(page, PICTURES / "consensus.png", down_to="section:has(.aligned)")
     follow(page, "Export")
     page.get_by_label("Plain text").check()
     with page.expect_download() as download:
@@ -160,7 +160,7 @@ def main() -> None:
         page.get_by_role("link", name="Demo").click()
         follow(page, "Research", "First experiment")
         expect(page.locator("#results tbody th").first).to_contain_text("Baseline")
-        save(page, DOCS / "dashboard.png", down_to="section:has(#results)")
+        save(page, PICTURES / "dashboard.png", down_to="section:has(#results)")
 
 
 if __name__ == "__main__":

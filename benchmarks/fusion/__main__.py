@@ -32,7 +32,7 @@ from testkit.fusion_peers import crowd_kit_rover, sctk_rover
 SETS = (*DEV_SPLITS, "librispeech")
 COUNTS = (7, 3)
 BUDGETS = (2, 2.5, 3, 3.5, 4, 5, 7)
-PLOT = Path(__file__).parents[2] / "docs" / "fusion-budget.svg"
+PLOT = Path(__file__).parents[2] / "docs" / "pictures" / "fusion-budget.svg"
 PEERS: dict[str, Callable[[Sequence[Answer]], dict[str, str]]] = {
     "crowd-kit": crowd_kit_rover,
     "SCTK": sctk_rover,

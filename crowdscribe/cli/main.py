@@ -13,7 +13,7 @@ from crowdscribe.errors import InputError
 MODULE_OF_COMMAND = {
     "adapt": "adaptation",
     "backup": "backup",
-    "caption": "captioning",
+    "caption": "captions",
     "experiment": "experiment",
     "export": "exports",
     "fuse": "fusion",

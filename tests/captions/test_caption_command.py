@@ -11,7 +11,7 @@ from crowdscribe.captions.lines import as_cues
 from crowdscribe.captions.turns import stagger
 from crowdscribe.captions.typed_table import read_typed
 from crowdscribe.captions.words import CaptionWord, TypedWord
-from crowdscribe.cli.captioning import caption_command
+from crowdscribe.cli.captions import caption_command
 from crowdscribe.engines.registry import load_model
 from crowdscribe.engines.streams import listen
 from crowdscribe.errors import InputError

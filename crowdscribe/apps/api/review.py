@@ -12,8 +12,8 @@ from crowdscribe.apps.accounts.access import ProjectRequest
 from crowdscribe.apps.api.access import READERS, REQUESTERS
 from crowdscribe.apps.api.form_bodies import Body
 from crowdscribe.apps.api.shapes import MAX_PAGE, Id, JobOut, Page, Paging, page
-from crowdscribe.apps.hits.answers import clips_in_hand
 from crowdscribe.apps.hits.batches.lifecycle import settle_reports
+from crowdscribe.apps.hits.counted_answers import clips_in_hand
 from crowdscribe.apps.hits.models import UNANSWERED, Assignment, Report
 from crowdscribe.apps.review import decisions, flags, queue
 

@@ -15,7 +15,7 @@ from crowdscribe.apps.consensus.models import Consensus, ProjectHistory
 from crowdscribe.apps.consensus.signals import consensus_saved
 from crowdscribe.apps.corpus.models import Clip
 from crowdscribe.apps.corpus.speech_models.choice import working_models
-from crowdscribe.apps.hits.answers import as_answers, counted
+from crowdscribe.apps.hits.counted_answers import as_answers, counted
 from crowdscribe.apps.hits.models import Hit
 from crowdscribe.apps.jobs.run import Run
 from crowdscribe.formats.answer import Answer

@@ -14,8 +14,8 @@ from crowdscribe.apps.consensus.models import Consensus, FusionSettings
 from crowdscribe.apps.consensus.store import stored_history
 from crowdscribe.apps.consensus.tasks import latest_refresh
 from crowdscribe.apps.corpus.gold import set_gold
-from crowdscribe.apps.hits.answers import clips_in_hand
 from crowdscribe.apps.hits.batches.progress import progress_of
+from crowdscribe.apps.hits.counted_answers import clips_in_hand
 from crowdscribe.apps.hits.models import COUNTED, UNANSWERED, Assignment
 
 MOST_SHOWN = 100  # A gold clip may have been typed by everyone.

@@ -31,7 +31,7 @@ class KeptVerdicts:
         cache_results(self.project, {content_key(*self._of, stretch): probabilities})
 
 
-class Cutter:
+class RecordingCutter:
     """Stores each clip's sound as it goes, and keeps only the rows, which it does not save.
 
     After a stop, it only decodes its way back: the verdicts and sounds so far are kept.

@@ -6,7 +6,7 @@ from django.core.files.storage import default_storage
 
 from crowdscribe.apps.accounts.languages import language_name
 from crowdscribe.apps.common.groups import in_groups
-from crowdscribe.apps.corpus.cutting import Cutter
+from crowdscribe.apps.corpus.cutting import RecordingCutter
 from crowdscribe.apps.corpus.models import Clip, Recording, StoredModel
 from crowdscribe.apps.corpus.signals import corpus_changed
 from crowdscribe.apps.corpus.speakers import speakers_named
@@ -28,7 +28,9 @@ def cut_recording(run: Run, recording_id: int) -> None:
     recording = Recording.objects.get(pk=recording_id)
     if recording.seconds is not None:
         return
-    cutter = Cutter(recording, lambda share: run.report(max(share, run.job.progress), "Cutting"))
+    cutter = RecordingCutter(
+        recording, lambda share: run.report(max(share, run.job.progress), "Cutting")
+    )
     with recording.file.open("rb") as file:
         cut = cutter.clips(file)
     with run.writing():

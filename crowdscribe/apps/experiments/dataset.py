@@ -22,7 +22,7 @@ from crowdscribe.apps.corpus.speech_models.recognition import MAX_DECODED_SECOND
 from crowdscribe.apps.corpus.speech_models.stored_files import ModelFiles
 from crowdscribe.apps.experiments.plan import Plan
 from crowdscribe.apps.experiments.splits import DEV, TEST, TRAIN, seeded_place, split
-from crowdscribe.apps.hits.answers import as_answers, counted
+from crowdscribe.apps.hits.counted_answers import as_answers, counted
 from crowdscribe.errors import InputError
 from crowdscribe.formats.answer import Answer
 from crowdscribe.fusion.methods import fuse_clips

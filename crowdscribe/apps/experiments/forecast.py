@@ -12,7 +12,7 @@ from crowdscribe.apps.experiments.dataset import Dataset, Sample, total_seconds
 from crowdscribe.apps.experiments.plan import Plan
 from crowdscribe.apps.experiments.splits import DEV, TEST, TRAIN
 from crowdscribe.apps.experiments.steps.training_text import Source, TrainingText
-from crowdscribe.apps.hits.answers import as_answers, counted
+from crowdscribe.apps.hits.counted_answers import as_answers, counted
 
 MOST_CLIPS_FUSED = 900  # while someone waits for the page
 

@@ -12,7 +12,7 @@ from crowdscribe.apps.accounts.access import READERS, REQUESTERS, ProjectRequest
 from crowdscribe.apps.common.pages import showing_refusal
 from crowdscribe.apps.consensus import display
 from crowdscribe.apps.consensus.models import Consensus
-from crowdscribe.apps.hits.answers import clips_in_hand
+from crowdscribe.apps.hits.counted_answers import clips_in_hand
 from crowdscribe.apps.review import corrections
 
 CLIPS_PER_READING = 300

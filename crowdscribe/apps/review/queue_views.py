@@ -9,8 +9,8 @@ from django.views.decorators.http import require_POST
 
 from crowdscribe.apps.accounts.access import REQUESTERS, ProjectRequest, project_view
 from crowdscribe.apps.common.pages import paged, showing_refusal
-from crowdscribe.apps.hits.answers import clips_in_hand
 from crowdscribe.apps.hits.batches.lifecycle import settle_reports
+from crowdscribe.apps.hits.counted_answers import clips_in_hand
 from crowdscribe.apps.hits.models import Assignment
 from crowdscribe.apps.review import decisions, queue
 from crowdscribe.apps.review.forms import DecisionForm

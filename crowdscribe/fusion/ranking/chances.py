@@ -11,7 +11,7 @@ import numpy as np
 from crowdscribe.fusion.align.ballots import Ballots, Floats
 from crowdscribe.fusion.ranking.english import English
 from crowdscribe.fusion.ranking.inputs import head_count_inputs, text_inputs
-from crowdscribe.fusion.ranking.overlong_answers import without_essays
+from crowdscribe.fusion.ranking.overlong_answers import without_overlong
 from crowdscribe.fusion.ranking.ranker import Inputs, Ranker
 from crowdscribe.fusion.sound.evidence import Evidence
 from crowdscribe.fusion.sound.inputs import heard_clips, sound_inputs
@@ -35,7 +35,9 @@ class Rankers:
         return cls(*(Ranker.load(folder / f"{field.name}.npz") for field in fields(cls)))
 
     def by_head_count(self, ballots: Ballots) -> Floats:
-        return without_essays(ballots, self.head_count.chances(ballots, head_count_inputs(ballots)))
+        return without_overlong(
+            ballots, self.head_count.chances(ballots, head_count_inputs(ballots))
+        )
 
     def by_everything(
         self, ballots: Ballots, history: History, evidence: Mapping[str, Evidence]
@@ -51,7 +53,7 @@ class Rankers:
         lone = (ballots.answer_counts == 1)[ballots.candidate_clip]
         least = np.minimum(chances, by_text)
         chances = np.where(lone, _HARD_ODDS * least / (1 - (1 - _HARD_ODDS) * least), chances)
-        return without_essays(ballots, self._with_tags_counted(ballots, chances))
+        return without_overlong(ballots, self._with_tags_counted(ballots, chances))
 
     def _with_tags_counted(self, ballots: Ballots, chances: Floats) -> Floats:
         """The other rankers would take a tag for a misspelling that does not fit the sound."""

@@ -14,15 +14,15 @@ _TIMES_THE_USUAL = 5
 _SPARE_WORDS = 100
 
 
-def without_essays(ballots: Ballots, chances: Floats) -> Floats:
-    """No chance for a word that only essays have, and no doubt of a slot that only they made."""
+def without_overlong(ballots: Ballots, chances: Floats) -> Floats:
+    """No chance for a word that only they have, and no doubt of a slot that only they made."""
     if ballots.slot_counts.max() <= _SPARE_WORDS:
         return chances
     genuine = np.array([flag for clip in ballots.clips for flag in _genuine(clip)], float)
     backed = ballots.tally(genuine[ballots.vote_answer]) > 0
     spoken = backed & (ballots.candidate_word > 0)
-    made_by_essays = np.bincount(ballots.candidate_slot, spoken) == 0
-    return np.where(made_by_essays[ballots.candidate_slot], backed, chances * backed)
+    made_by_them = np.bincount(ballots.candidate_slot, spoken) == 0
+    return np.where(made_by_them[ballots.candidate_slot], backed, chances * backed)
 
 
 def _genuine(clip: AlignedClip) -> list[bool]:

@@ -7,7 +7,7 @@ from django.utils import timezone
 from crowdscribe import fuse
 from crowdscribe.apps.consensus.models import Consensus
 from crowdscribe.apps.consensus.tasks import refresh
-from crowdscribe.apps.hits.answers import as_answers, counted
+from crowdscribe.apps.hits.counted_answers import as_answers, counted
 from crowdscribe.apps.hits.models import Hit
 from crowdscribe.apps.hits.work.assignments import claim, submit
 from crowdscribe.apps.jobs.lifecycle import execute

@@ -19,7 +19,7 @@ from crowdscribe.apps.corpus.clip_audio import load_samples, store_samples
 from crowdscribe.apps.exchange import transfers
 from crowdscribe.apps.exchange.exports import word_times
 from crowdscribe.apps.exchange.imports.answer_rows import import_answers
-from crowdscribe.apps.hits.answers import as_answers, counted
+from crowdscribe.apps.hits.counted_answers import as_answers, counted
 from crowdscribe.apps.hits.models import Assignment
 from crowdscribe.apps.review.corrections import correct
 from crowdscribe.audio.files import SAMPLE_RATE, read_samples

@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from crowdscribe.apps.consensus.models import Consensus
 from crowdscribe.apps.exchange.imports import audio, importer
-from crowdscribe.apps.hits.answers import counted
+from crowdscribe.apps.hits.counted_answers import counted
 from crowdscribe.apps.hits.models import Assignment, Hit
 from crowdscribe.errors import InputError
 from testkit.site import RECORDING, run_jobs, upload

@@ -13,7 +13,7 @@ from crowdscribe.apps.corpus.models import Clip
 from crowdscribe.apps.corpus.speakers import check_names, speakers_named
 from crowdscribe.apps.exchange.imports.audio import StoredSound, other_audio
 from crowdscribe.apps.exchange.imports.bulk_insert import insert_rows
-from crowdscribe.apps.hits.answers import RESPONSE_FIELDS
+from crowdscribe.apps.hits.counted_answers import RESPONSE_FIELDS
 from crowdscribe.apps.hits.models import Assignment, Batch, Hit, Transcriber
 from crowdscribe.errors import InputError
 from crowdscribe.formats.answer import Answer
