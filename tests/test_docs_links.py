@@ -46,7 +46,7 @@ def test_a_pages_links_resolve(page):
 
 def test_every_page_and_picture_is_linked_from_another():
     linked = {target for page in PAGES for _, target, _ in links(page) if target != page}
-    assert {path.resolve() for path in (ROOT / "docs").iterdir()} <= linked
+    assert {path.resolve() for path in (ROOT / "docs").rglob("*.*")} <= linked
 
 
 def test_a_missing_page_anchor_or_picture_is_found(tmp_path):
