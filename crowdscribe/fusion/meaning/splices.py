@@ -71,7 +71,9 @@ class _Table:
         self._rows, self.chosen, self._weights = rows, chosen, weights
         self._negating, self._known = negations(language), number_words(language)
         self._columns = list(zip(*rows, strict=True))
-        self._quantities = merged(span for row in (*rows, chosen) for span in self._spans(row))
+        self._typed_quantities = [(row, span) for row in rows for span in self._spans(row)]
+        typed = (span for _, span in self._typed_quantities)
+        self._quantities = merged([*typed, *self._spans(chosen)])
 
     def vote_on_whole_quantities(self) -> None:
         for span in self._quantities:
@@ -225,9 +227,7 @@ class _Table:
     @cached_property
     def _counted(self) -> set[str]:
         """Gaps, and the parts of quantities: a stray "minus" or "mg" is no quantity by itself."""
-        parts = {
-            word for row in self._rows for span in self._spans(row) for word in words_in(row, span)
-        }
+        parts = {word for row, span in self._typed_quantities for word in words_in(row, span)}
         return {GAP, *parts} - self._known.links - {"a"}
 
     @cached_property
