@@ -11,6 +11,7 @@ from pathlib import Path
 from pocketsphinx import Decoder
 
 from crowdscribe.audio.files import read_samples
+from crowdscribe.audio.samples import SAMPLE_RATE
 from crowdscribe.text.normalise import spoken_words
 
 
@@ -31,7 +32,7 @@ def read_clips(folder: Path, language: str = "en") -> list[SpokenClip]:
             SpokenClip(
                 row["clip"],
                 row.get("speaker", ""),
-                float(row["seconds"]),
+                float(row.get("seconds") or len(read_samples(audio[row["clip"]])) / SAMPLE_RATE),
                 tuple(spoken_words(row["text"], language)),
                 audio[row["clip"]],
             )

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from crowdscribe.audio.samples import SAMPLE_RATE, Samples
+from crowdscribe.audio.samples import SAMPLE_RATE, Samples, Seconds
 
 STEP = 512  # the detector's, in samples
 STEPS_PER_STRETCH = 5 * 60 * SAMPLE_RATE // STEP
@@ -14,6 +14,7 @@ STEPS_PER_STRETCH = 5 * 60 * SAMPLE_RATE // STEP
 _LEVEL = 0.3
 _LEVEL_STEPS = 8 * SAMPLE_RATE // STEP
 _MAX_GAIN = 30
+_VOICE, _VOICE_STEPS = 0.3, 3  # a probability, and for how long it must hold
 
 
 class Verdicts(Protocol):
@@ -60,6 +61,15 @@ class Detector:
         self._levels.append(float(np.sqrt(sound @ sound / STEP)))
         gain = max(_LEVEL / max(*self._levels, _LEVEL / _MAX_GAIN), 1)
         return round(float(self._silero.process_samples((sound * gain).clip(-1, 1).tolist())), 3)
+
+
+def first_voice(clip: Samples) -> Seconds | None:
+    detector, held = Detector(), 0
+    for at, step in enumerate(clip[: len(clip) // STEP * STEP].reshape(-1, STEP)):
+        held = held + 1 if detector.judge(step) >= _VOICE else 0
+        if held == _VOICE_STEPS:
+            return max(at - _VOICE_STEPS - 1, 0) * STEP / SAMPLE_RATE
+    return None
 
 
 def _new_silero() -> Any:

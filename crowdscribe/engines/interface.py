@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol, Self
 
 from crowdscribe.audio.samples import Audio, Samples, Seconds
 from crowdscribe.text.ngrams.trigrams import Trigrams
+from crowdscribe.text.words import join_words
 
 FAINTEST = 1e-5  # the least probability of a rival
 
@@ -27,11 +28,12 @@ class HeardWord(NamedTuple):
 
 class Hypothesis(NamedTuple):
     language: str
-    words: list[HeardWord]
+    words: list[HeardWord]  # with case and punctuation, where the model writes them
+    missed: float = 0  # how many words it expects to have left out
 
     @property
     def text(self) -> str:
-        return " ".join(each.word for each in self.words)
+        return join_words(each.word for each in self.words)
 
 
 class Recogniser(Protocol):
@@ -68,6 +70,8 @@ class AlignedWord(NamedTuple):
 class Alignment(NamedTuple):
     log_likelihood: float  # in nats; comparable between transcripts of one clip
     words: tuple[AlignedWord, ...]
+    # From a model of text given sound: each word's given those before it, and then the end's.
+    log_probs: tuple[float, ...] | None = None
 
 
 class Variant(NamedTuple):
@@ -150,8 +154,8 @@ class Trainer(Protocol):
         """And the dictionary with it. With no `weight`, it is tuned."""
 
 
-class SpeechModel(Protocol):
-    """It can be pickled, to listen in another process."""
+class DraftingModel(Protocol):
+    """What any engine's model can do."""
 
     @property
     def language(self) -> str: ...
@@ -164,13 +168,17 @@ class SpeechModel(Protocol):
     def can_recognise(self) -> bool:
         """If not, it only aligns, until a trainer gives it a language model."""
 
-    def trigrams(self) -> Trigrams | None: ...
-
     def recogniser(self, thorough: bool = False) -> Recogniser: ...
 
-    def listener(self) -> Listener: ...
-
     def aligner(self, clip: Audio) -> Aligner: ...
+
+
+class SpeechModel(DraftingModel, Protocol):
+    """One that also listens and learns. It can be pickled, to listen in another process."""
+
+    def trigrams(self) -> Trigrams | None: ...
+
+    def listener(self) -> Listener: ...
 
     def trainer(self) -> Trainer: ...
 

@@ -23,13 +23,15 @@ def recognise_recording(
             break
     else:
         return recogniser.recognise(opening)
-    language, words = recogniser.recognise(opening[:0]).language, []
+    language, words, missed = recogniser.recognise(opening[:0]).language, [], 0.0
     for clip in segment_blocks(chain([opening], blocks)):
+        heard = recogniser.recognise(clip.samples)
+        missed += heard.missed
         words += [
             word._replace(start=clip.start + word.start, end=clip.start + word.end)
-            for word in recogniser.recognise(clip.samples).words
+            for word in heard.words
         ]
-    return Hypothesis(language, words)
+    return Hypothesis(language, words, missed)
 
 
 def in_blocks(sound: Iterable[Samples]) -> Iterator[tuple[Seconds, Samples]]:

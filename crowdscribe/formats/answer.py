@@ -1,6 +1,14 @@
 """The one shape in which answers reach every fusion method."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Review(NamedTuple):
+    """Marks an answer that began as the clip's draft. Its text is the whole draft, as mended."""
+
+    care: float  # the share of planted errors that its worker is known to mend; 0 with none seen
+    heard: range | None = None  # the draft's words that they were asked about, if not all
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,3 +25,4 @@ class Answer:
     language: str | None = None
     work_seconds: float | None = None
     approval_rate: float | None = None  # 0 to 1
+    review: Review | None = None  # None for an answer that was typed blind

@@ -11,15 +11,13 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
-from crowdscribe.audio.files import SAMPLE_RATE, read_samples
-from crowdscribe.audio.samples import Samples
+from crowdscribe.audio.files import read_samples
 from crowdscribe.engines.registry import load_model
 from crowdscribe.formats.audio_folder import audio_by_clip
 from crowdscribe.fusion.align.clips import align_clips
 from crowdscribe.fusion.sound.evidence import EVIDENCE_VERSION, Evidence
 from crowdscribe.fusion.sound.measuring import cases, listen
+from testkit.conditions import telephone_band
 from testkit.crowd_data import CrowdSet, read_set, sampled_answers
 
 
@@ -61,18 +59,10 @@ def _measure_speaker(crowd: CrowdSet, speaker: str | None) -> list[dict[str, obj
     measured: list[dict[str, object]] = [{} for _ in DRAWS]
     for clip, path in audio_by_clip(crowd.table.parent / "audio", clips).items():
         samples = read_samples(path)
-        aligners = model.aligner(samples), model.aligner(_telephone_band(samples))
+        aligners = model.aligner(samples), model.aligner(telephone_band(samples))
         for draw, of_clip, evidence in zip(DRAWS, aligned, measured, strict=True):
             evidence[clip] = listen(of_clip[clip], aligners[draw.telephone]).to_json()
     return measured
-
-
-def _telephone_band(samples: Samples) -> Samples:
-    size = 1 << len(samples).bit_length()
-    hertz = np.fft.rfftfreq(size, 1 / SAMPLE_RATE)
-    passed = np.interp(hertz, [200, 400, 3200, 3600], [0, 1, 1, 0])
-    filtered = np.fft.irfft(np.fft.rfft(samples, size) * passed)[: len(samples)]
-    return np.clip(filtered.round(), -32768, 32767).astype(np.int16)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,1 @@
+"""Parakeet TDT and Whisper. `model` and `hub` load quickly; the rest import PyTorch."""

@@ -1,0 +1,96 @@
+"""A clip's words by either family, with their times, confidences and rivals."""
+
+from functools import lru_cache
+from pathlib import Path
+from threading import Lock
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from crowdscribe.audio.samples import SAMPLE_RATE, Samples
+from crowdscribe.audio.voice_activity import first_voice
+from crowdscribe.engines.interface import HeardWord, Hypothesis
+from crowdscribe.engines.neural.aligner import NeuralAligner
+from crowdscribe.engines.neural.confidence import Doubts, calibrated
+from crowdscribe.engines.neural.decoding import EncodedClip, Network
+from crowdscribe.engines.neural.model import PARAKEET, NeuralModel
+from crowdscribe.engines.neural.words import WrittenWord, rivals, written_words
+from crowdscribe.engines.streams import recognise_recording
+
+_loading = Lock()
+
+
+class Heard(NamedTuple):
+    clip: EncodedClip
+    words: list[WrittenWord]
+    doubts: Doubts
+
+
+def network_of(model: NeuralModel) -> Network:
+    with _loading:
+        return _network(model.folder, model.family)
+
+
+@lru_cache(maxsize=1)
+def _network(folder: Path, family: str) -> Network:
+    _heard.cache_clear()
+    _network.cache_clear()  # Two would not fit a worker's memory.
+    # Clips are spread over threads or workers instead, which wastes less and changes no sum.
+    torch.set_num_threads(1)
+    if family == PARAKEET:
+        from crowdscribe.engines.neural.parakeet import Parakeet
+
+        return Parakeet(folder)
+    from crowdscribe.engines.neural.whisper import Whisper
+
+    return Whisper(folder)
+
+
+def hear(model: NeuralModel, clip: Samples) -> Heard | None:
+    """None where there is no voice, or too much to take at once."""
+    return _heard(network_of(model), model.language, clip.tobytes())
+
+
+@lru_cache(maxsize=1)  # A clip is often drafted, and then its answers are scored.
+@torch.inference_mode()
+def _heard(network: Network, language: str, sound: bytes) -> Heard | None:
+    clip = np.frombuffer(sound, np.int16)
+    onset = first_voice(clip) if len(clip) <= network.longest * SAMPLE_RATE else None
+    if onset is None:
+        return None
+    encoded = network.encode(clip, language, onset)
+    reading = encoded.read()
+    words = written_words(reading.steps, network.vocabulary)
+    return Heard(encoded, words, Doubts.of(words, reading.passed_over, clip))
+
+
+def aligner_for(model: NeuralModel, clip: Samples) -> NeuralAligner:
+    heard = hear(model, clip)
+    encoded, words = (heard.clip, heard.words) if heard else (None, [])
+    return NeuralAligner(encoded, words, network_of(model).vocabulary, model.language)
+
+
+class NeuralRecogniser:
+    """Threads may share one."""
+
+    def __init__(self, model: NeuralModel) -> None:
+        self._model = model
+
+    @torch.inference_mode()
+    def recognise(self, clip: Samples) -> Hypothesis:
+        network, seconds = network_of(self._model), len(clip) / SAMPLE_RATE
+        if seconds > network.longest:
+            return recognise_recording(self, [clip], network.longest)
+        if not (heard := hear(self._model, clip)):
+            return Hypothesis(self._model.language, [])
+        confidences, missed = calibrated(heard.doubts, self._model.family)
+        words, next_starts = [], [*(word.start for word in heard.words[1:]), seconds]
+        for word, confidence, limit in zip(heard.words, confidences, next_starts, strict=False):
+            others = rivals(word, network.vocabulary)
+            scale = (1 - confidence) / max(1 - word.chance, 1e-6)
+            chances = {text: round(chance * scale, 4) for text, chance in others.items()}
+            start = min(word.start, seconds)
+            times = round(start, 2), round(max(min(word.end, limit, seconds), start), 2)
+            words.append(HeardWord(*times, word.text, {word.text: round(confidence, 4)} | chances))
+        return Hypothesis(self._model.language, words, round(missed, 2))
