@@ -20,11 +20,12 @@ from benchmarks.fusion.training.evidence import Draw, measure_draws
 from benchmarks.fusion.training.rankers import train_missing
 from crowdscribe.formats.answer import Answer
 from crowdscribe.fusion.align.clips import align_clips
+from crowdscribe.fusion.learning import learn_history
 from crowdscribe.fusion.methods import verdicts
 from crowdscribe.fusion.pipeline import Pipeline
 from crowdscribe.fusion.settings import METHODS, Settings
 from crowdscribe.fusion.verdict import Verdict
-from crowdscribe.fusion.workers.history import History, learn_history
+from crowdscribe.fusion.workers.history import History
 from testkit.calibration import calibration
 from testkit.crowd_data import DEV_SPLITS, CrowdSet, read_set, sampled_answers
 from testkit.fusion_peers import crowd_kit_rover, sctk_rover

@@ -11,9 +11,9 @@ from pathlib import Path
 from statistics import fmean
 
 from crowdscribe.fusion.align.clips import align_clips
+from crowdscribe.fusion.learning import learn_history
 from crowdscribe.fusion.methods import fuse_texts
 from crowdscribe.fusion.settings import Settings
-from crowdscribe.fusion.workers.history import learn_history
 from testkit.crowd_data import DEV_SPLITS, read_set
 
 ALPHAS = (0.0, 0.2, 0.4, 0.6, 0.8, 1.0)

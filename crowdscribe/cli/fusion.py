@@ -12,12 +12,11 @@ from crowdscribe.formats.answer_table import read_answers
 from crowdscribe.formats.clip_names import same_clips
 from crowdscribe.formats.tables.writer import tsv_lines
 from crowdscribe.formats.transcript_table import read_transcripts
-from crowdscribe.fusion.pipeline import Pipeline
+from crowdscribe.fusion.pipeline import Pipeline, given_drafts
 from crowdscribe.fusion.settings import ALPHA, BETA, EMPTY_CONFIDENCE, METHODS, Settings
 from crowdscribe.fusion.verdict import Summary
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 SHARE = click.FloatRange(0, 1)
 
 
@@ -31,7 +30,12 @@ SHARE = click.FloatRange(0, 1)
     metavar="N",
     help="Use only N answers a clip on average: each clip's first ones, most where it is in doubt.",
 )
-@click.option("--model", type=FOLDER, help="The speech model for --audio, if not the English one.")
+@click.option(
+    "--model",
+    metavar="MODEL",
+    help="For --audio: a folder, a name on the hub, or sphinx. By default, the language's best.",
+)
+@click.option("--drafts", type=FILE, help="Another recogniser's drafts: a table of clip and text.")
 @language_option("For clips whose answers mark no one language.")
 @click.option("--gold", type=FILE, help="Trusted texts of some clips, to learn workers' skill.")
 @click.option("--alpha", type=SHARE, default=ALPHA, help="weighted: the head count's share.")
@@ -48,7 +52,8 @@ def fuse_command(
     audio: Path | None,
     method: str,
     budget: float | None,
-    model: Path | None,
+    model: str | None,
+    drafts: Path | None,
     language: str,
     gold: Path | None,
     alpha: float,
@@ -59,21 +64,23 @@ def fuse_command(
     """Fuse each clip's answers into one transcript.
 
     ANSWERS is a table with the columns clip, worker and text. The output has each clip's spoken
-    text, a readable one, the expected share of its words that are right, and the answers used.
+    text, a readable one, the expected share of its words that are right, the answers used, and
+    whether a draft and the people disagree on a negation or a number.
     """
     # Nearly all that is made lives to the end, so the collector only costs time.
-    gc.set_threshold(200_000 if audio else 0)
+    gc.set_threshold(200_000 if audio or drafts else 0)
     table = read_answers(answers, columns=columns, language=language)
     pipeline = Pipeline(
         table,
         Settings(method, language, alpha, beta, empty_confidence),
         audio=audio,
         model=model,
+        drafts=given_drafts(drafts, table, language) if drafts else None,
         gold=_read_gold(gold, table, language) if gold else None,
         budget=budget,
     )
     rows = (
-        (one.clip, one.text, one.readable, f"{one.confidence:.3f}", one.used)
+        (one.clip, one.text, one.readable, f"{one.confidence:.3f}", one.used, int(one.doubtful))
         for one in pipeline.summaries()
     )
     sys.stdout.writelines(tsv_lines(Summary._fields, rows))

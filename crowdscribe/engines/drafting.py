@@ -10,7 +10,8 @@ def draft_of(hypothesis: Hypothesis) -> Draft:
     if len(known) < len(words):
         return Draft(words)
     errors = len(known) - sum(known) + hypothesis.missed
-    return Draft(words, round(max(0, 1 - errors / max(len(words) + hypothesis.missed, 1)), 4))
+    confidence = max(0, 1 - errors / max(len(words) + hypothesis.missed, 1))
+    return Draft(words, round(confidence, 4), hypothesis.missed)
 
 
 def _drafted(heard: HeardWord) -> DraftWord:

@@ -35,6 +35,13 @@ def audio_by_clip(folder: Path, clips: Iterable[str]) -> dict[str, Path]:
     return {clip: folder / path for clip, path in AudioFolder(folder).match(clips).items()}
 
 
+def other_files(folder: Path, taken: Iterable[Path]) -> dict[str, Path]:
+    """What else may be audio, by its path in the folder without the extension."""
+    top = (PurePosixPath(path.name) for path in folder.iterdir() if path.is_file())
+    files = {folder / path for path in [*top, *_below(folder)] if _may_be_audio(path)} - {*taken}
+    return {composed(str(path.relative_to(folder).with_suffix(""))): path for path in sorted(files)}
+
+
 class AudioFolder:
     """A folder of clips. Its own files come before those in the folders below it."""
 

@@ -19,6 +19,7 @@ class DraftWord(NamedTuple):
 class Draft:
     words: tuple[DraftWord, ...]
     confidence: float | None = None  # 1 less the WER that the machine expects
+    missed: float | None = None  # how many words it expects to have left out
 
     @classmethod
     def of_text(cls, text: str, confidence: float | None = None) -> Self:
@@ -29,7 +30,7 @@ class Draft:
         return join_words(word.text for word in self.words)
 
     def to_json(self) -> dict[str, Any]:
-        return {"words": self.words, "confidence": self.confidence}
+        return {"words": self.words, "confidence": self.confidence, "missed": self.missed}
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
@@ -37,4 +38,4 @@ class Draft:
             DraftWord(text, start, end, confidence, tuple(map(tuple, rivals)))
             for text, start, end, confidence, rivals in data["words"]
         )
-        return cls(tuple(words), data["confidence"])
+        return cls(tuple(words), data["confidence"], data.get("missed"))

@@ -44,20 +44,23 @@ class Slot(NamedTuple):
     winner: str | None
     confidence: float
     rivals: tuple[tuple[str | None, float], ...]  # with their chances, the likeliest first
+    drafted: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Consensus:
     text: str  # the spoken form
-    readable: str  # with the case and punctuation that the transcribers gave
+    readable: str  # with the case and punctuation that were typed or drafted
     confidence: float  # 1 - expected_wer
-    used: int  # answers
+    used: int  # people's answers
     expected_errors: float  # words
     gain: float  # by how much one more answer is expected to lower the WER, as a fraction
     language: str
     workers: tuple[str, ...]
     scores: tuple[Scores, ...]  # one for each worker
     slots: tuple[Slot, ...]
+    draft_errors: float | None = None  # those that the draft is believed to have, if there is one
+    doubtful: bool = False  # the draft and the people disagree on a negation or a number
 
     @property
     def words(self) -> list[Word]:
@@ -88,8 +91,8 @@ class Consensus:
                 for own, mean, *rest in data["scores"]
             ),
             "slots": tuple(
-                Slot(tuple(words), winner, confidence, tuple(map(tuple, rivals)))
-                for words, winner, confidence, rivals in data["slots"]
+                Slot(tuple(words), winner, confidence, tuple(map(tuple, rivals)), *rest)
+                for words, winner, confidence, rivals, *rest in data["slots"]
             ),
         }
-        return cls(**{one.name: data[one.name] for one in fields(cls)} | nested)
+        return cls(**{one.name: data[one.name] for one in fields(cls) if one.name in data} | nested)

@@ -6,6 +6,7 @@ import numpy as np
 
 from crowdscribe.fusion.align.ballots import Ballots, Floats, Indices
 from crowdscribe.fusion.buying.budget import FALL
+from crowdscribe.fusion.buying.outlook import errors_after
 from crowdscribe.text.tags import GAP
 
 # Words that nobody typed have no slot. For a single answer they add this share to the slots'
@@ -19,18 +20,33 @@ class Forecast(NamedTuple):
     errors: Floats  # in words
     wers: Floats  # fractions, at most 1
     gains: Floats  # in WER
+    mended: Floats  # the same in words
 
 
 def forecast(ballots: Ballots, winners: Indices, chances: Floats) -> Forecast:
+    errors, words = _errors_and_words(ballots, winners, chances)
     unseen = ballots.answer_counts**-_UNSEEN_FALL
-    gaps = np.array([word == GAP for word in ballots.vocabulary])[ballots.candidate_word[winners]]
-    # A gap is at least one word that the text lacks, however many agree on it.
-    errors = ballots.per_clip(np.where(gaps, 1, 1 - chances[winners]))
-    errors *= 1 + _UNSEEN_SHARE * unseen
-    errors += _UNSEEN_WORDS * unseen
-    words = ballots.per_clip(
-        gaps | (ballots.candidate_word > 0)[winners] & ~ballots.is_tag[winners]
-    )
+    errors = errors * (1 + _UNSEEN_SHARE * unseen) + _UNSEEN_WORDS * unseen
     wers = np.minimum(1, errors / np.maximum(words, 1))
     gains = wers * (1 - (1 + 1 / ballots.answer_counts) ** -FALL)
-    return Forecast(errors.round(4), wers, gains.round(6))
+    return Forecast(errors.round(4), wers, gains.round(6), gains * np.maximum(words, 1))
+
+
+def drafted_forecast(
+    ballots: Ballots, winners: Indices, chances: Floats, unseen: Floats, crowd_wer: float
+) -> Forecast:
+    """`unseen` has the words that each clip is expected to lack a slot for."""
+    errors, words = _errors_and_words(ballots, winners, chances)
+    errors, words = errors + unseen, np.maximum(words + unseen, 1)
+    blind = [clip.blind for clip in ballots.clips]
+    mended = errors - errors_after(errors, words, blind, 1, crowd_wer)
+    wers = np.minimum(1, errors / words)
+    return Forecast(errors.round(4), wers, np.minimum(wers, mended / words).round(6), mended)
+
+
+def _errors_and_words(ballots: Ballots, winners: Indices, chances: Floats) -> tuple[Floats, Floats]:
+    words = ballots.candidate_word[winners]
+    gaps = np.array([word == GAP for word in ballots.vocabulary])[words]
+    # A gap is at least one word that the text lacks, however many agree on it.
+    errors = ballots.per_clip(np.where(gaps, 1, 1 - chances[winners]))
+    return errors, ballots.per_clip(gaps | (words > 0) & ~ballots.is_tag[winners])

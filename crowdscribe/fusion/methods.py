@@ -1,13 +1,19 @@
 """The last stage: every fusion method behind one function."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
 from crowdscribe.formats.answer import Answer
 from crowdscribe.fusion.align.ballots import Ballots, Floats, Indices
 from crowdscribe.fusion.align.clips import AlignedClips, align_clips
-from crowdscribe.fusion.consensus import Consensus
+from crowdscribe.fusion.align.first_rows import blind_part
+from crowdscribe.fusion.consensus import Consensus, Features, Scores
+from crowdscribe.fusion.drafts.chances import DraftedBlock
+from crowdscribe.fusion.drafts.verdict import drafted_verdict
+from crowdscribe.fusion.forecast import forecast
 from crowdscribe.fusion.meaning.whole_votes import whole_votes
 from crowdscribe.fusion.ranking.chances import Rankers, shipped_rankers
 from crowdscribe.fusion.rover import answer_shares, plain_vote, weighted_vote
@@ -26,14 +32,15 @@ def fuse_clips(
     settings: Settings = _DEFAULTS,
     history: History = _NO_HISTORY,
     evidence: Mapping[str, Evidence] | None = None,
+    rankers: Rankers | None = None,
 ) -> dict[str, Consensus]:
     """Each clip's consensus, with its aligned answers and their scores."""
     evidence = evidence or {}
     fused: dict[str, Consensus] = {}
     for block in align_clips(answers, settings.language).blocks:
-        scores = _reliability(block, settings, history, evidence).scores()
-        verdict = _verdict(block, settings, history, evidence, shipped_rankers())
-        fused.update(verdict.consensuses(scores))
+        verdict = _verdict(block, settings, history, evidence, rankers or shipped_rankers())
+        scored = verdict.ballots if block.clips[0].drafted else block
+        fused.update(verdict.consensuses(_scores(scored, settings, history, evidence)))
     return dict(sorted(fused.items()))
 
 
@@ -67,13 +74,37 @@ def _verdict(
     evidence: Mapping[str, Evidence],
     rankers: Rankers,
 ) -> Verdict:
+    if block.clips[0].drafted:
+        verdict = drafted_verdict(DraftedBlock(block, history, evidence, rankers), history.trust)
+        if settings.method == "best" or not block.clips[0].blind:
+            return verdict
+        # The published methods know nothing of drafts, even of how they spell.
+        typed = (answer for clip in block.clips for answer in clip.answers[: clip.blind])
+        blind = Ballots(list(align_clips(typed, block.language).clips))
+        return replace(_verdict(blind, settings, history, evidence, rankers), drafts=verdict.drafts)
     if settings.method == "best":
         chances = rankers.by_everything(block, history, evidence)
         winners, vote_weights = block.winners(chances), chances[block.vote_candidate]
     else:
         block, winners, answer_weights = _published_vote(block, settings, history, evidence)
         chances, vote_weights = rankers.by_head_count(block), answer_weights[block.vote_answer]
-    return Verdict(block, *whole_votes(block, winners, chances, vote_weights))
+    winners, chances = whole_votes(block, winners, chances, vote_weights)
+    return Verdict(block, winners, chances, forecast(block, winners, chances))
+
+
+def _scores(
+    block: Ballots, settings: Settings, history: History, evidence: Mapping[str, Evidence]
+) -> list[Scores]:
+    """Of the people's answers. A review agrees with its draft, so it is as reliable as its care."""
+    blind: Iterator[Scores] = iter([])
+    if block.clips[0].blind:
+        blind = iter(_reliability(blind_part(block).ballots, settings, history, evidence).scores())
+    scores: list[Scores] = []
+    for clip in block.clips:
+        scores += islice(blind, clip.blind)
+        cares = (answer.review.care for answer in clip.answers if answer.review)
+        scores += (Scores(Features(), Features(), None, 0, None, care, care) for care in cares)
+    return scores
 
 
 def _published_vote(

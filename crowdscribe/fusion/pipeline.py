@@ -1,25 +1,27 @@
-"""The stages in a row: answers are bought, aligned and heard, workers learned, and clips fused."""
+"""The stages in a row: clips are drafted, answers bought and aligned, and then learned and fused."""
 
 from collections.abc import Iterable, Mapping
-from os import PathLike
+from os import PathLike, fspath
 from pathlib import Path
 
-from crowdscribe.engines.registry import load_model
 from crowdscribe.errors import InputError
 from crowdscribe.formats.answer import Answer
 from crowdscribe.formats.answer_table import read_answers
-from crowdscribe.formats.audio_folder import audio_by_clip
+from crowdscribe.formats.clip_names import same_clips
+from crowdscribe.formats.draft import Draft
+from crowdscribe.formats.draft_table import read_drafts
 from crowdscribe.fusion.align.clips import AlignedClips, align_clips
 from crowdscribe.fusion.buying.budget import Prospect
+from crowdscribe.fusion.buying.draft_replay import buy_for_drafts
 from crowdscribe.fusion.buying.replay import buy
 from crowdscribe.fusion.consensus import Consensus
+from crowdscribe.fusion.drafts.drafted import Drafted
+from crowdscribe.fusion.learning import learn_history
 from crowdscribe.fusion.methods import fuse_clips, verdicts
 from crowdscribe.fusion.ranking.chances import Rankers
 from crowdscribe.fusion.settings import ALPHA, BETA, EMPTY_CONFIDENCE, Settings
-from crowdscribe.fusion.sound.evidence import Evidence
 from crowdscribe.fusion.verdict import Summary, Verdict
-from crowdscribe.fusion.workers.history import History, learn_history
-from crowdscribe.text.languages import language_code
+from crowdscribe.fusion.workers.history import History
 
 AnyPath = str | PathLike[str]
 
@@ -31,6 +33,7 @@ def fuse(
     language: str = "en",
     audio: AnyPath | None = None,
     model: AnyPath | None = None,
+    drafts: AnyPath | Mapping[str, str] | None = None,
     gold: Mapping[str, str] | None = None,
     budget: float | None = None,
     alpha: float = ALPHA,
@@ -39,18 +42,38 @@ def fuse(
 ) -> dict[str, Consensus]:
     """Each clip's consensus, from a table's path or from (clip, worker, text) rows.
 
-    `audio` is a folder with a file for each clip, and `model` a speech model's folder. `gold`
-    has trusted texts for some clips, from which the workers' skill is learned. With a `budget`,
-    only that many answers a clip are used on average, where they help most.
+    `audio` is a folder with a file for each clip, which `model` drafts. `drafts` has another
+    recogniser's instead: a table's path, or texts by clip. `gold` has trusted texts for some clips,
+    from which skill is learned. With a `budget`, only that many answers a clip are used on average,
+    where they help most.
     """
     settings = Settings(method, language, alpha, beta, empty_confidence)
     if isinstance(answers, str | PathLike):
         rows = read_answers(Path(answers), language=language)
     else:
         rows = [_as_answer(row, number) for number, row in enumerate(answers, 1)]
+    drafted = None if drafts is None else given_drafts(drafts, rows, language)
     return Pipeline(
-        rows, settings, audio=audio, model=model, gold=gold, budget=budget
+        rows, settings, audio=audio, model=model, drafts=drafted, gold=gold, budget=budget
     ).consensuses()
+
+
+def given_drafts(
+    source: AnyPath | Mapping[str, str], answers: list[Answer], language: str
+) -> dict[str, Drafted]:
+    """Under the names that the answers give the same clips."""
+    if isinstance(source, str | PathLike):
+        drafts = read_drafts(Path(source), language)
+    elif all(isinstance(one, str) for pair in source.items() for one in pair):
+        drafts = {clip: Draft.of_text(text) for clip, text in source.items()}
+    else:
+        raise InputError("the drafts must be a table's path, or strings by the clip's name")
+    clips = {answer.clip for answer in answers}
+    meant = same_clips(drafts, clips)
+    drafted = {meant.get(clip, clip): Drafted(draft) for clip, draft in drafts.items()}
+    if clips and drafted and clips.isdisjoint(drafted):
+        raise InputError(f"no draft is of a clip that has an answer, such as {min(clips)!r}")
+    return drafted
 
 
 class Pipeline:
@@ -63,22 +86,36 @@ class Pipeline:
         *,
         audio: AnyPath | None = None,
         model: AnyPath | None = None,
+        drafts: Mapping[str, Drafted] | None = None,
         gold: Mapping[str, str] | None = None,
         budget: float | None = None,
         rankers: Rankers | None = None,
     ) -> None:
         if model is not None and audio is None:
             raise InputError("a speech model is of no use without the audio")
+        if drafts is not None and audio is not None:
+            raise InputError("give the drafts or the audio to draft from, not both")
+        if drafts is not None and settings.method != "best":
+            raise InputError(f"{settings.method} takes no drafts: use the method best")
         self._settings, self._gold, self._rankers = settings, gold, rankers
-        files = _audio_files(Path(audio), answers) if audio is not None else {}
+        language, sound = settings.language, None
+        if audio is not None:
+            # Imported here: it loads the audio decoders, which a table alone does not need.
+            from crowdscribe.fusion.sound.clip_audio import ClipAudio
+
+            sound = ClipAudio(Path(audio), answers, fspath(model) if model else None, language)
+            drafts = sound.drafts() if settings.method == "best" else None
         if budget is None:
-            self._aligned = align_clips(answers, settings.language)
+            self._aligned = align_clips(answers, language, drafts)
+        elif drafts:
+            self._aligned = buy_for_drafts(answers, drafts, budget, language, self._mended)
         else:
-            self._aligned = buy(answers, budget, settings.language, self._appraise)
-        self._evidence = _listen(self._aligned, files, model, settings.language) if files else {}
+            self._aligned = buy(answers, budget, language, self._appraise)
+        self._evidence = sound.evidence(self._aligned, settings.method) if sound else {}
 
     def consensuses(self) -> dict[str, Consensus]:
-        return fuse_clips(self._aligned, self._settings, self._history(), self._evidence)
+        history = self._history()
+        return fuse_clips(self._aligned, self._settings, history, self._evidence, self._rankers)
 
     def verdicts(self) -> Iterable[Verdict]:
         history = History() if self._settings.method == "rover" else self._history()
@@ -88,13 +125,25 @@ class Pipeline:
         return sorted(summary for one in self.verdicts() for summary in one.summaries())
 
     def _history(self) -> History:
-        return learn_history(self._aligned, evidence=self._evidence, gold=self._gold)
+        return learn_history(
+            self._aligned, evidence=self._evidence, gold=self._gold, rankers=self._rankers
+        )
 
     def _appraise(self, bought: AlignedClips, changed: AlignedClips) -> dict[str, Prospect]:
-        """By the text alone: hearing a clip again after each purchase would cost the most time."""
-        history = learn_history(bought, gold=self._gold)
-        found = verdicts(changed, self._settings, history, {}, self._rankers)
+        found = self._by_text(bought, changed)
         return {clip: prospect for one in found for clip, prospect in one.prospects()}
+
+    def _mended(self, bought: AlignedClips) -> dict[str, float]:
+        return {
+            clip.name: words
+            for one in self._by_text(bought, bought)
+            for clip, words in zip(one.ballots.clips, one.forecast.mended.tolist(), strict=True)
+        }
+
+    def _by_text(self, bought: AlignedClips, changed: AlignedClips) -> Iterable[Verdict]:
+        """Hearing a clip again after each purchase would cost the most time."""
+        history = learn_history(bought, gold=self._gold, rankers=self._rankers)
+        return verdicts(changed, self._settings, history, {}, self._rankers)
 
 
 def _as_answer(row: object, number: int) -> Answer:
@@ -104,26 +153,3 @@ def _as_answer(row: object, number: int) -> Answer:
         case (str() as clip, str() as worker, str() as text):
             return Answer(clip, worker, text)
     raise InputError(f"answer {number} is not three strings (clip, worker, text): {row!r:.80}")
-
-
-def _audio_files(folder: Path, answers: list[Answer]) -> dict[str, Path]:
-    files = audio_by_clip(folder, sorted({answer.clip for answer in answers}))
-    if answers and not files:
-        raise InputError(f"{folder}: no file is named after a clip, such as {answers[0].clip!r}")
-    return files
-
-
-def _listen(
-    aligned: AlignedClips, files: Mapping[str, Path], model: AnyPath | None, language: str
-) -> dict[str, Evidence]:
-    """Evidence for the clips that have audio and are in the model's language."""
-    # Imported here: it loads the audio decoders, which a table alone does not need.
-    from crowdscribe.fusion.sound.measuring import measure_clips
-
-    code = (language_code(language) or language) if model else "en"
-    heard = {
-        clip.name: files[clip.name]
-        for clip in aligned.clips
-        if clip.language == code and clip.name in files
-    }
-    return measure_clips(aligned, heard, load_model(Path(model) if model else None, code))

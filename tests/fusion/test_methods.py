@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 from crowdscribe import Answer, fuse
 from crowdscribe.errors import InputError
 from crowdscribe.fusion.consensus import Consensus
+from crowdscribe.fusion.learning import learn_history
 from crowdscribe.fusion.methods import fuse_clips, fuse_texts
 from crowdscribe.fusion.settings import METHODS, Settings
-from crowdscribe.fusion.workers.history import History, learn_history
+from crowdscribe.fusion.workers.history import History
 from crowdscribe.text.normalise import spoken_form
 
 every_method = pytest.mark.parametrize("method", METHODS)

@@ -3,10 +3,10 @@
 import pytest
 
 from crowdscribe.fusion.align.clips import align_clips
+from crowdscribe.fusion.learning import learn_history
 from crowdscribe.fusion.methods import verdicts
 from crowdscribe.fusion.pipeline import Pipeline
 from crowdscribe.fusion.settings import METHODS, Settings
-from crowdscribe.fusion.workers.history import learn_history
 from testkit.calibration import calibration
 from testkit.crowd_data import read_set
 

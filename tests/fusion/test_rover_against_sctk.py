@@ -5,9 +5,9 @@ import pytest
 
 from crowdscribe.formats.answer import Answer
 from crowdscribe.fusion.align.clips import align_clips
+from crowdscribe.fusion.learning import learn_history
 from crowdscribe.fusion.methods import fuse_clips
 from crowdscribe.fusion.settings import Settings
-from crowdscribe.fusion.workers.history import learn_history
 from testkit.fusion_peers import read_ctm, sctk_command, write_ctms
 
 ANCHORS = ["north", "south", "east", "west", "above", "below", "near", "far"]

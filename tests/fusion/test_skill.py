@@ -1,7 +1,8 @@
 import pytest
 
 from crowdscribe import Answer, fuse, score
-from crowdscribe.fusion.workers.history import History, learn_history
+from crowdscribe.fusion.learning import learn_history
+from crowdscribe.fusion.workers.history import History
 from tests.fusion.crowds import simulated_crowd
 
 RATES = {"careful": 0.02, "fair": 0.15, "hasty": 0.3, "poor": 0.45}

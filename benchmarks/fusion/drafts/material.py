@@ -22,10 +22,12 @@ from benchmarks.speech.data import SpokenClip, read_clips
 from crowdscribe.audio.files import read_samples
 from crowdscribe.audio.samples import Samples
 from crowdscribe.engines.drafting import draft_of
-from crowdscribe.engines.interface import DraftingModel
-from crowdscribe.engines.neural.model import NeuralModel
-from crowdscribe.engines.neural.recogniser import hear
+from crowdscribe.engines.interface import DraftingModel, HeardWord, Hypothesis
+from crowdscribe.engines.neural import model as neural
+from crowdscribe.engines.neural.confidence import Doubts, calibrated
 from crowdscribe.engines.registry import PARAKEET, SPHINX, drafting_model
+from crowdscribe.formats.draft import Draft
+from crowdscribe.fusion.drafts.drafted import Drafted
 from crowdscribe.fusion.drafts.likelihoods import measure_likelihoods
 from testkit import conditions
 from testkit.crowd_data import read_set
@@ -50,6 +52,10 @@ class Source(NamedTuple):
     @property
     def corpus(self) -> str:
         return self.condition if self.condition in ("accented", "spanish") else "librispeech"
+
+    @property
+    def family(self) -> str:
+        return neural.PARAKEET if self.machine == "parakeet" else neural.WHISPER
 
     @property
     def language(self) -> str:
@@ -83,12 +89,29 @@ def is_held_out(source: Source, clip: SpokenClip) -> bool:
 
 
 def records(corpora: Path, work: Path, source: Source) -> Iterator[tuple[SpokenClip, Any]]:
-    """Those that have been made. Confidences are raw, and `doubts` has what calibrates them."""
+    """Those that have been made."""
     clips = {clip.name: clip for clip in _clips(corpora, source.corpus, source.language)}
     path = work / "drafts" / f"{source}.jsonl"
     for line in path.read_text().splitlines() if path.exists() else ():
         record = json.loads(line)
         yield clips[record["clip"]], record
+
+
+def doubts_of(record: Any) -> Doubts:
+    return Doubts(*(np.array(one) if isinstance(one, list) else one for one in record["doubts"]))
+
+
+def drafted_of(source: Source, record: Any) -> Drafted:
+    """With the present calibration, which may be newer than the record."""
+    draft = Draft.from_json(record["draft"])
+    if record["doubts"]:
+        confidences, missed = calibrated(doubts_of(record), source.family)
+        words = [
+            HeardWord(word.start, word.end, word.text, {word.text: right} | dict(word.rivals))
+            for word, right in zip(draft.words, confidences, strict=True)
+        ]
+        draft = draft_of(Hypothesis(source.language, words, missed))
+    return Drafted(draft, source.language, record["likelihoods"])
 
 
 def make(corpora: Path, work: Path, source: Source) -> None:
@@ -115,9 +138,11 @@ def make(corpora: Path, work: Path, source: Source) -> None:
 def _record(
     model: DraftingModel, recognise: Callable[..., Any], sound: Samples, typed: list[str]
 ) -> dict[str, Any]:
+    from crowdscribe.engines.neural.recogniser import hear  # Only making drafts needs PyTorch.
+
     draft = draft_of(recognise(sound))
     record = {"draft": draft.to_json(), "doubts": None, "likelihoods": {}}
-    if isinstance(model, NeuralModel) and (heard := hear(model, sound)):
+    if isinstance(model, neural.NeuralModel) and (heard := hear(model, sound)):
         record["doubts"] = [np.asarray(value).tolist() for value in heard.doubts]
         if typed:
             record["likelihoods"] = measure_likelihoods(draft, typed, model.aligner(sound), "en")

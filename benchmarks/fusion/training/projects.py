@@ -8,7 +8,8 @@ from typing import NamedTuple
 from crowdscribe.formats.answer import Answer
 from crowdscribe.fusion.align.ballots import Ballots
 from crowdscribe.fusion.align.clips import AlignedClips, align_clips, in_blocks
-from crowdscribe.fusion.workers.history import History, learn_history
+from crowdscribe.fusion.learning import learn_history
+from crowdscribe.fusion.workers.history import History
 from testkit.crowd_data import CrowdSet, sampled_answers
 
 _SPAMMERS = 60
@@ -40,7 +41,7 @@ SHAPES = (
 def drawn_blocks(crowd: CrowdSet, shape: Shape, seed: int) -> Iterator[tuple[Ballots, History]]:
     random = Random(seed)
     answers = sampled_answers(crowd.answers, shape.count, seed)
-    aligned = align_clips(answers + (_simulated_spam(answers, random) if shape.spam else []))
+    aligned = align_clips(answers + (simulated_spam(answers, random) if shape.spam else []))
     history = History() if shape.size == "new" else learn_history(aligned)
     if shape.size != "small":
         yield from ((block, history) for block in aligned.blocks)
@@ -63,7 +64,7 @@ def _small_projects(
         clips = clips[size:]
 
 
-def _simulated_spam(answers: list[Answer], random: Random) -> list[Answer]:
+def simulated_spam(answers: list[Answer], random: Random) -> list[Answer]:
     """CrowdSpeech's workers passed a test, so it has few of the cheats that an open call gets."""
     spam = []
     for clip, text in {answer.clip: answer.text for answer in answers}.items():

@@ -22,13 +22,14 @@ from benchmarks.fusion.training.fitting import Plan
 from benchmarks.fusion.training.projects import SHAPES, drawn_blocks
 from crowdscribe.fusion.align.ballots import Ballots
 from crowdscribe.fusion.align.clips import align_clips
+from crowdscribe.fusion.learning import learn_history
 from crowdscribe.fusion.ranking.chances import WEIGHTS
 from crowdscribe.fusion.ranking.english import English
 from crowdscribe.fusion.ranking.inputs import head_count_inputs, text_inputs
 from crowdscribe.fusion.ranking.ranker import Inputs, Ranker
 from crowdscribe.fusion.sound.inputs import heard_clips, sound_inputs
 from crowdscribe.fusion.workers.gold import right_candidates
-from crowdscribe.fusion.workers.history import History, learn_history
+from crowdscribe.fusion.workers.history import History
 from testkit.crowd_data import DEV_SPLITS, CrowdSet, read_set, sampled_answers
 
 _DRAWS_OF_EACH_SHAPE = 2  # Fresh draws overfit less than further epochs do.

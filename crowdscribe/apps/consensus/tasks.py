@@ -25,8 +25,8 @@ from crowdscribe.apps.jobs.kinds import job_kind
 from crowdscribe.apps.jobs.models import Job, Queue
 from crowdscribe.apps.jobs.run import Run
 from crowdscribe.fusion.align.clips import AlignedClips, align_clips
+from crowdscribe.fusion.learning import learn_history
 from crowdscribe.fusion.methods import fuse_clips
-from crowdscribe.fusion.workers.history import learn_history
 
 LEAST_REFRESH_DELAY = timedelta(seconds=20)
 # Refreshes then take at most a tenth of one worker, however large the project grows.

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crowdscribe.formats.answer import Answer
+from crowdscribe.fusion.drafts.drafted import Drafted
 from crowdscribe.text.equivalence.respelling import Respelling, Variants
 from crowdscribe.text.tags import is_tag, speech
 
@@ -22,7 +23,10 @@ Columns = dict[str, NDArray[Any]]  # named features, each with a value for every
 
 @dataclass(frozen=True, slots=True)
 class AlignedClip:
-    """One clip's answers, the most central first, with their words and their rows of slots."""
+    """One clip's answers with their words and their rows of slots.
+
+    Blind answers come first, from the most central one on; then any draft, and its reviews.
+    """
 
     name: str
     language: str
@@ -31,6 +35,17 @@ class AlignedClip:
     rows: list[list[str]]  # "" where the answer has no word in the slot
     respellings: list[list[Respelling]]  # from each answer's own words to its `words`
     variants: list[Variants]
+    drafted: Drafted | None = None
+
+    @property
+    def used(self) -> int:
+        """People's answers."""
+        return len(self.answers) - (self.drafted is not None)
+
+    @property
+    def blind(self) -> int:
+        """How many were typed blind, which is also the draft's row."""
+        return self.used - sum(answer.review is not None for answer in self.answers)
 
 
 class Ballots:

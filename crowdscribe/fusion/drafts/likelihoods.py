@@ -1,16 +1,14 @@
-"""How likely the drafting model finds each word that people typed. It is costly, so it is stored."""
+"""How likely the drafting model finds each word that people typed."""
 
 from collections.abc import Iterable
 
 from crowdscribe.engines.interface import Aligner
 from crowdscribe.formats.draft import Draft
+from crowdscribe.fusion.drafts.drafted import Likelihoods
 from crowdscribe.text.equivalence.respelling import as_spelled_in
 from crowdscribe.text.normalise import spoken_words
 
 LIKELIHOODS_VERSION = 1  # for cache keys: raise it whenever the same clip would measure differently
-
-# By `wording`: each word's log probability given the sound and the words before, then the end's.
-Likelihoods = dict[str, list[float]]
 
 
 def measure_likelihoods(

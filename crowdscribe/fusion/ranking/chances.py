@@ -29,6 +29,7 @@ class Rankers:
     any_language: Ranker
     english: Ranker
     sound: Ranker  # corrects either of the last two
+    draft: Ranker  # weighs a machine's draft against them
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -42,7 +43,7 @@ class Rankers:
     def by_everything(
         self, ballots: Ballots, history: History, evidence: Mapping[str, Evidence]
     ) -> Floats:
-        inputs, chances = self._by_text(ballots, history)
+        inputs, chances = self.by_text(ballots, history)
         by_text = chances
         heard = heard_clips(ballots, evidence)
         if any(heard):
@@ -63,7 +64,7 @@ class Rankers:
         by_heads = self.head_count.chances(ballots, head_count_inputs(ballots))
         return np.where(tagged, by_heads, chances)
 
-    def _by_text(self, ballots: Ballots, history: History) -> tuple[Inputs, Floats]:
+    def by_text(self, ballots: Ballots, history: History) -> tuple[Inputs, Floats]:
         if ballots.language != "en":
             inputs = text_inputs(ballots, history)
             return inputs, self.any_language.chances(ballots, inputs)

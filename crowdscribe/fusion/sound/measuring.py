@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from crowdscribe.audio.files import read_samples
 from crowdscribe.audio.samples import Audio
-from crowdscribe.engines.interface import Aligner, SpeechModel, Variant
+from crowdscribe.engines.interface import Aligner, DraftingModel, Variant
 from crowdscribe.formats.answer import Answer
 from crowdscribe.fusion.align.ballots import AlignedClip
 from crowdscribe.fusion.align.clips import AlignedClips, align_clips
+from crowdscribe.fusion.align.first_rows import blind_part
 from crowdscribe.fusion.ranking.chances import shipped_rankers
 from crowdscribe.fusion.sound.evidence import Evidence, Fit, Phrase, as_heard, fingerprint
 from crowdscribe.fusion.sound.phrases import Chances, doubtful_stretches, likeliest_row, wordings
@@ -27,7 +28,7 @@ class Case(NamedTuple):
 
 
 def measure_evidence(
-    answers: Sequence[Answer], sound: Audio, model: SpeechModel, language: str = "en"
+    answers: Sequence[Answer], sound: Audio, model: DraftingModel, language: str = "en"
 ) -> Evidence:
     """For the answers of one clip."""
     (case,) = cases(align_clips(answers, language))
@@ -35,7 +36,7 @@ def measure_evidence(
 
 
 def measure_clips(
-    aligned: AlignedClips, audio_by_clip: Mapping[str, Path], model: SpeechModel
+    aligned: AlignedClips, audio_by_clip: Mapping[str, Path], model: DraftingModel
 ) -> dict[str, Evidence]:
     """For each clip that has an audio file."""
     evidence = {}
@@ -48,7 +49,7 @@ def measure_clips(
 
 def cases(aligned: AlignedClips) -> Iterator[Case]:
     """With no history, so that the evidence stays good while the project's history grows."""
-    for block in aligned.blocks:
+    for block in (blind_part(one).ballots for one in aligned.blocks if one.clips[0].blind):
         chances = shipped_rankers().by_everything(block, History(), {}).round(4)
         slots: list[dict[str, float]] = [{} for _ in block.slot_clip]
         words = block.spell(block.candidate_word)

@@ -1,15 +1,14 @@
-"""What a project's answers so far say about its workers and its words."""
+"""What a project's answers so far say about its workers, its words and its machine."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from crowdscribe.formats.answer import Answer
 from crowdscribe.fusion.align.ballots import Ballots, Floats, Indices, sums
-from crowdscribe.fusion.align.clips import AlignedClips, align_clips
 from crowdscribe.fusion.consensus import Features
+from crowdscribe.fusion.drafts.trust import Trust
 from crowdscribe.fusion.ranking.word_counts import WordCounts
 from crowdscribe.fusion.sound.evidence import Evidence
 from crowdscribe.fusion.workers.habits import HABITS, answer_habits
@@ -34,6 +33,8 @@ class History:
     workers: dict[str, WorkerRecord] = field(default_factory=dict)
     words: WordCounts = field(default_factory=WordCounts)
     clips: frozenset[str] = frozenset()  # those counted, so that none vouches for itself
+    with_drafts: "History | None" = None  # as it would be if the machine were a worker
+    trust: Trust = field(default_factory=Trust)
 
     def skill(self, worker: str) -> float | None:
         """The estimated share of words that the worker gets right; None with nothing to go by."""
@@ -63,6 +64,8 @@ class History:
             "typed": self.words.typed,
             "chosen": self.words.chosen,
             "clips": sorted(self.clips),
+            "with_drafts": self.with_drafts and self.with_drafts.to_json(),
+            "trust": list(self.trust),
         }
 
     @classmethod
@@ -75,28 +78,23 @@ class History:
             for name, (answers, means, habits) in data["workers"].items()
         }
         words = WordCounts(data["typed"], data["chosen"])
-        return cls(workers, words, frozenset(data["clips"]))
+        with_drafts = cls.from_json(data["with_drafts"]) if data.get("with_drafts") else None
+        trust = Trust(*data.get("trust", ()))
+        return cls(workers, words, frozenset(data["clips"]), with_drafts, trust)
 
 
-def learn_history(
-    answers: Iterable[Answer] | AlignedClips,
-    language: str = "en",
-    evidence: Mapping[str, Evidence] | None = None,
-    gold: Mapping[str, str] | None = None,
+def learn_workers(
+    blocks: Sequence[Ballots], evidence: Mapping[str, Evidence], gold: Mapping[str, str]
 ) -> History:
-    """`gold` has trusted texts for any clips. It judges workers, and gives no clip a word."""
-    aligned = align_clips(answers, language)
-    if not aligned.blocks:
+    if not blocks:
         return History()
     number_of: dict[str, int] = {}
-    juries = [
-        Jury(block, _numbered_workers(block, number_of), gold or {}) for block in aligned.blocks
-    ]
+    juries = [Jury(block, _numbered_workers(block, number_of), gold) for block in blocks]
     rates = learn_error_rates(juries, len(number_of))
     features, habits, winners = [], [], []
     for jury in juries:
         chances = jury.chances(rates)
-        features.append(Measured.of(jury.ballots, evidence or {}).features)
+        features.append(Measured.of(jury.ballots, evidence).features)
         habits.append(answer_habits(jury.ballots, chances) * jury.counted[:, None])
         winners.append(jury.ballots.winners(chances))
     workers = np.concatenate([jury.workers for jury in juries])
@@ -115,8 +113,8 @@ def learn_history(
     )
     return History(
         dict(zip(number_of, records, strict=True)),
-        WordCounts.of(zip(aligned.blocks, winners, strict=True)),
-        frozenset(clip.name for clip in aligned.clips),
+        WordCounts.of(zip(blocks, winners, strict=True)),
+        frozenset(clip.name for block in blocks for clip in block.clips),
     )
 
 

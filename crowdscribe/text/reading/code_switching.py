@@ -33,7 +33,7 @@ def clip_language(texts: Sequence[str], marks: Sequence[str | None], default: st
     named = {code_or_mixed(mark) for mark in marks} - {None}
     if code == MIXED or named == {code}:
         return code
-    text = max(texts, key=len)[:_MOST_CHARACTERS]
+    text = max(texts, key=len, default="")[:_MOST_CHARACTERS]
     # With no mark, only a number is worth the time that the identifier takes to load.
     if not named and not (_DIGIT.search(text) and (code != "en" or _SPANISH.search(text))):
         return code

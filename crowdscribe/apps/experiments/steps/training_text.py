@@ -17,10 +17,11 @@ from crowdscribe.apps.experiments.splits import DEV, TRAIN, seeded_place
 from crowdscribe.errors import InputError
 from crowdscribe.fusion.align.clips import AlignedClips, align_clips
 from crowdscribe.fusion.consensus import Consensus, Word
+from crowdscribe.fusion.learning import learn_history
 from crowdscribe.fusion.methods import fuse_clips, fuse_texts
 from crowdscribe.fusion.settings import Settings
 from crowdscribe.fusion.sound.evidence import Evidence
-from crowdscribe.fusion.workers.history import History, learn_history
+from crowdscribe.fusion.workers.history import History
 from crowdscribe.text.metrics.scoring import score
 from crowdscribe.text.normalise import spoken_words
 from crowdscribe.text.tags import has_gap

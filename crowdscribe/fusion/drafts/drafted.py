@@ -1,0 +1,40 @@
+"""A clip's draft as fusion takes it, and its written words among the spoken ones."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from rapidfuzz.distance import Levenshtein
+
+from crowdscribe.formats.draft import Draft
+from crowdscribe.text.normalise import spoken_words
+
+DRAFTER = ""  # the worker of a draft's row, a name that no table can give a person
+
+# By wording: each word's log probability given the sound and the words before, then the end's.
+Likelihoods = dict[str, list[float]]
+
+
+@dataclass(frozen=True, slots=True)
+class Drafted:
+    draft: Draft
+    language: str | None = None  # the one that the machine was held to, if that is known
+    likelihoods: Likelihoods = field(default_factory=dict)
+
+    def sources(self, words: Sequence[str], language: str) -> list[int]:
+        """For each of the draft's spoken `words`, the place of the written word that it is from."""
+        alone = [
+            (word, at)
+            for at, written in enumerate(self.draft.words)
+            for word in spoken_words(written.text, language, tags=True)
+        ]
+        places = counterparts([word for word, _ in alone], words)
+        return [alone[min(place, len(alone) - 1)][1] if alone else 0 for place in places]
+
+
+def counterparts(first: Sequence[str], second: Sequence[str]) -> list[int]:
+    """For each word of `second`, the place in `first` that faces it, or else follows it."""
+    places: list[int] = []
+    for edit in Levenshtein.opcodes(first, second):
+        length, faced = edit.dest_end - edit.dest_start, edit.src_end - edit.src_start
+        places += (edit.src_start + faced * step // length for step in range(length))
+    return places

@@ -1,0 +1,95 @@
+"""What a folder of audio adds to a table of answers: drafts, and evidence of the sound."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from crowdscribe.audio.files import probe, read_samples
+from crowdscribe.engines.drafting import draft_of
+from crowdscribe.engines.interface import DraftingModel
+from crowdscribe.engines.neural.model import NeuralModel
+from crowdscribe.engines.registry import SPHINX, drafting_model
+from crowdscribe.engines.streams import recognise_recording
+from crowdscribe.errors import InputError
+from crowdscribe.formats.answer import Answer
+from crowdscribe.formats.audio_folder import audio_by_clip, other_files
+from crowdscribe.fusion.align.clips import AlignedClips
+from crowdscribe.fusion.drafts.drafted import Drafted
+from crowdscribe.fusion.drafts.likelihoods import measure_likelihoods
+from crowdscribe.fusion.sound.evidence import Evidence
+from crowdscribe.fusion.sound.measuring import measure_clips
+from crowdscribe.text.languages import MIXED, checked_language
+from crowdscribe.text.reading.code_switching import clip_language
+
+
+class ClipAudio:
+    def __init__(
+        self, folder: Path, answers: Sequence[Answer], model: str | Path | None, language: str
+    ) -> None:
+        self._folder, self._name, self._language = folder, model, checked_language(language)
+        self._answers: defaultdict[str, list[Answer]] = defaultdict(list)
+        for answer in answers:
+            self._answers[answer.clip].append(answer)
+        self._files = audio_by_clip(folder, sorted(self._answers))
+        if answers and not self._files:
+            raise InputError(
+                f"{folder}: no file is named after a clip, such as {answers[0].clip!r}"
+            )
+        self._model = cache(drafting_model)
+
+    def drafts(self) -> dict[str, Drafted]:
+        """Of every clip that has audio, whether or not it has answers."""
+        by_language: defaultdict[str, dict[str, Path]] = defaultdict(dict)
+        for clip, path in (self._unanswered() | self._files).items():
+            own = self._answers.get(clip, [])
+            texts, marks = [one.text for one in own], [one.language for one in own]
+            by_language[clip_language(texts, marks, self._language)][clip] = path
+        drafts: dict[str, Drafted] = {}
+        for language, files in by_language.items():
+            if model := self._model_for(language):
+                drafts.update(self._drafted(files, model))
+        return drafts
+
+    def evidence(self, aligned: AlignedClips, method: str) -> dict[str, Evidence]:
+        """`best` hears a neural model through its drafts. Sphinx serves the others by default."""
+        if self._name is None and method == "best":
+            return {}
+        model = self._model(self._name or SPHINX, self._language if self._name else "en")
+        if method == "best" and isinstance(model, NeuralModel):
+            return {}
+        heard = {
+            clip.name: self._files[clip.name]
+            for clip in aligned.clips
+            if clip.language == model.language and clip.name in self._files
+        }
+        return measure_clips(aligned, heard, model)
+
+    def _model_for(self, language: str) -> DraftingModel | None:
+        """A model that was named is for the table's language."""
+        if language != self._language and (self._name or language == MIXED):
+            return None
+        model = self._model(self._name, language)
+        return model if model.can_recognise else None
+
+    def _unanswered(self) -> dict[str, Path]:
+        found = {}
+        for clip, path in other_files(self._folder, self._files.values()).items():
+            with suppress(InputError):  # Not audio, and nobody has said that it is.
+                if clip not in self._answers and probe(path):
+                    found[clip] = path
+        return found
+
+    def _drafted(
+        self, files: Mapping[str, Path], model: DraftingModel
+    ) -> Iterator[tuple[str, Drafted]]:
+        recogniser, language = model.recogniser(), model.language
+        for clip, path in files.items():
+            sound = read_samples(path, allow_silence=True)
+            draft = draft_of(recognise_recording(recogniser, [sound]))
+            likelihoods = {}
+            if clip in self._answers and isinstance(model, NeuralModel):
+                texts = (answer.text for answer in self._answers[clip])
+                likelihoods = measure_likelihoods(draft, texts, model.aligner(sound), language)
+            yield clip, Drafted(draft, language, likelihoods)
