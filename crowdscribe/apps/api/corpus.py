@@ -65,7 +65,7 @@ class ClipOut(Schema):
     language: str
     has_audio: bool
     gold: str | None
-    machine_text: str | None
+    machine_text: str | None = Field(None, alias="draft.text")
     consensus: ConsensusOut | None = None
 
     @staticmethod

@@ -20,7 +20,7 @@ ORDERS: dict[str, list[str | OrderBy]] = {
 
 
 def find_clips(project: Project, words: str, order: str) -> QuerySet[Clip]:
-    rows = project.clips.select_related("consensus", "speaker")
+    rows = project.clips.select_related("consensus", "draft", "speaker")
     if words := words.replace("\0", "").strip():
         rows = rows.filter(Q(name__icontains=words) | Q(consensus__readable__icontains=words))
     return rows.order_by(*ORDERS.get(order, ORDERS[""]))

@@ -33,7 +33,7 @@ def clips(request: ProjectRequest) -> HttpResponse:
     # A search reads every transcript, so it runs once, and not again for the count.
     found = Paginator(list(ids) if asked.get("q") else ids, PAGE_SIZE)
     page = found.get_page(asked.get("page"))
-    whole = project.clips.select_related("consensus", "speaker").in_bulk(list(page))
+    whole = project.clips.select_related("consensus", "draft", "speaker").in_bulk(list(page))
     context = {
         "page": page,
         "rows": [
@@ -47,7 +47,7 @@ def clips(request: ProjectRequest) -> HttpResponse:
         "recording": recording,
         "has_clips": project.clips.exists(),
         "has_consensus": Consensus.objects.filter(clip__project=project).exists(),
-        "has_machine_text": project.clips.filter(machine_text__isnull=False).exists(),
+        "has_machine_text": project.clips.filter(draft__isnull=False).exists(),
         "refresh": latest_refresh(project),
     }
     return render(request, "consensus/clips.html", context)

@@ -1,6 +1,6 @@
 from django.contrib import admin
 
-from crowdscribe.apps.corpus.models import Clip, Recording, Speaker, StoredModel
+from crowdscribe.apps.corpus.models import Clip, Draft, Recording, Speaker, StoredModel
 from crowdscribe.apps.jobs.admin import ReadOnlyAdmin
 
 admin.site.register(
@@ -12,6 +12,12 @@ admin.site.register(
     ReadOnlyAdmin,
     list_display=["name", "project", "language", "seconds"],
     search_fields=["name"],
+)
+admin.site.register(
+    Draft,
+    ReadOnlyAdmin,
+    list_display=["clip", "text", "confidence", "origin"],
+    search_fields=["text"],
 )
 admin.site.register(
     StoredModel, ReadOnlyAdmin, list_display=["name", "project", "language", "adapted", "at_work"]

@@ -1,7 +1,10 @@
+from typing import Any, Self
+
 from django.db import models
 
 from crowdscribe.apps.accounts.models import Project
 from crowdscribe.apps.jobs.models import Job
+from crowdscribe.formats import draft
 
 MAX_NAME = 255
 
@@ -63,7 +66,6 @@ class Clip(models.Model):
     audio = models.FileField(max_length=MAX_NAME, blank=True, help_text="Named by its content.")
     # An empty transcript says that nothing is spoken, which differs from having none.
     gold = models.TextField(null=True, blank=True)  # noqa: DJ001
-    machine_text = models.TextField(null=True, blank=True)  # noqa: DJ001
     withdrawn = models.BooleanField(default=False, help_text="No transcriber is to hear it.")
 
     class Meta:
@@ -75,6 +77,46 @@ class Clip(models.Model):
     @property
     def seconds(self) -> float:
         return self.end - self.start
+
+
+class Draft(models.Model):
+    """A machine's transcript of a clip. The columns repeat what lists need of `detail`."""
+
+    clip = models.OneToOneField(Clip, models.CASCADE, primary_key=True, related_name="draft")
+    text = models.TextField(blank=True)
+    confidence = models.FloatField(null=True, blank=True, help_text="By the machine's own account.")
+    detail = models.JSONField(help_text="Its words, with their times, confidences and rivals.")
+    language = models.CharField(
+        max_length=20, blank=True, help_text="The one that the machine was held to, if known."
+    )
+    model = models.CharField(max_length=MAX_NAME, blank=True)
+    revision = models.CharField(max_length=64, blank=True)
+    file_name = models.CharField(
+        max_length=MAX_NAME, blank=True, help_text="For one that was brought, and not made here."
+    )
+    scorer = models.JSONField(
+        null=True, blank=True, help_text="Its model's files, if that can score answers."
+    )
+    likelihoods = models.JSONField(default=dict, help_text="Of its clip's answers, by that model.")
+    likelihoods_key = models.CharField(max_length=64, blank=True, help_text="Of those answers.")
+    shown = models.BooleanField(default=False, help_text="To transcribers, so it must not change.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.text
+
+    @classmethod
+    def of(cls, clip: Clip, whole: draft.Draft, **origin: Any) -> Self:
+        """Not yet saved: that is for `store_drafts`."""
+        detail = whole.to_json()
+        return cls(clip=clip, text=whole.text, confidence=whole.confidence, detail=detail, **origin)
+
+    def whole(self) -> draft.Draft:
+        return draft.Draft.from_json(self.detail)
+
+    @property
+    def origin(self) -> str:
+        return self.file_name or self.model
 
 
 class StoredModel(models.Model):

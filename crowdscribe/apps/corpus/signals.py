@@ -5,3 +5,6 @@ corpus_changed = Signal()
 
 # Sent with `recording` and `old_name`, since experiments choose recordings by name.
 recording_renamed = Signal()
+
+# Sent with `project` and `clip_ids` when those clips have new drafts.
+drafts_stored = Signal()

@@ -7,7 +7,8 @@ from django.core.files.storage import default_storage
 from crowdscribe.apps.accounts.languages import language_name
 from crowdscribe.apps.common.groups import in_groups
 from crowdscribe.apps.corpus.cutting import RecordingCutter
-from crowdscribe.apps.corpus.models import Clip, Recording, StoredModel
+from crowdscribe.apps.corpus.drafts.store import store_drafts
+from crowdscribe.apps.corpus.models import Clip, Draft, Recording, StoredModel
 from crowdscribe.apps.corpus.signals import corpus_changed
 from crowdscribe.apps.corpus.speakers import speakers_named
 from crowdscribe.apps.corpus.speech_models import choice
@@ -18,6 +19,7 @@ from crowdscribe.apps.jobs.kinds import job_kind
 from crowdscribe.apps.jobs.models import Queue
 from crowdscribe.apps.jobs.run import Run
 from crowdscribe.errors import InputError
+from crowdscribe.formats import draft
 
 CLIPS_PER_DECODING = 20
 
@@ -95,10 +97,12 @@ def transcribe_clips(run: Run, parts: Parts, clip_ids: Sequence[int]) -> None:
         )
     clips = list(Clip.objects.filter(pk__in=clip_ids))
     texts = recognise(run, model, [str(clip.audio) for clip in clips])
-    for clip, text in zip(clips, texts, strict=True):
-        clip.machine_text = text
+    drafts = [
+        Draft.of(clip, draft.Draft.of_text(text), model=model.engine, language=model.language)
+        for clip, text in zip(clips, texts, strict=True)
+    ]
     with run.writing():
-        Clip.objects.bulk_update(clips, ["machine_text"])
+        store_drafts(run.project, drafts)
 
 
 @job_kind("corpus.check_model", Queue.LONG)

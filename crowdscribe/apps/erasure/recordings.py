@@ -80,7 +80,7 @@ def delete_clips(project: Project, clips: QuerySet[Clip], what: str, *, experime
     """
     answers, hits = answers_to(clips), Hit.objects.filter(clip__in=clips)
     # Before any answer is locked, since a fusion that is cancelled here may be waiting for one.
-    if clips.exclude(machine_text=None, gold=None).exists() or answers.exists():
+    if clips.exclude(draft=None, gold=None).exists() or answers.exists():
         project.cached_results.all().delete()  # They hold words, and do not say of which clip.
         copies.forget_history(project)
     # From here on, no answer to them can be claimed, sent or decided. People are locked

@@ -72,7 +72,7 @@ class Exporter:
         clips = clips.exclude(audio="")
         if request.group == TRAINING:  # Nothing can be learned from an empty transcript.
             empty = Q(consensus__text="") | Q(consensus=None, gold="")
-            clips = clips.exclude(Q(machine_text="") if request.content == "machine" else empty)
+            clips = clips.exclude(Q(draft__text="") if request.content == "machine" else empty)
             clips = self._without_gaps(clips)
         if not clips.exists():
             raise InputError(f"nothing to export: no clip has both audio and a transcript{sure}")

@@ -18,7 +18,7 @@ class FinalText(NamedTuple):
 
 def having_text(clips: QuerySet[Clip], content: str, min_confidence: float) -> QuerySet[Clip]:
     if content == "machine":
-        return clips.filter(machine_text__isnull=False)
+        return clips.filter(draft__isnull=False)
     # Tables show three decimals, and a clip shown as 0.9 should pass a filter of 0.9.
     fused = Q(consensus__confidence__gte=min_confidence - 0.0005)
     # A clip that is kept back to test people has no consensus, and would leave a hole.
@@ -30,7 +30,7 @@ def final_texts(
 ) -> Iterator[tuple[FinalText, list[Any]]]:
     """Each clip's, with the values of these fields."""
     if content == "machine":
-        for heard, *values in clips.values_list("machine_text", *fields).iterator():
+        for heard, *values in clips.values_list("draft__text", *fields).iterator():
             yield FinalText(heard, heard), values
         return
     fused = [f"consensus__{name}" for name in FinalText._fields]

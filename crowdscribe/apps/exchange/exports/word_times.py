@@ -57,7 +57,7 @@ def spoken_in_groups(
 ) -> Iterator[list[Spoken]]:
     """In the clips' order. Each consensus is large, so only a group of them is held at once."""
     models = working_models(project)
-    whole = project.clips.select_related("consensus", "recording", "speaker")
+    whole = project.clips.select_related("consensus", "draft", "recording", "speaker")
     for group in in_groups(list(clips.values_list("pk", flat=True))):
         by_id = whole.in_bulk(group)
         present = (by_id[pk] for pk in group if pk in by_id)
@@ -67,7 +67,7 @@ def spoken_in_groups(
 def _spoken(clip: Clip, content: str, model: ModelFiles | None) -> Spoken:
     if content == "consensus" and hasattr(clip, "consensus"):
         return Spoken(clip, clip.consensus.words(), clip.consensus.readable, model)
-    text, confidence = (clip.machine_text, None) if content == "machine" else (clip.gold, 1.0)
+    text, confidence = (clip.draft.text, None) if content == "machine" else (clip.gold, 1.0)
     words = [(word, confidence) for word in spoken_words(text or "", clip.language)]
     return Spoken(clip, words, text or "", model)
 

@@ -1,0 +1,1 @@
+"""A machine's transcripts of clips: making and storing them."""
