@@ -84,6 +84,7 @@ def adapt_command(
         method=fusion,
         language=language,
         audio=audio if contested else None,
+        drafts={},
         model=model if contested else None,
     )
     spoken = {clip: one for clip, one in fused.items() if one.language == language and one.words}

@@ -64,8 +64,8 @@ def fuse_command(
     """Fuse each clip's answers into one transcript.
 
     ANSWERS is a table with the columns clip, worker and text. The output has each clip's spoken
-    text, a readable one, the expected share of its words that are right, the answers used, and
-    whether a draft and the people disagree on a negation or a number.
+    text, a readable one, the expected share of its words that are right, and the answers used.
+    With drafts, it says whether the draft and the people disagree on a negation or a number.
     """
     # Nearly all that is made lives to the end, so the collector only costs time.
     gc.set_threshold(200_000 if audio or drafts else 0)
@@ -83,7 +83,8 @@ def fuse_command(
         (one.clip, one.text, one.readable, f"{one.confidence:.3f}", one.used, int(one.doubtful))
         for one in pipeline.summaries()
     )
-    sys.stdout.writelines(tsv_lines(Summary._fields, rows))
+    header = Summary._fields if audio or drafts else Summary._fields[:-1]
+    sys.stdout.writelines(tsv_lines(header, (row[: len(header)] for row in rows)))
     gc.freeze()  # Python collects once more as it exits.
 
 

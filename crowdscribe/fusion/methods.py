@@ -38,8 +38,7 @@ def fuse_clips(
     evidence = evidence or {}
     fused: dict[str, Consensus] = {}
     for block in align_clips(answers, settings.language).blocks:
-        verdict = _verdict(block, settings, history, evidence, rankers or shipped_rankers())
-        scored = verdict.ballots if block.clips[0].drafted else block
+        scored, verdict = _judged(block, settings, history, evidence, rankers or shipped_rankers())
         fused.update(verdict.consensuses(_scores(scored, settings, history, evidence)))
     return dict(sorted(fused.items()))
 
@@ -64,7 +63,27 @@ def verdicts(
 ) -> Iterator[Verdict]:
     """One for each block. Other `rankers` than the shipped ones serve cross-validation."""
     for block in aligned.blocks:
-        yield _verdict(block, settings, history, evidence, rankers or shipped_rankers())
+        yield _judged(block, settings, history, evidence, rankers or shipped_rankers())[1]
+
+
+def _judged(
+    block: Ballots,
+    settings: Settings,
+    history: History,
+    evidence: Mapping[str, Evidence],
+    rankers: Rankers,
+) -> tuple[Ballots, Verdict]:
+    """The answers that the method goes by, and its verdict."""
+    if not block.clips[0].drafted:
+        return block, _verdict(block, settings, history, evidence, rankers)
+    verdict = drafted_verdict(DraftedBlock(block, history, evidence, rankers), history.trust)
+    if settings.method == "best" or not block.clips[0].blind:
+        return block, verdict
+    # The published methods know nothing of drafts, even of how they spell.
+    typed = (answer for clip in block.clips for answer in clip.answers[: clip.blind])
+    blind = Ballots(list(align_clips(typed, block.language).clips))
+    published = _verdict(blind, settings, history, evidence, rankers)
+    return blind, replace(published, drafts=verdict.drafts)
 
 
 def _verdict(
@@ -74,14 +93,6 @@ def _verdict(
     evidence: Mapping[str, Evidence],
     rankers: Rankers,
 ) -> Verdict:
-    if block.clips[0].drafted:
-        verdict = drafted_verdict(DraftedBlock(block, history, evidence, rankers), history.trust)
-        if settings.method == "best" or not block.clips[0].blind:
-            return verdict
-        # The published methods know nothing of drafts, even of how they spell.
-        typed = (answer for clip in block.clips for answer in clip.answers[: clip.blind])
-        blind = Ballots(list(align_clips(typed, block.language).clips))
-        return replace(_verdict(blind, settings, history, evidence, rankers), drafts=verdict.drafts)
     if settings.method == "best":
         chances = rankers.by_everything(block, history, evidence)
         winners, vote_weights = block.winners(chances), chances[block.vote_candidate]

@@ -77,7 +77,10 @@ def given_drafts(
 
 
 class Pipeline:
-    """One table, made ready to fuse. The arguments are those of `fuse`."""
+    """One table, made ready to fuse. The arguments are those of `fuse`.
+
+    With `drafts={}`, the audio only judges the answers, and is not drafted.
+    """
 
     def __init__(
         self,
@@ -93,9 +96,9 @@ class Pipeline:
     ) -> None:
         if model is not None and audio is None:
             raise InputError("a speech model is of no use without the audio")
-        if drafts is not None and audio is not None:
+        if drafts and audio is not None:
             raise InputError("give the drafts or the audio to draft from, not both")
-        if drafts is not None and settings.method != "best":
+        if drafts and settings.method != "best":
             raise InputError(f"{settings.method} takes no drafts: use the method best")
         self._settings, self._gold, self._rankers = settings, gold, rankers
         language, sound = settings.language, None
@@ -104,14 +107,15 @@ class Pipeline:
             from crowdscribe.fusion.sound.clip_audio import ClipAudio
 
             sound = ClipAudio(Path(audio), answers, fspath(model) if model else None, language)
-            drafts = sound.drafts() if settings.method == "best" else None
+            if drafts is None and settings.method == "best":
+                drafts = sound.drafts()
         if budget is None:
             self._aligned = align_clips(answers, language, drafts)
         elif drafts:
             self._aligned = buy_for_drafts(answers, drafts, budget, language, self._mended)
         else:
             self._aligned = buy(answers, budget, language, self._appraise)
-        self._evidence = sound.evidence(self._aligned, settings.method) if sound else {}
+        self._evidence = sound.evidence(self._aligned) if sound else {}
 
     def consensuses(self) -> dict[str, Consensus]:
         history = self._history()

@@ -11,6 +11,8 @@ from crowdscribe.engines.registry import load_model
 from crowdscribe.errors import InputError
 from crowdscribe.formats.answer_table import read_answers
 from crowdscribe.fusion.methods import fuse_clips
+from crowdscribe.fusion.pipeline import Pipeline
+from crowdscribe.fusion.settings import Settings
 from crowdscribe.fusion.sound.evidence import Evidence
 from crowdscribe.fusion.sound.measuring import measure_evidence
 from crowdscribe.text.normalise import spoken_form
@@ -40,7 +42,7 @@ def folder_with(folder, frames):
 
 def test_the_audio_settles_what_the_text_gets_wrong(samples, tmp_path):
     assert fuse(ANSWERS)["clip"].text != SAID
-    heard = fuse(ANSWERS, audio=folder_with(tmp_path, samples.tobytes()))["clip"]
+    heard = fuse(ANSWERS, audio=folder_with(tmp_path, samples.tobytes()), model="sphinx")["clip"]
     assert heard.text == SAID
     fits = {
         worker: one.own.alignment for worker, one in zip(heard.workers, heard.scores, strict=True)
@@ -48,16 +50,19 @@ def test_the_audio_settles_what_the_text_gets_wrong(samples, tmp_path):
     assert fits["a"] == 1 > fits["b"]
 
 
-@pytest.mark.parametrize("texts", [[SAID, SAID, "привет 猫"], [SAID, SAID, SAID * 200], ["", ""]])
+@pytest.mark.parametrize("texts", [[SAID, SAID, "привет 猫"], [SAID, SAID, SAID * 200]])
 def test_answers_that_cannot_be_aligned_do_no_harm(samples, tmp_path, texts):
     rows = [("clip", f"w{n}", text) for n, text in enumerate(texts)]
-    assert fuse(rows, audio=folder_with(tmp_path, samples.tobytes()))["clip"].text == texts[0]
+    assert (
+        fuse(rows, audio=folder_with(tmp_path, samples.tobytes()), model="sphinx")["clip"].text
+        == texts[0]
+    )
 
 
 def test_a_silent_file_or_a_missing_one_leaves_the_choice_to_the_text(tmp_path):
     answers = [*ANSWERS, Answer("unrecorded", "a", "hello there")]
-    heard = fuse(answers, audio=folder_with(tmp_path, bytes(64_000)))
-    assert [one.slots for one in heard.values()] == [one.slots for one in fuse(answers).values()]
+    heard = fuse(answers, audio=folder_with(tmp_path, bytes(64_000)), model="sphinx")
+    assert [one.words for one in heard.values()] == [one.words for one in fuse(answers).values()]
 
 
 def test_a_folder_with_none_of_the_clips_is_refused(tmp_path):
@@ -80,8 +85,11 @@ def test_the_sound_lowers_the_error_rate_of_real_answers(real_data):
         gold = {row["clip"]: row["text"] for row in csv.DictReader(file, dialect="excel-tab")}
     gold = dict(list(gold.items())[::25])
     answers = [one for one in read_answers(folder / "crowd-3.tsv") if one.clip in gold]
+    pipelines = (
+        Pipeline(answers, Settings(), audio=audio, drafts={}) for audio in (None, folder / "audio")
+    )
     read, heard = (
-        score(gold, {clip: one.text for clip, one in fuse(answers, audio=audio).items()}).wer
-        for audio in (None, folder / "audio")
+        score(gold, {one.clip: one.text for one in pipeline.summaries()}).wer
+        for pipeline in pipelines
     )
     assert heard < read

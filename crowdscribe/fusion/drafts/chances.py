@@ -17,7 +17,7 @@ from crowdscribe.fusion.ranking.ranker import Inputs
 from crowdscribe.fusion.sound.evidence import Evidence
 from crowdscribe.fusion.workers.history import History
 
-_NOTHING_SAID = 0.99  # where none of the answers so far has a word
+_NOTHING_SAID = 0.985  # where none of the answers so far has a word
 _UNSEEN_SHARE = 0.3  # of the words that a draft lacks, those that one blind answer lacks too
 
 
@@ -35,7 +35,7 @@ class DraftedBlock:
             return with_reviews(self.drafts, self._by_draft(trust))
         part = self._unreviewed.ballots
         chances = self._rankers.draft.chances(part, self.inputs(trust))
-        chances = without_overlong(part, self._with_tags(chances))
+        chances = without_overlong(part, self._left_to_people(chances))
         return with_reviews(
             self.drafts, self._unreviewed.widened(self.ballots, chances, _NOTHING_SAID)
         )
@@ -62,7 +62,7 @@ class DraftedBlock:
     def _by_draft(self, trust: Trust) -> Floats:
         ballots, drafts = self.ballots, self.drafts
         places = ballots.per_clip(drafts.spoken) + 1
-        lacking = np.minimum(drafts.missed(trust) / places, 0.5)[ballots.slot_clip]
+        lacking = np.clip(drafts.missed(trust) / places, 1 - _NOTHING_SAID, 0.5)[ballots.slot_clip]
         chances = np.zeros(len(ballots.candidate_slot))
         chances[drafts.candidates] = 1 - np.where(drafts.spoken, drafts.doubts(trust), lacking)
         return chances
@@ -70,7 +70,13 @@ class DraftedBlock:
     @cached_property
     def _by_crowd(self) -> Floats:
         blind = blind_part(self._unreviewed.ballots)
-        chances = self._rankers.by_everything(blind.ballots, self._history, self._evidence)
+        # Sphinx's evidence adds nothing to a neural model's, and is lost in noise.
+        evidence = {
+            clip.name: self._evidence[clip.name]
+            for clip, drafted in zip(self.ballots.clips, self.drafts.drafted, strict=True)
+            if clip.name in self._evidence and not drafted.likelihoods
+        }
+        chances = self._rankers.by_everything(blind.ballots, self._history, evidence)
         return blind.widened(self._unreviewed.ballots, chances, _NOTHING_SAID)
 
     @cached_property
@@ -79,10 +85,13 @@ class DraftedBlock:
         text, as_worker = self._rankers.by_text(part, self._history.with_drafts or History())
         return draft_inputs(DraftSlots(part), text, as_worker, self._by_crowd)
 
-    def _with_tags(self, chances: Floats) -> Floats:
-        """A machine writes no tags, so the people's stands unless a word is likely in its place."""
+    def _left_to_people(self, chances: Floats) -> Floats:
+        """All of a clip in which the machine heard nothing, and a tag where no word is likely."""
         part = self._unreviewed.ballots
         tagged = part.is_tag[part.winners(self._by_crowd)]
         likely = (chances > 0.5) & (part.candidate_word > 0)
         has_word = sums(part.candidate_slot, likely, len(tagged)) > 0
-        return np.where((tagged & ~has_word)[part.candidate_slot], self._by_crowd, chances)
+        unheard = (self.ballots.per_clip(self.drafts.spoken) == 0)[part.slot_clip]
+        return np.where(
+            (unheard | tagged & ~has_word)[part.candidate_slot], self._by_crowd, chances
+        )

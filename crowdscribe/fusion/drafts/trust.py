@@ -1,6 +1,6 @@
 """How far a project's checked clips show that its machine can be trusted."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -12,7 +12,7 @@ _USUAL_CROWD_WER = 0.2  # of one blind answer, on CrowdSpeech
 _MISSED_SHARE = 0.15  # of a draft's errors, the words that it lacks
 # Every project starts as if this many words had shown the usual rates and an honest machine.
 _PRIOR_WORDS = 40
-_PRIOR_ERRORS = 4
+_WORST_WER = 0.9
 _SUREST = 1e-3
 
 
@@ -36,8 +36,10 @@ class Trust(NamedTuple):
 
     @property
     def overconfidence(self) -> float:
-        """The errors found for each that the drafts own up to."""
-        return (self.errors + _PRIOR_ERRORS) / (self.claimed + _PRIOR_ERRORS)
+        """The power that turns a claimed chance of being right into the one that was found."""
+        claimed_wer = self._replace(errors=self.claimed).machine_wer
+        found, claimed = np.log1p(-np.minimum([self.machine_wer, claimed_wer], _WORST_WER))
+        return cast(float, found / claimed)
 
 
 def word_doubts(draft: Draft, trust: Trust) -> Floats:

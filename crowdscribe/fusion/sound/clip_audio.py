@@ -52,17 +52,16 @@ class ClipAudio:
                 drafts.update(self._drafted(files, model))
         return drafts
 
-    def evidence(self, aligned: AlignedClips, method: str) -> dict[str, Evidence]:
-        """`best` hears a neural model through its drafts. Sphinx serves the others by default."""
-        if self._name is None and method == "best":
-            return {}
-        model = self._model(self._name or SPHINX, self._language if self._name else "en")
-        if method == "best" and isinstance(model, NeuralModel):
-            return {}
+    def evidence(self, aligned: AlignedClips) -> dict[str, Evidence]:
+        """By Sphinx, which the rankers know, for the clips that a neural model has not scored."""
+        model = self._model(self._name, self._language) if self._name else None
+        if model is None or isinstance(model, NeuralModel):
+            model = self._model(SPHINX, "en")
         heard = {
             clip.name: self._files[clip.name]
             for clip in aligned.clips
             if clip.language == model.language and clip.name in self._files
+            if not (clip.drafted and clip.drafted.likelihoods)
         }
         return measure_clips(aligned, heard, model)
 
