@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from crowdscribe.formats.answer import Answer
-from crowdscribe.fusion.align.ballots import Floats
+from crowdscribe.fusion.align.ballots import Floats, sums
 from crowdscribe.fusion.align.clips import AlignedClips, align_clips
 from crowdscribe.fusion.align.first_rows import blind_part, unreviewed_part
 from crowdscribe.fusion.drafts.chances import DraftedBlock
@@ -70,7 +70,7 @@ def learn_trust(blocks: Sequence[DraftedBlock], gold: Mapping[str, str]) -> Trus
 def _as_believed(block: DraftedBlock, trust: Trust) -> Floats:
     """Each clip's part of the `Trust`."""
     ballots, drafts, chances = block.ballots, block.drafts, block.chances(trust)
-    silences = np.bincount(ballots.candidate_slot, chances * (ballots.candidate_word == 0))
+    silences = sums(ballots.candidate_slot, chances * (ballots.candidate_word == 0), 0)
     words = ballots.per_clip(1 - silences)
     wrong = ballots.per_answer(1 - chances[ballots.vote_candidate])
     blind = np.arange(len(wrong)) < drafts.answers[ballots.answer_clip]

@@ -254,8 +254,7 @@ def test_an_audit_allows_for_the_peoples_own_mistakes(real):
     sample = set(Random(0).sample(sorted(gold), 40))
     typed = [one for one in answers if one.clip in sample]
     consensuses = fuse(typed, drafts=drafts)
-    estimate = estimate_wer(
-        [consensuses[clip] for clip in sample], [consensuses[clip] for clip in gold.keys() - sample]
-    )
+    counts = {clip: (one.draft_errors, len(one.words)) for clip, one in consensuses.items()}
+    estimate = estimate_wer(map(counts.get, sample), map(counts.get, gold.keys() - sample))
     disagreement = score({clip: one.text for clip, one in fuse(typed).items()}, drafts).wer
     assert 100 * estimate.low < score(gold, drafts).wer < 100 * estimate.high < disagreement

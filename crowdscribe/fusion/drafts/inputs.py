@@ -88,15 +88,15 @@ def _chance_columns(drafts: DraftSlots, name: str, chances: Floats) -> Columns:
     ballots = drafts.ballots
     slot, clip, own = ballots.candidate_slot, ballots.slot_clip, chances[drafts.candidates]
     slots = np.maximum(ballots.slot_counts, 4)
-    leading = np.maximum.reduceat(chances, ballots.slot_candidate)
+    leading: Floats = np.maximum.reduceat(chances, ballots.slot_candidate)
     return {
         name: chances,
         f"{name}_log_odds": np.log((chances + 0.005) / (1.005 - chances)),
         f"{name}_none": np.log(_none_of_them(ballots, chances)),
         f"{name}_draft_before": shifted(own, clip, -1, 1)[slot],
         f"{name}_draft_after": shifted(own, clip, 1, 1)[slot],
-        f"{name}_draft_in_clip": np.sqrt(ballots.per_clip(abs(1 - own)) / slots)[clip][slot],
-        f"{name}_doubt_in_clip": np.sqrt(ballots.per_clip(abs(1 - leading)) / slots)[clip][slot],
+        f"{name}_draft_in_clip": np.sqrt(ballots.per_clip(np.abs(1 - own)) / slots)[clip][slot],
+        f"{name}_doubt_in_clip": np.sqrt(ballots.per_clip(np.abs(1 - leading)) / slots)[clip][slot],
     }
 
 
@@ -117,7 +117,8 @@ def _confidence_columns(drafts: DraftSlots, is_draft: Floats) -> Columns:
     doubts = drafts.doubts(Trust())
 
     def log_odds(chances: Floats) -> Floats:
-        return np.log((chances + 0.002) / (1.01 - np.minimum(chances, 1)) * 9)
+        odds: Floats = (chances + 0.002) / (1.01 - np.minimum(chances, 1))
+        return np.log(odds * 9)
 
     beside = np.maximum(shifted(doubts, clip, -1, 0), shifted(doubts, clip, 1, 0))
     columns = {
