@@ -1,8 +1,12 @@
 PYTHON ?= $(shell command -v python3.11 || echo python3)
+# The build of PyTorch: cpu, or gpu for CUDA. The last choice is kept.
+TORCH ?= $(if $(wildcard .venv/torch-gpu.chosen),gpu,cpu)
+TORCH := $(TORCH)
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --generate-hashes \
-	--no-header --no-annotate pyproject.toml
+	--no-header --no-annotate --config-file requirements/locking.toml --no-emit-package torch \
+	pyproject.toml
 
 .PHONY: demo test quick lint drill benchmark-tools lock translations
 
@@ -38,7 +42,13 @@ translations: .venv/dev.installed
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
-.venv/%.installed: requirements/%.lock | $(BIN)/python
+.venv/torch-$(TORCH).chosen: requirements/install-torch | $(BIN)/python
+	@echo "Installing PyTorch's $(TORCH) build into .venv"
+	$< $(BIN)/python $(TORCH)
+	rm -f .venv/torch-*.chosen
+	touch $@
+
+.venv/%.installed: requirements/%.lock .venv/torch-$(TORCH).chosen
 	@echo "Installing the packages in $< into .venv"
 	$(BIN)/python -m pip install --quiet --no-deps --requirement $<
 	$(BIN)/python -m pip install --quiet --no-deps --editable .

@@ -2,8 +2,8 @@
 
 import io
 import json
-import os
 import subprocess
+import sys
 import zipfile
 
 import numpy as np
@@ -191,10 +191,9 @@ print(json.dumps([[s.text, s.speaker, c.load_audio().size] for c in cuts for s i
 """
 
 
-def test_lhotse_loads_the_kaldi_folder(spoken, export, program, tmp_path):
-    python = program(os.environ.get("CROWDSCRIBE_LHOTSE_PYTHON", "$CROWDSCRIBE_LHOTSE_PYTHON"))
+def test_lhotse_loads_the_kaldi_folder(spoken, export, tmp_path):
     folder = unpacked(export("kaldi"), tmp_path / "kaldi")
-    loaded = subprocess.check_output([python, "-c", READ_WITH_LHOTSE], cwd=folder)
+    loaded = subprocess.check_output([sys.executable, "-c", READ_WITH_LHOTSE], cwd=folder)
     lengths = [(float(row["end"]) - float(row["start"])) * SAMPLE_RATE for row in SENTENCES]
     assert json.loads(loaded) == [
         [text, "Dr_Núñez", pytest.approx(length, abs=16)]
