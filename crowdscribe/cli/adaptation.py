@@ -12,7 +12,7 @@ from crowdscribe.audio.samples import StoredAudio
 from crowdscribe.cli.language_option import language_option
 from crowdscribe.cli.table_options import audio_option, column_options
 from crowdscribe.engines.interface import AdaptedWords, Sentences, SpeechModel, Utterance
-from crowdscribe.engines.registry import SPHINX, engine_named, load_model
+from crowdscribe.engines.registry import SPHINX, engine_named, load_model, sphinx_folder
 from crowdscribe.errors import InputError
 from crowdscribe.formats.answer import Answer
 from crowdscribe.formats.answer_table import read_answers
@@ -22,7 +22,6 @@ from crowdscribe.fusion.pipeline import fuse
 from crowdscribe.fusion.settings import METHODS
 from crowdscribe.text.plurals import quantity
 
-FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 _RECIPES = list(engine_named(SPHINX).RECIPES)
 _WORTHWHILE_PERPLEXITY = 0.97  # of the base model's
 
@@ -42,7 +41,11 @@ report = partial(click.echo, err=True)
     default=_RECIPES[0],
     help="global and per-phone are one pass of MLLR; map is MLLR, then MAP.",
 )
-@click.option("--model", type=FOLDER, help="The base model, if not the bundled English one.")
+@click.option(
+    "--model",
+    metavar="MODEL",
+    help="The base: a Sphinx model's folder, or sphinx for the bundled English one.",
+)
 @language_option("The language of the model and the text.")
 @click.option("--per-speaker", is_flag=True, help="Write a model for each, as OUTPUT/SPEAKER.")
 @click.option("--acoustic-only", is_flag=True, help="Leave the language model as it is.")
@@ -53,7 +56,7 @@ def adapt_command(
     output: Path,
     fusion: str,
     adaptation: str,
-    model: Path | None,
+    model: str | None,
     language: str,
     per_speaker: bool,
     acoustic_only: bool,
@@ -66,6 +69,7 @@ def adapt_command(
     """
     if audio is None:
         raise click.UsageError("adapt needs --audio: a folder or a ZIP with a file for each clip")
+    base_folder = sphinx_folder(model, "`adapt`")
     rows = read_answers(answers, columns=columns, language=language)
     files = audio_by_clip(audio, {row.clip for row in rows})
     if not files:
@@ -74,7 +78,7 @@ def adapt_command(
     groups = _by_speaker(heard, answers, output) if per_speaker else {output: sorted(files)}
     for folder in groups:
         engine_named(SPHINX).check_destination(folder)
-    base = load_model(model, language)
+    base = load_model(base_folder, language)
 
     # Only answers that compete need the audio's help.
     contested = len(heard) > len(files) and fusion in ("best", "weighted")
@@ -85,7 +89,7 @@ def adapt_command(
         language=language,
         audio=audio if contested else None,
         drafts={},
-        model=model if contested else None,
+        model=(base_folder or SPHINX) if contested else None,
     )
     spoken = {clip: one for clip, one in fused.items() if one.language == language and one.words}
     usable = {clip: one for clip, one in spoken.items() if not one.has_gap}

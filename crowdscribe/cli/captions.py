@@ -9,7 +9,7 @@ from crowdscribe.captions.methods import as_a_whole, as_fixed_live, trigrams_for
 from crowdscribe.captions.settings import CaptionSettings, Method
 from crowdscribe.captions.typed_table import read_typed
 from crowdscribe.cli.language_option import language_option
-from crowdscribe.engines.registry import load_model
+from crowdscribe.engines.registry import load_model, sphinx_folder
 from crowdscribe.engines.streams import listen
 from crowdscribe.formats.tables.writer import tsv_lines
 
@@ -48,8 +48,8 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 )
 @click.option(
     "--model",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="A model's folder, as `adapt` writes it. By default, the bundled English model.",
+    metavar="MODEL",
+    help="A Sphinx model's folder, as `adapt` writes it, or sphinx for the bundled English one.",
 )
 @language_option("The language spoken.")
 @click.option("--offline", is_flag=True, help="Align the event as a whole, with hindsight.")
@@ -61,7 +61,7 @@ def caption_command(
     min_votes: int | None,
     weight: float,
     beam: float,
-    model: Path | None,
+    model: str | None,
     language: str,
     offline: bool,
 ) -> None:
@@ -75,7 +75,8 @@ def caption_command(
     if audio and method != Method.BEST:
         click.echo(f"{method} uses the typists alone, so {audio} is not heard.", err=True)
         audio = None
-    speech_model = load_model(model, language) if model or audio else None
+    folder = sphinx_folder(model, "`caption`")
+    speech_model = load_model(folder, language) if model or audio else None
     trigrams = trigrams_for(language, speech_model)
     if trigrams is None:
         click.echo(f"No language model for {language!r}, so words are less well ordered.", err=True)

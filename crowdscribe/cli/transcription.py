@@ -5,8 +5,10 @@ import click
 
 from crowdscribe.audio.files import probe, stream_samples
 from crowdscribe.cli.language_option import language_option
-from crowdscribe.engines.registry import load_model
-from crowdscribe.engines.streams import recognise_recording
+from crowdscribe.engines.drafting import draft_of
+from crowdscribe.engines.registry import drafting_model, load_model, sphinx_folder
+from crowdscribe.engines.streams import recognise_recordings
+from crowdscribe.engines.threads import threads_for
 from crowdscribe.errors import InputError
 from crowdscribe.formats.tables.writer import tsv_lines
 from crowdscribe.text.normalise import spoken_form
@@ -18,30 +20,35 @@ from crowdscribe.text.normalise import spoken_form
 )
 @click.option(
     "--model",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="A model's folder, as `adapt` writes it. By default, the bundled English model.",
+    metavar="MODEL",
+    help="A folder, a name on the hub, or sphinx. By default, the language's best.",
 )
-@language_option("The model's language.")
-@click.option("--quick", is_flag=True, help="Search less, as experiments do: twice as fast.")
+@language_option("The language spoken.")
+@click.option("--quick", is_flag=True, help="Use Sphinx, and search less, as experiments do.")
 def transcribe_command(
-    audio: tuple[Path, ...], model: Path | None, language: str, quick: bool
+    audio: tuple[Path, ...], model: str | None, language: str, quick: bool
 ) -> None:
     """Transcribe audio or video files by machine.
 
-    The output has a row for each file: its name without the extension, and the spoken text.
+    The output has a row for each file: its name without the extension, the spoken text, a
+    readable one, and the expected share of its words that are right.
     """
     files: dict[str, Path] = {}
     for path in audio:
         if files.setdefault(path.stem, path) != path:
             raise InputError(f"{path}: {files[path.stem]} would have the same clip name")
         probe(path)  # A bad file should not wait behind hours of decoding.
-    recogniser = load_model(model, language).recogniser(thorough=not quick)
-
-    def text_of(path: Path) -> str:
-        hypothesis = recognise_recording(recogniser, stream_samples(path, allow_silence=True))
-        return spoken_form(hypothesis.text, language)
-
-    rows = ((clip, text_of(path)) for clip, path in files.items())
-    for line in tsv_lines(("clip", "text"), rows):
+    chosen = (
+        load_model(sphinx_folder(model, "--quick"), language)
+        if quick
+        else drafting_model(model, language)
+    )
+    sounds = (stream_samples(path, allow_silence=True) for path in files.values())
+    heard = recognise_recordings(chosen.recogniser(thorough=not quick), sounds, threads_for(chosen))
+    rows = (
+        (clip, spoken_form(draft.text, language), draft.text, f"{draft.confidence:.3f}")
+        for clip, draft in zip(files, map(draft_of, heard), strict=True)
+    )
+    for line in tsv_lines(("clip", "text", "readable", "confidence"), rows):
         sys.stdout.write(line)
         sys.stdout.flush()

@@ -1,5 +1,13 @@
 """The languages of the two families."""
 
+from collections.abc import Callable
+from pathlib import Path
+
+from crowdscribe.engines.neural.folder import CONFIG, GENERATION, TOKENIZER, WHISPER, read_json
+from crowdscribe.errors import InputError
+from crowdscribe.text.languages import MIXED, locale_of
+
+_TOKENS_OF_V3 = 8193
 _CYRILLIC = "абвгдежзийклмнопрстуфхцчшщьюя"
 
 _AS_WHISPER_HAS_IT = {"fil": "tl", "jv": "jw", "nb": "no"}
@@ -32,6 +40,32 @@ PARAKEET_LETTERS = {
     "sv": "åäöé",
     "uk": _CYRILLIC + "ґєіїʼ",
 }
+
+
+class LanguageError(InputError):
+    """A sound model that lacks the language."""
+
+
+def check_language(folder: Path, language: str, name: str) -> None:
+    """Any model of several languages takes MIXED, and is then held to none."""
+    if not _languages(folder)(language):
+        called = locale_of(language).english_name or repr(language)
+        raise LanguageError(
+            f"{name} does not know {'mixed speech' if language == MIXED else called}"
+        )
+
+
+def _languages(folder: Path) -> Callable[[str], bool]:
+    config = read_json(folder / CONFIG)
+    if config.get("model_type") == WHISPER:
+        if isinstance(tokens := read_json(folder / GENERATION).get("lang_to_id"), dict) and tokens:
+            return lambda language: language == MIXED or whisper_token(language) in tokens
+        return "en".__eq__
+    if config.get("vocab_size") == _TOKENS_OF_V3:
+        return {*PARAKEET_LETTERS, MIXED}.__contains__
+    # Other Parakeets do not say, but one that has only a to z is English.
+    letters = filter(str.isalpha, str(read_json(folder / TOKENIZER).get("model")))
+    return "en".__eq__ if all(map(str.isascii, letters)) else lambda _: True
 
 
 def is_foreign(text: str, language: str) -> bool:

@@ -1,16 +1,15 @@
 """A neural model: a folder as `transformers` saves it, held to one language."""
 
 import hashlib
-import json
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from crowdscribe.audio.samples import Audio, samples_of
 from crowdscribe.engines.interface import Aligner, Recogniser
-from crowdscribe.errors import InputError
+from crowdscribe.engines.neural.folder import PARAKEET, WHISPER, family_of, weight_files
 
-PARAKEET, WHISPER = "parakeet_tdt", "whisper"  # as config.json has them
+__all__ = ["PARAKEET", "WHISPER", "NeuralModel"]
 
 
 @dataclass(frozen=True)
@@ -24,10 +23,7 @@ class NeuralModel:
 
     @cached_property
     def family(self) -> str:
-        family = json.loads((self.folder / "config.json").read_bytes()).get("model_type")
-        if family not in (PARAKEET, WHISPER):
-            raise InputError(f"{self.folder}: it is neither a Parakeet TDT nor a Whisper model")
-        return str(family)
+        return family_of(self.folder, str(self.folder))
 
     @cached_property
     def fingerprint(self) -> str:
@@ -46,7 +42,3 @@ class NeuralModel:
         from crowdscribe.engines.neural.recogniser import aligner_for
 
         return aligner_for(self, samples_of(clip))
-
-
-def weight_files(folder: Path) -> list[Path]:
-    return sorted(folder.glob("model*.safetensors"))

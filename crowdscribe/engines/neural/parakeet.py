@@ -25,7 +25,7 @@ from crowdscribe.engines.neural.decoding import (
 from crowdscribe.engines.neural.int8 import linear
 from crowdscribe.engines.neural.languages import is_foreign
 from crowdscribe.engines.neural.vocabulary import Vocabulary
-from crowdscribe.engines.neural.weights import DEVICE, Weights
+from crowdscribe.engines.neural.weights import DEVICE, Weights, read_config
 
 _KEPT_POSITIONS = 200  # frames: those of any clip that is cut at its pauses
 _CELLS_AT_ONCE = 256
@@ -54,7 +54,7 @@ class Parakeet:
     longest: Seconds = 60
 
     def __init__(self, folder: Path) -> None:
-        self.config = config = ParakeetTDTConfig.from_pretrained(folder)
+        self.config = config = read_config(ParakeetTDTConfig, folder)
         self._features = ParakeetFeatureExtractor.from_pretrained(folder)
         self.frame_seconds: Seconds = (
             self._features.hop_length * config.encoder_config.subsampling_factor / SAMPLE_RATE
@@ -139,7 +139,7 @@ class Frames:
         return Reading(steps, passed_over)
 
     def _without_dropped_stretches(self, moves: list[Move], stop: int) -> Iterator[Move]:
-        """One missed word can silence the model for a whole sentence, so silences are read again."""
+        """One missed word can silence the model for a sentence, so silences are read again."""
         done = 0
         for silent, group in groupby(moves, lambda move: move.choice.token == self._blank):
             run = list(group)

@@ -1,5 +1,6 @@
 """A clip's words by either family, with their times, confidences and rivals."""
 
+from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 from threading import Lock
@@ -14,9 +15,11 @@ from crowdscribe.engines.interface import HeardWord, Hypothesis
 from crowdscribe.engines.neural.aligner import NeuralAligner
 from crowdscribe.engines.neural.confidence import Doubts, calibrated
 from crowdscribe.engines.neural.decoding import EncodedClip, Network
-from crowdscribe.engines.neural.model import PARAKEET, NeuralModel
+from crowdscribe.engines.neural.folder import PARAKEET
+from crowdscribe.engines.neural.model import NeuralModel
 from crowdscribe.engines.neural.words import WrittenWord, rivals, written_words
 from crowdscribe.engines.streams import recognise_recording
+from crowdscribe.errors import InputError
 
 _loading = Lock()
 
@@ -38,13 +41,24 @@ def _network(folder: Path, family: str) -> Network:
     _network.cache_clear()  # Two would not fit a worker's memory.
     # Clips are spread over threads or workers instead, which wastes less and changes no sum.
     torch.set_num_threads(1)
+    build = _builder(family)
+    try:
+        return build(folder)
+    except (InputError, MemoryError, torch.OutOfMemoryError):
+        raise
+    except Exception as error:  # The libraries refuse bad settings with errors of every class.
+        cause = " ".join(str(error).split())[:200]
+        raise InputError(f"{folder}: the model cannot be loaded ({cause})") from error
+
+
+def _builder(family: str) -> Callable[[Path], Network]:
     if family == PARAKEET:
         from crowdscribe.engines.neural.parakeet import Parakeet
 
-        return Parakeet(folder)
+        return Parakeet
     from crowdscribe.engines.neural.whisper import Whisper
 
-    return Whisper(folder)
+    return Whisper
 
 
 def hear(model: NeuralModel, clip: Samples) -> Heard | None:

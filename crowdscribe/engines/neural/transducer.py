@@ -6,6 +6,7 @@ token or a blank, and moves on by a duration of its own choice.
 
 import math
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 _TINY = 1e-30
@@ -29,7 +30,7 @@ def bands(anchors: Sequence[int | None], frames: int) -> list[range]:
     known = [(-1, 0), *((at, frame) for at, frame in enumerate(anchors) if frame is not None)]
     known.append((len(anchors), frames))
     earliest, latest = [0], []
-    for (first, start), (last, stop) in zip(known, known[1:], strict=False):
+    for (first, start), (last, stop) in pairwise(known):
         for at in range(first + 1, last):
             even = start + (stop - start) * (at - first) // (last - first)
             earliest.append(max(start - _SLACK, even - _WIDEST))

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import regex
 import torch
 from tokenizers import Tokenizer
 from torch import Tensor
 
+from crowdscribe.engines.neural.folder import TOKENIZER
 from crowdscribe.engines.neural.weights import DEVICE
 
 _SPACES = "▁Ġ"  # as SentencePiece and byte-level BPE write one
@@ -16,7 +18,7 @@ _MARK = regex.compile(r"\s?[.,;:!?¿¡…\"“”„«»\-–—。、，！？�
 
 class Vocabulary:
     def __init__(self, folder: Path, size: int) -> None:
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._tokenizer = _read_tokenizer(folder)
         self._tokenizer.encode_special_tokens = True  # What people type is only ever text.
         pieces = [self._tokenizer.id_to_token(token) or " " for token in range(size)]
         self.texts = self._tokenizer.decode_batch([[token] for token in range(size)], False)
@@ -54,3 +56,11 @@ class Vocabulary:
 
     def decode(self, tokens: Sequence[int]) -> str:
         return str(self._tokenizer.decode(list(tokens))).strip()
+
+
+def _read_tokenizer(folder: Path) -> Any:
+    if (folder / TOKENIZER).is_file():
+        return Tokenizer.from_file(str(folder / TOKENIZER))
+    from transformers import WhisperTokenizer
+
+    return WhisperTokenizer.from_pretrained(folder).backend_tokenizer

@@ -1,16 +1,23 @@
 """Filling a network from safetensors a layer at a time, so that 32 bits of it are never held."""
 
 from pathlib import Path
+from typing import Any
 
 import torch
 from safetensors import safe_open
 from torch import Tensor, nn
 
+from crowdscribe.engines.neural.folder import weight_files
 from crowdscribe.engines.neural.int8 import linear
-from crowdscribe.engines.neural.model import weight_files
 from crowdscribe.errors import InputError
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def read_config(kind: Any, folder: Path) -> Any:
+    config = kind.from_pretrained(folder)
+    config._attn_implementation = "sdpa"  # config.json could name a kernel on the hub, to be run.
+    return config
 
 
 class Weights:

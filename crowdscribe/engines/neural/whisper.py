@@ -26,7 +26,7 @@ from crowdscribe.engines.neural.int8 import linear
 from crowdscribe.engines.neural.languages import whisper_token
 from crowdscribe.engines.neural.loops import looping_tail
 from crowdscribe.engines.neural.vocabulary import Vocabulary
-from crowdscribe.engines.neural.weights import DEVICE, Weights
+from crowdscribe.engines.neural.weights import DEVICE, Weights, read_config
 
 _FRAME: Seconds = 0.02
 _MOST_TOKENS_A_SECOND = 40  # scripts of three bytes a letter come near this
@@ -48,7 +48,7 @@ class Whisper:
     longest: Seconds = 30
 
     def __init__(self, folder: Path) -> None:
-        self.config = config = WhisperConfig.from_pretrained(folder)
+        self.config = config = read_config(WhisperConfig, folder)
         self.settings: Any = GenerationConfig.from_pretrained(folder)
         self._features = WhisperFeatureExtractor.from_pretrained(folder)
         self.vocabulary = Vocabulary(folder, config.vocab_size)
