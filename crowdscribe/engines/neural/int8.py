@@ -1,5 +1,6 @@
 """Linear layers with 8-bit weights, which ONNX Runtime multiplies twice as fast on a CPU."""
 
+import numpy as np
 import onnxruntime
 import torch
 from onnx import TensorProto, helper, numpy_helper
@@ -19,11 +20,13 @@ class Int8Linear(nn.Module):
     def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
         super().__init__()
         scales = torch.maximum(weight.amax(1), -weight.amin(1)).clamp(min=1e-9) / _LARGEST
-        rounded = torch.empty(weight.shape[::-1], dtype=torch.int8)
+        rounded = np.empty(weight.shape[::-1], np.int8)
         # In small parts: malloc would keep the holes that large ones leave, gigabytes in all.
         for start in range(0, len(weight), _ROWS_AT_ONCE):
             rows = slice(start, start + _ROWS_AT_ONCE)
-            rounded[:, rows] = (weight[rows] / scales[rows, None]).round_().T
+            rounded[:, rows] = (
+                (weight[rows] / scales[rows, None]).round_().numpy().astype(np.int8).T
+            )
         graph = helper.make_graph(
             [
                 helper.make_node(
@@ -34,7 +37,7 @@ class Int8Linear(nn.Module):
             [helper.make_tensor_value_info("x", TensorProto.FLOAT, None)],
             [helper.make_tensor_value_info("y", TensorProto.FLOAT, None)],
             [
-                numpy_helper.from_array(rounded.numpy(), "w"),
+                numpy_helper.from_array(rounded, "w"),
                 numpy_helper.from_array(scales.numpy(), "scales"),
             ],
         )

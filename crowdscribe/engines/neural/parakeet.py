@@ -64,6 +64,7 @@ class Parakeet:
             model = ParakeetForTDT(config)
         Weights(folder).fill(model)
         self._encoder, self._projector = model.encoder, model.encoder_projector
+        model.encoder.subsampling.layers.to(memory_format=torch.channels_last)  # twice as fast
         positions = type(model.encoder.encode_positions)(config.encoder_config).to(DEVICE)
         model.encoder.encode_positions = positions
         kept = positions(torch.empty(1, _KEPT_POSITIONS, device=DEVICE))

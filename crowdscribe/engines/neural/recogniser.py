@@ -3,10 +3,9 @@
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
-from threading import Lock
+from threading import Lock, local
 from typing import NamedTuple
 
-import numpy as np
 import torch
 
 from crowdscribe.audio.samples import SAMPLE_RATE, Samples
@@ -22,6 +21,8 @@ from crowdscribe.engines.streams import recognise_recording
 from crowdscribe.errors import InputError
 
 _loading = Lock()
+# A clip is often drafted, and then its answers are scored: each thread keeps its last one.
+_last_heard: dict[Network, local] = {}
 
 
 class Heard(NamedTuple):
@@ -37,7 +38,7 @@ def network_of(model: NeuralModel) -> Network:
 
 @lru_cache(maxsize=1)
 def _network(folder: Path, family: str) -> Network:
-    _heard.cache_clear()
+    _last_heard.clear()
     _network.cache_clear()  # Two would not fit a worker's memory.
     # Clips are spread over threads or workers instead, which wastes less and changes no sum.
     torch.set_num_threads(1)
@@ -63,13 +64,16 @@ def _builder(family: str) -> Callable[[Path], Network]:
 
 def hear(model: NeuralModel, clip: Samples) -> Heard | None:
     """None where there is no voice, or too much to take at once."""
-    return _heard(network_of(model), model.language, clip.tobytes())
+    network, key = network_of(model), (model.language, clip.tobytes())
+    last = _last_heard.setdefault(network, local())
+    if getattr(last, "key", None) != key:
+        last.heard, last.key = _heard(network, model.language, clip), key
+    heard: Heard | None = last.heard
+    return heard
 
 
-@lru_cache(maxsize=1)  # A clip is often drafted, and then its answers are scored.
 @torch.inference_mode()
-def _heard(network: Network, language: str, sound: bytes) -> Heard | None:
-    clip = np.frombuffer(sound, np.int16)
+def _heard(network: Network, language: str, clip: Samples) -> Heard | None:
     onset = first_voice(clip) if len(clip) <= network.longest * SAMPLE_RATE else None
     if onset is None:
         return None

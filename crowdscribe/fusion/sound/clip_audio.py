@@ -6,12 +6,15 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from tqdm import tqdm
+
 from crowdscribe.audio.files import probe, read_samples
 from crowdscribe.engines.drafting import draft_of
 from crowdscribe.engines.interface import DraftingModel
 from crowdscribe.engines.neural.model import NeuralModel
 from crowdscribe.engines.registry import SPHINX, drafting_model
 from crowdscribe.engines.streams import recognise_recording
+from crowdscribe.engines.threads import map_in_threads, threads_for
 from crowdscribe.errors import InputError
 from crowdscribe.formats.answer import Answer
 from crowdscribe.formats.audio_folder import audio_by_clip, other_files
@@ -84,11 +87,16 @@ class ClipAudio:
         self, files: Mapping[str, Path], model: DraftingModel
     ) -> Iterator[tuple[str, Drafted]]:
         recogniser, language = model.recogniser(), model.language
-        for clip, path in files.items():
-            sound = read_samples(path, allow_silence=True)
+
+        def drafted(clip: str) -> tuple[str, Drafted]:
+            sound = read_samples(files[clip], allow_silence=True)
             draft = draft_of(recognise_recording(recogniser, [sound]))
             likelihoods = {}
             if clip in self._answers and isinstance(model, NeuralModel):
                 texts = (answer.text for answer in self._answers[clip])
                 likelihoods = measure_likelihoods(draft, texts, model.aligner(sound), language)
-            yield clip, Drafted(draft, language, likelihoods)
+            return clip, Drafted(draft, language, likelihoods)
+
+        done = map_in_threads(drafted, files, threads_for(model))
+        # The bar shows only on a terminal.
+        yield from tqdm(done, "Drafting", len(files), leave=False, unit="clip", disable=None)
