@@ -24,6 +24,9 @@ x-role: &role
     CROWDSCRIBE_PROXIES: "*" # Only the proxy has a port outside.
     CROWDSCRIBE_LOG_LEVEL: ${CROWDSCRIBE_LOG_LEVEL:-INFO}
     CROWDSCRIBE_METRICS_TOKEN: ${CROWDSCRIBE_METRICS_TOKEN:-}
+    CROWDSCRIBE_DRAFTING_MODEL: ${CROWDSCRIBE_DRAFTING_MODEL:-}
+    HF_HOME: /data/hub
+    HF_HUB_OFFLINE: ${HF_HUB_OFFLINE:-0}
     DATABASE_URL: postgres://crowdscribe:${POSTGRES_PASSWORD:?set it in .env}@database/crowdscribe
     REDIS_URL: redis://redis/0
     CROWDSCRIBE_S3_BUCKET: ${CROWDSCRIBE_S3_BUCKET:-}
@@ -83,6 +86,12 @@ services:
     command: crowdscribe worker --queue long --queue bulk
     cpu_shares: 256
 
+  model-worker: # Each holds one model, and uses one core. Add more with --scale.
+    <<: *worker
+    command: crowdscribe worker --queue model
+    volumes: ["files:/data/files", "hub:/data/hub"]
+    cpu_shares: 256
+
   scheduler:
     <<: *role
     command: crowdscribe scheduler
@@ -127,4 +136,5 @@ volumes:
   certificates:
   database:
   files:
+  hub:
   objects:

@@ -40,6 +40,7 @@ class Site:
             "CROWDSCRIBE_DATA_DIR": str(self.data_dir),
             "CROWDSCRIBE_METRICS_TOKEN": METRICS_TOKEN,
             "CROWDSCRIBE_LOG_LEVEL": "INFO",
+            "CROWDSCRIBE_DRAFTING_MODEL": "off",  # The default would download gigabytes.
             "OPENBLAS_NUM_THREADS": "1",
             "PYTHONPATH": str(ROOT),
             "PORT": str(self.port),
@@ -125,7 +126,7 @@ class Site:
         lines = self.browser().request("GET", "/metrics", headers=key).text.splitlines()
         return {line.split()[0]: float(line.split()[1]) for line in lines if line[0] != "#"}
 
-    def jobs(self, *statuses, queues=("short", "long", "bulk")):
+    def jobs(self, *statuses, queues=("short", "long", "bulk", "model")):
         counts = self.metrics()
         names = (f'crowdscribe_jobs{{queue="{q}",status="{s}"}}' for q in queues for s in statuses)
         return int(sum(counts[name] for name in names))

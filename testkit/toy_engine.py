@@ -40,13 +40,20 @@ class ToyAligner:
     def align(self, words: Sequence[str]) -> Alignment:
         each = self.seconds / max(len(words), 1)
         timed = (AlignedWord(word, n * each, (n + 1) * each, 0) for n, word in enumerate(words))
-        return Alignment(-1000.0 - len(words), tuple(timed))
+        return Alignment(-1000.0 - len(words), tuple(timed), (-1.0,) * (len(words) + 1))
 
     def align_all(self, transcripts: Iterable[Sequence[str]]) -> list[Alignment]:
         return list(map(self.align, transcripts))
 
     def variant_gains(self, words: Sequence[str], variants: Sequence[Variant]) -> list[float]:
         return [one.stop - one.start - len(one.words) for one in variants]
+
+
+def _heard(aligned: AlignedWord) -> HeardWord:
+    """A script marks a word that the model doubts with a ~ before it."""
+    word = aligned.word.removeprefix("~")
+    rivals = {word: 0.99} if word == aligned.word else {word: 0.5, "": 0.3}
+    return HeardWord(aligned.start, aligned.end, word, rivals)
 
 
 @dataclass(frozen=True)
@@ -70,8 +77,10 @@ class ToyModel:
         return self
 
     def recognise(self, clip: Samples) -> Hypothesis:
+        if not len(clip):
+            return Hypothesis(self.language, [])
         words = self.aligner(clip).align(self.script(self, clip).split()).words
-        return Hypothesis(self.language, [HeardWord(one.start, one.end, one.word) for one in words])
+        return Hypothesis(self.language, list(map(_heard, words)))
 
     def aligner(self, clip: Audio) -> ToyAligner:
         return ToyAligner(len(samples_of(clip)) / SAMPLE_RATE)

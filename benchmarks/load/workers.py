@@ -40,7 +40,7 @@ def peak_megabytes(parent: int) -> int:
 
 def run(corpus: Path, every: int, worker_counts: list[int], folder: Path) -> list[float]:
     """The seconds that each number of workers takes on every nth clip."""
-    os.environ["CROWDSCRIBE_DATA_DIR"] = str(folder)
+    os.environ.update(CROWDSCRIBE_DATA_DIR=str(folder), CROWDSCRIBE_DRAFTING_MODEL="off")
     minutes = import_clips(corpus, every, folder)
     from crowdscribe.platform.startup import open_site
 

@@ -45,6 +45,9 @@ OTHER_NAMES = {"webvtt": "vtt", "text": "txt", "huggingface": "audiofolder"}
     help="Only clips whose consensus is at least this confident.",
 )
 @click.option("--pseudonymise", is_flag=True, help="Replace the workers' names with codes.")
+@click.option(
+    "--with-unchecked", is_flag=True, help="Let drafts that nobody has checked into a training set."
+)
 def export_command(
     project_name: str,
     file_format: str,
@@ -53,10 +56,13 @@ def export_command(
     recording: str,
     min_confidence: float,
     pseudonymise: bool,
+    with_unchecked: bool,
 ) -> None:
     """Write a project's consensus or raw answers."""
     file_format = OTHER_NAMES.get(file_format, file_format)
-    request = ExportRequest(file_format, content, recording, min_confidence, pseudonymise)
+    request = ExportRequest(
+        file_format, content, recording, min_confidence, pseudonymise, with_unchecked
+    )
 
     from crowdscribe.platform.startup import open_site
 

@@ -2,12 +2,13 @@
 
 import os
 import threading
+from contextlib import nullcontext
 
 import click
 
 # Models can be imported only once `open_site` has set Django up, so each command does its own.
 HOST = "127.0.0.1"
-QUEUES = ["short", "long", "bulk"]
+QUEUES = ["short", "long", "bulk", "model"]
 
 port_option = click.option(
     "--port",
@@ -75,16 +76,16 @@ def web_command(host: str, port: int) -> None:
     type=click.Choice(QUEUES),
     multiple=True,
     default=QUEUES,
-    help="Take jobs from this queue; may be repeated. The default is all three.",
+    help="Take jobs from this queue; may be repeated. The default is all four.",
 )
 @click.option(
     "--concurrency",
     type=click.IntRange(1),
-    default=os.cpu_count() or 1,
-    help="Jobs at a time. The default is one for each core.",
+    help="Jobs at a time. The default is one for each core, or one with `--queue model` alone, "
+    "where each holds a copy of the model.",
 )
 @click.option("--follow-launcher", is_flag=True, hidden=True)
-def worker_command(queues: tuple[str, ...], concurrency: int, follow_launcher: bool) -> None:
+def worker_command(queues: tuple[str, ...], concurrency: int | None, follow_launcher: bool) -> None:
     """Run only a Celery worker, for a deployment."""
     from crowdscribe.platform.startup import open_site
 
@@ -93,7 +94,12 @@ def worker_command(queues: tuple[str, ...], concurrency: int, follow_launcher: b
 
     if follow_launcher:
         launcher.follow_launcher()
-    roles.run_worker(list(queues), concurrency)
+    others = [queue for queue in queues if queue != "model"]
+    if not others:
+        roles.run_worker(["model"], concurrency or 1)
+        return
+    with launcher.beside_a_model_worker() if "model" in queues else nullcontext():
+        roles.run_worker(others, concurrency or os.cpu_count() or 1)
 
 
 @click.command("scheduler")

@@ -4,8 +4,8 @@ import click
 
 from crowdscribe.apps.accounts.membership import find_project
 from crowdscribe.apps.accounts.models import Project
-from crowdscribe.apps.consensus.store import answered_clips
-from crowdscribe.apps.consensus.tasks import refresh
+from crowdscribe.apps.consensus.store import clips_to_fuse
+from crowdscribe.apps.consensus.tasks import fuse_drafts, refresh
 from crowdscribe.apps.jobs.inline import run_to_end
 from crowdscribe.apps.jobs.models import Job, Status
 from crowdscribe.errors import InputError
@@ -37,5 +37,7 @@ def run_here(job: Job) -> None:
 def fuse_what_is_waiting(project: Project) -> None:
     """Catch up with whatever changed while no worker was running."""
     queued = project.jobs.filter(key=refresh().key, status=Status.QUEUED)
-    if queued.exists() or answered_clips(project).filter(consensus=None).exists():
+    drafts = project.jobs.filter(kind=fuse_drafts.name, status=Status.QUEUED)
+    unfused = clips_to_fuse(project).filter(consensus=None)
+    if queued.exists() or unfused.exists() or drafts.exists():
         run_here(refresh().enqueue(project))

@@ -7,7 +7,8 @@ import socket
 import subprocess
 import sys
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from django.db import Error
 
@@ -30,6 +31,7 @@ def run_everything(listener: socket.socket) -> None:
         threading.Thread(
             target=_keep_worker, args=[stop, [Queue.LONG, Queue.BULK], os.cpu_count() or 1, 10]
         ),
+        threading.Thread(target=_keep_worker, args=[stop, [Queue.MODEL], 1, 10]),
     ]
     for thread in threads:
         thread.start()
@@ -46,6 +48,19 @@ def run_everything(listener: socket.socket) -> None:
             thread.join()
         with suppress(Error):
             put_back_stopped_here()
+
+
+@contextmanager
+def beside_a_model_worker() -> Iterator[None]:
+    """In a process of its own, since every process of a shared pool would load the model."""
+    stop = threading.Event()
+    thread = threading.Thread(target=_keep_worker, args=[stop, [Queue.MODEL], 1, 0])
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join()
 
 
 def _keep_worker(stop: threading.Event, queues: list[str], concurrency: int, niceness: int) -> None:

@@ -23,7 +23,7 @@ from crowdscribe.apps.corpus.speech_models import unpacked
 from crowdscribe.apps.hits.work.assignments import expire_claims
 from crowdscribe.apps.jobs.lifecycle import put_back
 from crowdscribe.apps.jobs.liveness import HEARTBEAT_SECONDS
-from crowdscribe.apps.jobs.models import Job
+from crowdscribe.apps.jobs.models import Job, Queue
 from crowdscribe.apps.jobs.outages import missing_service
 from crowdscribe.apps.jobs.sweeper import forget_old_short_jobs, sweep, sweep_this_machine
 from crowdscribe.apps.review.decisions import approve_overdue
@@ -75,6 +75,8 @@ def run_worker(queues: list[str], concurrency: int) -> None:
     worker_shutting_down.connect(_put_back_jobs)
     options = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
     options += ["--queues", ",".join(queues), "--concurrency", str(concurrency)]
+    if Queue.MODEL in queues:  # A loaded model is past the limit, and slow to load again.
+        settings.CELERY_WORKER_MAX_MEMORY_PER_CHILD = None
     celery_app.worker_main(["--quiet", "worker", *options, "--hostname", f"{queues[0]}@%h"])
 
 

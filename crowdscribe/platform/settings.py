@@ -148,6 +148,10 @@ if bucket := env.str("CROWDSCRIBE_S3_BUCKET", ""):
     }
 # Speech models are unpacked here, because pocketsphinx reads only local folders.
 MODEL_CACHE_DIR = DATA_DIR / "unpacked-models"
+# A name on the hub, "sphinx", "off" or a folder; with none, the best model for each language.
+DRAFTING_MODEL: str = env.str("CROWDSCRIBE_DRAFTING_MODEL", "").strip()
+if DRAFTING_MODEL not in ("sphinx", "off", "") and Path(DRAFTING_MODEL).expanduser().is_dir():
+    DRAFTING_MODEL = str(Path(DRAFTING_MODEL).expanduser().resolve())
 MAX_UPLOAD_BYTES = 2 * 1024**3
 DATA_UPLOAD_MAX_MEMORY_SIZE = 2560 * 1024
 DATA_UPLOAD_MAX_NUMBER_FILES = 1000

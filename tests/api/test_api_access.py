@@ -23,6 +23,7 @@ READERS = """
     cancel_experiment repeat_experiment download_experiment_table download_experiment_data
     rename_experiment delete_experiment
     upload_model list_models put_model_to_work download_model remove_model
+    get_draft get_quality transcribe_imported_clips list_drafting_models
     list_events get_event download_captions
 """
 REQUESTERS = """
@@ -30,7 +31,7 @@ REQUESTERS = """
     get_settings change_settings get_work_settings change_work_settings
     list_members remove_member list_invitations invite revoke_invitation list_audit_trail
     upload_recording delete_recording correct_clip undo_correction set_clip_gold upload_gold
-    rename_recording delete_clip delete_imported_clips
+    rename_recording delete_clip delete_imported_clips choose_drafting_model
     start_import list_imports get_import choose_columns confirm_import discard_import
     quote_batch launch_batch pause_resume_or_close extend_batch
     create_public_link list_public_links change_public_link
@@ -58,6 +59,7 @@ BODIES = {
     "settle_clip_reports": {"withdraw": True},
     "block_or_unblock": {"blocked": True},
     "give_bonus": {"amount": 1, "reason": "a", "key": "a"},
+    "choose_drafting_model": {"language": "en", "choice": "off"},
     "put_model_to_work": {"at_work": True},
     "revoke_event_link": {"audience": "viewer"},
 }

@@ -29,6 +29,7 @@ class Site:
         self.browser, self.data_dir = browser, data_dir
         self.environment = {k: v for k, v in os.environ.items() if not k.startswith(SITE_SETTINGS)}
         self.environment["CROWDSCRIBE_DATA_DIR"] = str(data_dir)
+        self.environment["CROWDSCRIBE_DRAFTING_MODEL"] = "off"
         self.log = data_dir / "serve.log"
         self.contexts, self.faults = [], []
         self._admin_cookies = None

@@ -10,6 +10,7 @@ SITE_SETTINGS = ("DJANGO_SETTINGS_MODULE", "DATABASE_URL", "REDIS_URL", "S3_", "
 
 def test_a_spanish_project_from_registering_its_model_to_its_table(cli, real_data, tmp_path):
     environment = {k: v for k, v in os.environ.items() if not k.startswith(SITE_SETTINGS)}
+    environment["CROWDSCRIBE_DRAFTING_MODEL"] = "off"
     site = {"env": environment | {"CROWDSCRIBE_DATA_DIR": str(tmp_path / "new")}}
     lines = (real_data / "spanish" / "gold.tsv").read_text(encoding="utf-8").splitlines()[1:5]
     rows = [(line.split("\t")[0], "script", line.split("\t")[2]) for line in lines]

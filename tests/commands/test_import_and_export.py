@@ -26,6 +26,7 @@ def folder(tmp_path_factory):
 @pytest.fixture(scope="module")
 def run(cli, folder):
     environment = {"PATH": os.environ["PATH"], "PYTHONPATH": str(RECORDING.parents[2])}
+    environment["CROWDSCRIBE_DRAFTING_MODEL"] = "off"
     environment["CROWDSCRIBE_DATA_DIR"] = str(folder / "not" / "there" / "yet")
     return lambda *arguments: cli(*arguments, cwd=folder, env=environment)
 

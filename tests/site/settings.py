@@ -8,6 +8,7 @@ import tempfile
 # Tests never touch the services of a site whose settings are in this shell.
 for name in ("REDIS_URL", "EMAIL_URL", "CROWDSCRIBE_URL", "CROWDSCRIBE_S3_BUCKET"):
     os.environ.pop(name, None)
+os.environ["CROWDSCRIBE_DRAFTING_MODEL"] = "off"  # The default would download gigabytes.
 os.environ["DATABASE_URL"] = os.environ.get("CROWDSCRIBE_TEST_DATABASE_URL", "")
 os.environ["CROWDSCRIBE_DATA_DIR"] = scratch = tempfile.mkdtemp(prefix="crowdscribe-tests-")
 atexit.register(shutil.rmtree, scratch, ignore_errors=True)

@@ -17,10 +17,10 @@ from crowdscribe.apps.consensus.forms import GoldForm
 from crowdscribe.apps.consensus.models import Consensus
 from crowdscribe.apps.corpus import recordings
 from crowdscribe.apps.corpus.audio_response import audio_response
+from crowdscribe.apps.corpus.drafts.tasks import start_drafting
 from crowdscribe.apps.corpus.forms import RecordingNameForm
 from crowdscribe.apps.corpus.gold import add_gold, set_gold
 from crowdscribe.apps.corpus.models import Clip, Cutting, Recording
-from crowdscribe.apps.corpus.tasks import transcribe_by_machine
 from crowdscribe.apps.corpus.uploads import as_local_file
 from crowdscribe.apps.erasure import imported_clips
 from crowdscribe.apps.erasure import recordings as erasure
@@ -43,7 +43,7 @@ class RecordingOut(Schema):
     seconds: float | None = Field(description="Null until it has been cut.")
     clip_count: int
     job: JobOut | None = Field(description="Its cutting.")
-    machine_job: JobOut | None = Field(description="Its transcription by the recogniser.")
+    machine_job: JobOut | None = Field(description="Its drafting.")
     created_at: datetime
 
 
@@ -53,6 +53,8 @@ class ConsensusOut(Schema):
     confidence: float = Field(description="The expected share of its words that are right.")
     used: int = Field(description="Answers.")
     corrected: bool
+    unchecked: bool = Field(description="It is the machine's draft, and no person has had a say.")
+    doubtful: bool = Field(description="The draft and people disagree on a negation or a number.")
 
 
 class ClipOut(Schema):
@@ -65,7 +67,7 @@ class ClipOut(Schema):
     language: str
     has_audio: bool
     gold: str | None
-    machine_text: str | None = Field(None, alias="draft.text")
+    machine_text: str | None = Field(None, alias="draft.text", description="Its draft.")
     consensus: ConsensusOut | None = None
 
     @staticmethod
@@ -91,6 +93,7 @@ class ClipFilter(Paging):
     recording_id: Id | None = None
     q: str = Field("", description="Words in the name or the consensus.")
     order: Literal["", "doubtful"] = Field("", description="`doubtful`: least confident first.")
+    only: Literal["", "unchecked", "doubtful"] = Field("", description="By their consensus.")
 
 
 class GoldAdded(Schema):
@@ -153,15 +156,15 @@ def delete_recording(request: ProjectRequest, recording_id: int, experiments: bo
 
 @router.post("/recordings/{int:recording_id}/transcribe", auth=READERS, response={202: JobOut})
 def transcribe_recording(request: ProjectRequest, recording_id: int) -> Any:
-    """Have the speech model that is at work give each clip a `machine_text`."""
+    """Draft it, or draft it again. A brought draft stays, and so does one that people have seen."""
     recording = get_object_or_404(request.project.recordings, pk=recording_id)
-    transcribe_by_machine(recording)
-    return Status(202, recording.machine_job)
+    return Status(202, start_drafting(request.project, recording, asked=True))
 
 
 @router.get("/clips", auth=READERS, response=Page[ClipOut])
 def list_clips(request: ProjectRequest, query: Query[ClipFilter]) -> Any:
-    clips = find_clips(request.project, query.q, query.order).defer("consensus__detail")
+    clips = find_clips(request.project, query.q, query.order, query.only)
+    clips = clips.defer("consensus__detail", "draft__detail", "draft__likelihoods")
     if query.recording_id:
         clips = clips.filter(recording=query.recording_id)
     return page(request, query, clips)

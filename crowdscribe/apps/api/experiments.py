@@ -79,7 +79,8 @@ class ModelOut(Schema):
     name: str
     language: str
     adapted: bool
-    at_work: bool = Field(description="It scores answers and transcribes new recordings.")
+    neural: bool = Field(description="It drafts, and does nothing else.")
+    at_work: bool = Field(description="It scores answers, and drafts unless another is chosen.")
     ready: bool = Field(description="An uploaded one is, once it has been checked.")
     job: JobOut | None
 

@@ -13,6 +13,7 @@ from crowdscribe.apps.api import (
     batches,
     corpus,
     crowd,
+    drafts,
     events,
     experiments,
     pay,
@@ -47,7 +48,7 @@ api = Api(
 )
 answer_with_problems(api)
 api.add_router("", projects.top_router)
-_TOPICS = (projects, corpus, transfers, batches, review, crowd, pay, experiments, events)
+_TOPICS = (projects, corpus, drafts, transfers, batches, review, crowd, pay, experiments, events)
 for topic in _TOPICS:
     api.add_router("/projects/{slug}", topic.router)
 

@@ -67,6 +67,7 @@ class ExportTerms(Body):
     recording: str = Field("", description="Only the clips of the recording with this name.")
     min_confidence: float = Field(0, ge=0, le=1, description="For the consensus.")
     pseudonymise: bool = Field(False, description="For raw answers: codes in place of names.")
+    with_unchecked: bool = Field(False, description="For training sets: unchecked drafts too.")
 
 
 class ExportOut(Schema):

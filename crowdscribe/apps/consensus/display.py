@@ -6,6 +6,7 @@ from django.db.models import F, OrderBy, Q, QuerySet
 
 from crowdscribe.apps.accounts.models import Project
 from crowdscribe.apps.consensus import models
+from crowdscribe.apps.consensus.models import UNCHECKED
 from crowdscribe.apps.corpus.models import Clip
 from crowdscribe.fusion.consensus import Consensus, Scores
 from crowdscribe.text.normalise import spoken_words
@@ -17,10 +18,11 @@ ORDERS: dict[str, list[str | OrderBy]] = {
     "": ["pk"],
     "doubtful": [F("consensus__confidence").asc(nulls_last=True), "pk"],
 }
+ONLY = {"": Q(), "unchecked": UNCHECKED, "doubtful": Q(consensus__doubtful=True)}
 
 
-def find_clips(project: Project, words: str, order: str) -> QuerySet[Clip]:
-    rows = project.clips.select_related("consensus", "draft", "speaker")
+def find_clips(project: Project, words: str, order: str, only: str) -> QuerySet[Clip]:
+    rows = project.clips.select_related("consensus", "draft", "speaker").filter(ONLY.get(only, Q()))
     if words := words.replace("\0", "").strip():
         rows = rows.filter(Q(name__icontains=words) | Q(consensus__readable__icontains=words))
     return rows.order_by(*ORDERS.get(order, ORDERS[""]))
@@ -40,6 +42,7 @@ class Cell(NamedTuple):
 class Line(NamedTuple):
     """Part of the alignment, narrow enough to read."""
 
+    drafted: list[Cell]  # empty with no draft
     answers: list[tuple[str, list[Cell]]]
     winners: list[MarkedWord]
 
@@ -57,14 +60,16 @@ def marked_words(stored: models.Consensus) -> list[MarkedWord]:
 
 
 def alignment_lines(consensus: Consensus) -> list[Line]:
-    lines = []
+    lines, has_draft = [], any(slot.drafted for slot in consensus.slots)
     for start in range(0, len(consensus.slots), SLOTS_PER_LINE):
         slots = consensus.slots[start : start + SLOTS_PER_LINE]
         answers = [
             (worker, [Cell(slot.words[row], slot.words[row] != slot.winner) for slot in slots])
             for row, worker in enumerate(consensus.workers)
         ]
-        lines.append(Line(answers, [_marked(slot.winner or "", slot.confidence) for slot in slots]))
+        drafted = [Cell(slot.drafted, slot.drafted != slot.winner) for slot in slots]
+        winners = [_marked(slot.winner or "", slot.confidence) for slot in slots]
+        lines.append(Line(drafted if has_draft else [], answers, winners))
     return lines
 
 

@@ -1,8 +1,9 @@
 from django import forms
 from django.db import transaction
+from django.db.models import Q
 
 from crowdscribe.apps.accounts.forms import ProjectForm
-from crowdscribe.apps.consensus.models import FusionSettings
+from crowdscribe.apps.consensus.models import UNCHECKED, FusionSettings
 from crowdscribe.apps.consensus.tasks import refresh
 from crowdscribe.formats.tables.reader import MAX_CELL_CHARACTERS
 
@@ -18,7 +19,7 @@ class FusionSettingsForm(forms.ModelForm[FusionSettings]):
 def save_settings(project_form: ProjectForm, fusion_form: FusionSettingsForm) -> None:
     project = project_form.save()
     fusion_form.save()
-    project.clips.filter(consensus=None).update(language=project.language)
+    project.clips.filter(Q(consensus=None) | UNCHECKED).update(language=project.language)
     refresh().enqueue(project)
 
 

@@ -8,6 +8,7 @@ from crowdscribe.fusion.settings import ALPHA, BETA, EMPTY_CONFIDENCE, Settings
 from crowdscribe.text.normalise import spoken_words
 
 SHARE = [MinValueValidator(0), MaxValueValidator(1)]
+UNCHECKED = models.Q(consensus__used=0, consensus__corrected=False)  # of clips
 
 
 class Method(models.TextChoices):
@@ -90,6 +91,13 @@ class Consensus(models.Model):
     expected_wer = models.FloatField()
     used = models.PositiveIntegerField()
     gain = models.FloatField(help_text="What one more answer is expected to mend.")
+    length = models.PositiveIntegerField(default=0, help_text="In words.")
+    doubtful = models.BooleanField(
+        default=False, help_text="The draft and the people disagree on a negation or a number."
+    )
+    draft_errors = models.FloatField(
+        null=True, blank=True, help_text="Those that the clip's draft is believed to have."
+    )
     detail = models.JSONField(help_text="The alignment, and each answer's scores.")
     as_of = models.DateTimeField(help_text="When its answers were read.")
     corrected = models.BooleanField(
@@ -101,12 +109,26 @@ class Consensus(models.Model):
         # Totals over a project read this, and leave the wide rows alone.
         indexes = [
             models.Index(
-                fields=["clip", "corrected", "confidence", "expected_wer"], name="consensus_figures"
+                fields=[
+                    "clip",
+                    "corrected",
+                    "confidence",
+                    "expected_wer",
+                    "used",
+                    "length",
+                    "doubtful",
+                ],
+                name="consensus_figures",
             )
         ]
 
     def __str__(self) -> str:
         return self.readable
+
+    @property
+    def unchecked(self) -> bool:
+        """It is the machine's draft, and no person has had a say."""
+        return not (self.used or self.corrected)
 
     def whole(self) -> consensus.Consensus:
         return consensus.Consensus.from_json(self.detail)

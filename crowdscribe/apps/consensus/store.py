@@ -4,58 +4,87 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
+from typing import Any
 
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from crowdscribe.apps.accounts.models import Project
 from crowdscribe.apps.common.groups import in_groups
-from crowdscribe.apps.consensus.evidence import EvidenceInputs, evidence_inputs
+from crowdscribe.apps.consensus import likelihoods
+from crowdscribe.apps.consensus.evidence import EvidenceInputs, by_clip, evidence_inputs
 from crowdscribe.apps.consensus.models import Consensus, ProjectHistory
 from crowdscribe.apps.consensus.signals import consensus_saved
-from crowdscribe.apps.corpus.models import Clip
+from crowdscribe.apps.corpus.models import Clip, Draft
 from crowdscribe.apps.corpus.speech_models.choice import working_models
 from crowdscribe.apps.hits.counted_answers import as_answers, counted
 from crowdscribe.apps.hits.models import Hit
 from crowdscribe.apps.jobs.run import Run
 from crowdscribe.formats.answer import Answer
 from crowdscribe.fusion import consensus
+from crowdscribe.fusion.align.clips import AlignedClips, align_clips
+from crowdscribe.fusion.drafts.drafted import Drafted
 from crowdscribe.fusion.workers.history import History
 
-CORRECTED_COLUMNS = ["text", "readable", "confidence", "expected_wer", "gain"]
-COLUMNS = [*CORRECTED_COLUMNS, "used"]
+CORRECTED_COLUMNS = ["text", "readable", "confidence", "expected_wer", "gain", "length", "doubtful"]
+COLUMNS = [*CORRECTED_COLUMNS, "used", "draft_errors"]
+_FIRST_ROUND_OVER = Q(answered__gt=0) & (
+    Q(answered__gte=F("batch__assignments_per_hit"))
+    | Q(answered=F("wanted"))
+    | Q(clip__consensus__used__gt=0)
+)
 
 
 def answered_clips(project: Project) -> QuerySet[Clip]:
     """The clips whose HIT has had its first round of answers, or all that it will get."""
-    hits = Hit.objects.filter(
-        Q(answered__gte=F("batch__assignments_per_hit"))
-        | Q(answered=F("wanted"))
-        | Q(clip__consensus__isnull=False),
-        batch__project=project,
-        answered__gt=0,
-    )
+    hits = Hit.objects.filter(_FIRST_ROUND_OVER, batch__project=project)
     return project.clips.filter(pk__in=hits.values("clip"))
+
+
+def clips_to_fuse(project: Project) -> QuerySet[Clip]:
+    answered = Q(pk__in=answered_clips(project).values("pk"))
+    return project.clips.filter(answered | Q(draft__isnull=False))
 
 
 @dataclass(frozen=True)
 class Snapshot:
-    """Some clips and their answers, as they were at one moment."""
+    """Some clips, their answers and their drafts, as they were at one moment."""
 
     as_of: datetime
     clips: dict[str, Clip]
     answers: list[Answer]
     evidence_inputs: list[EvidenceInputs]
+    drafts: dict[str, Drafted]
+    lacking_likelihoods: list[int]  # the clips whose draft's model has yet to score their answers
 
     @classmethod
     def of(cls, project: Project, chosen: QuerySet[Clip]) -> "Snapshot":
         as_of = timezone.now()
         clips = {clip.name: clip for clip in chosen}
-        stored = as_answers(counted(project).filter(clip__in=chosen))
+        answered = Hit.objects.filter(_FIRST_ROUND_OVER, clip__in=chosen).values("clip")
+        stored = as_answers(counted(project).filter(clip__in=answered))
         answers = [answer for answer in stored if answer.clip in clips]
         sounds = {name: str(clip.audio) for name, clip in clips.items()}
-        inputs = evidence_inputs(answers, sounds, working_models(project), project.language)
-        return cls(as_of, clips, answers, inputs)
+        blind = [answer for answer in answers if not answer.review]
+        inputs = evidence_inputs(blind, sounds, working_models(project), project.language)
+        names, own = {clip.pk: name for name, clip in clips.items()}, by_clip(answers)
+        drafts, lacking = {}, []
+        for draft in Draft.objects.filter(clip__in=chosen).iterator():
+            if name := names.get(draft.pk):
+                scored = name in own and draft.likelihoods_key == likelihoods.key_of(own[name])
+                known = draft.likelihoods if scored else {}
+                drafts[name] = Drafted(draft.whole(), draft.language or None, known)
+                if draft.scorer and name in own and not scored:
+                    lacking.append(draft.pk)
+        return cls(as_of, clips, answers, inputs, drafts, lacking)
+
+    def aligned(self, language: str) -> AlignedClips:
+        return align_clips(self.answers, language, self.drafts)
+
+
+def columns_of(fused: consensus.Consensus) -> dict[str, Any]:
+    copied = {column: getattr(fused, column) for column in COLUMNS if column != "length"}
+    return copied | {"length": len(fused.words)}
 
 
 def stored_history(project: Project) -> History:
@@ -81,7 +110,7 @@ def save_consensus(
                 method=method,
                 detail=fused[clip.name].to_json(),
                 as_of=snapshot.as_of,
-                **{column: getattr(fused[clip.name], column) for column in COLUMNS},
+                **columns_of(fused[clip.name]),
             )
             for clip in clips
         ]
@@ -100,10 +129,11 @@ def save_consensus(
                 unique_fields=["clip"],
                 update_fields=[*COLUMNS, "method", "detail", "as_of"],
             )
-            for clip in clips:
-                if clip.pk not in kept and clip.language != fused[clip.name].language:
+            answered = [clip for clip in clips if clip.pk not in kept and fused[clip.name].used]
+            for clip in answered:
+                if clip.language != fused[clip.name].language:
                     Clip.objects.filter(pk=clip.pk).update(language=fused[clip.name].language)
-            saved = {clip.pk: fused[clip.name] for clip in clips if clip.pk not in kept}
+            saved = {clip.pk: fused[clip.name] for clip in answered}
             consensus_saved.send(Consensus, by_clip=saved)
 
 

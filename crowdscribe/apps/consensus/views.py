@@ -24,7 +24,9 @@ MOST_SHOWN = 100  # A gold clip may have been typed by everyone.
 @project_view(READERS)
 def clips(request: ProjectRequest) -> HttpResponse:
     project, asked = request.project, request.GET
-    rows = display.find_clips(project, asked.get("q", ""), asked.get("order", ""))
+    rows = display.find_clips(
+        project, asked.get("q", ""), asked.get("order", ""), asked.get("only", "")
+    )
     recording = None
     if asked.get("recording"):
         recording = get_object_or_404(project.recordings, name=asked["recording"])
@@ -45,6 +47,7 @@ def clips(request: ProjectRequest) -> HttpResponse:
             if (clip := whole.get(pk))
         ],
         "recording": recording,
+        "in_hand": clips_in_hand(request.user),
         "has_clips": project.clips.exists(),
         "has_consensus": Consensus.objects.filter(clip__project=project).exists(),
         "has_machine_text": project.clips.filter(draft__isnull=False).exists(),
@@ -56,7 +59,7 @@ def clips(request: ProjectRequest) -> HttpResponse:
 @project_view(READERS)
 def clip(request: ProjectRequest, pk: int) -> HttpResponse:
     every = request.project.clips
-    clip = get_object_or_404(every.select_related("recording", "speaker"), pk=pk)
+    clip = get_object_or_404(every.select_related("recording", "speaker", "draft"), pk=pk)
     stored = Consensus.objects.filter(clip=clip).first()
     consensus = stored.whole() if stored else None
     scores = display.scores_by_worker(consensus) if consensus else {}
@@ -66,7 +69,7 @@ def clip(request: ProjectRequest, pk: int) -> HttpResponse:
         "in_hand": pk in clips_in_hand(request.user),
         "consensus": stored,
         "words": display.marked_words(stored) if stored else [],
-        "lines": display.alignment_lines(consensus) if consensus else [],
+        "lines": display.alignment_lines(consensus) if consensus and consensus.used else [],
         "answers": [
             (a, scores.get(a.transcriber.name))
             for a in answers.order_by("-purpose", "pk")[:MOST_SHOWN]
@@ -96,7 +99,7 @@ def edit_gold(request: ProjectRequest, pk: int) -> HttpResponse:
 def batch(request: ProjectRequest, pk: int) -> HttpResponse:
     batch = get_object_or_404(request.project.batches, pk=pk)
     [progress] = progress_of([batch])
-    quality = Consensus.objects.filter(clip__hits__batch=batch).aggregate(
+    quality = Consensus.objects.filter(clip__hits__batch=batch, used__gt=0).aggregate(
         fused=Count("pk"), expected_wer=Avg("expected_wer")
     )
     spread = batch.hits.values_list("answered").annotate(Count("pk")).order_by("answered")

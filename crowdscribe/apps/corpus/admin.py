@@ -1,6 +1,13 @@
 from django.contrib import admin
 
-from crowdscribe.apps.corpus.models import Clip, Draft, Recording, Speaker, StoredModel
+from crowdscribe.apps.corpus.models import (
+    Clip,
+    Draft,
+    DraftingChoice,
+    Recording,
+    Speaker,
+    StoredModel,
+)
 from crowdscribe.apps.jobs.admin import ReadOnlyAdmin
 
 admin.site.register(
@@ -19,6 +26,7 @@ admin.site.register(
     list_display=["clip", "text", "confidence", "origin"],
     search_fields=["text"],
 )
+admin.site.register(DraftingChoice, ReadOnlyAdmin, list_display=["project", "language", "name"])
 admin.site.register(
     StoredModel, ReadOnlyAdmin, list_display=["name", "project", "language", "adapted", "at_work"]
 )

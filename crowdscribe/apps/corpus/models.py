@@ -99,8 +99,16 @@ class Draft(models.Model):
     )
     likelihoods = models.JSONField(default=dict, help_text="Of its clip's answers, by that model.")
     likelihoods_key = models.CharField(max_length=64, blank=True, help_text="Of those answers.")
+    likelihoods_due = models.BooleanField(default=False, help_text="Its answers have changed.")
     shown = models.BooleanField(default=False, help_text="To transcribers, so it must not change.")
     created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["clip"], condition=models.Q(likelihoods_due=True), name="likelihoods_due"
+            )
+        ]
 
     def __str__(self) -> str:
         return self.text
@@ -119,6 +127,22 @@ class Draft(models.Model):
         return self.file_name or self.model
 
 
+class DraftingChoice(models.Model):
+    """The model that a project has chosen to draft a language."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="drafting_choices")
+    language = models.CharField(max_length=20)
+    name = models.CharField(max_length=MAX_NAME, help_text="default, off, sphinx or a hub name.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "language"], name="one_drafter_a_language")
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+
 class StoredModel(models.Model):
     """A speech model: a base that someone registered, or one that an experiment adapted."""
 
@@ -133,6 +157,7 @@ class StoredModel(models.Model):
     name = models.CharField(max_length=MAX_NAME)
     language = models.CharField(max_length=20)
     adapted = models.BooleanField(default=False)
+    neural = models.BooleanField(default=False, help_text="It drafts, and does nothing else.")
     at_work = models.BooleanField(
         default=False, help_text="It scores answers and transcribes new recordings."
     )

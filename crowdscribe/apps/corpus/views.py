@@ -2,7 +2,7 @@
 
 from django.conf import settings
 from django.contrib import messages
-from django.db.models import Count, Sum
+from django.db.models import Count, Q, Sum
 from django.db.models.expressions import F
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -13,12 +13,13 @@ from django.views.decorators.http import require_POST
 from crowdscribe.apps.accounts.access import READERS, REQUESTERS, ProjectRequest, project_view
 from crowdscribe.apps.common.pages import bound, paged, showing_refusal
 from crowdscribe.apps.corpus.audio_response import audio_response, sound_response, waveform_response
+from crowdscribe.apps.corpus.drafts.choice import drafter_for
+from crowdscribe.apps.corpus.drafts.tasks import latest_drafting_of_imported, start_drafting
 from crowdscribe.apps.corpus.excerpt import Excerpt
 from crowdscribe.apps.corpus.forms import CuttingForm, GoldTableForm, RecordingNameForm
 from crowdscribe.apps.corpus.gold import add_gold
 from crowdscribe.apps.corpus.models import Cutting
 from crowdscribe.apps.corpus.recordings import add_recording, rename_recording
-from crowdscribe.apps.corpus.tasks import transcribe_by_machine
 from crowdscribe.apps.corpus.uploads import as_local_file
 from crowdscribe.errors import InputError
 from crowdscribe.formats.transcript_table import read_transcripts
@@ -28,16 +29,25 @@ from crowdscribe.text.plurals import quantity
 @project_view(READERS)
 def recordings(request: ProjectRequest) -> HttpResponse:
     rows = request.project.recordings.select_related("job", "machine_job").annotate(
-        clip_count=Count("clips"), speech=Sum(F("clips__end") - F("clips__start"))
+        clip_count=Count("clips"),
+        drafted=Count("clips__draft"),
+        speech=Sum(F("clips__end") - F("clips__start")),
     )
     page = paged(request, rows.order_by("-pk"))
+    imported = request.project.clips.filter(recording=None).aggregate(
+        clips=Count("pk"), audible=Count("pk", filter=~Q(audio="")), drafted=Count("draft")
+    )
+    drafting = latest_drafting_of_imported(request.project)
+    jobs = [drafting, *(job for row in page for job in (row.job, row.machine_job))]
     context = {
         "page": page,
-        "busy": any(job and job.unfinished for row in page for job in (row.job, row.machine_job)),
+        "busy": any(job and job.unfinished for job in jobs),
+        "drafter": drafter_for(request.project, request.project.language),
         "form": CuttingForm(),
         "max_bytes": settings.MAX_UPLOAD_BYTES,
         "gold_form": GoldTableForm(),
-        "imported": request.project.clips.filter(recording=None).count(),
+        "imported": imported,
+        "drafting_imported": drafting,
     }
     return render(request, "corpus/recordings.html", context)
 
@@ -81,7 +91,16 @@ def rename(request: ProjectRequest, pk: int) -> HttpResponse:
 @require_POST
 def transcribe(request: ProjectRequest, pk: int) -> HttpResponse:
     with showing_refusal(request):
-        transcribe_by_machine(get_object_or_404(request.project.recordings, pk=pk))
+        recording = get_object_or_404(request.project.recordings, pk=pk)
+        start_drafting(request.project, recording, asked=True)
+    return redirect("recordings", request.project.slug)
+
+
+@project_view(READERS)
+@require_POST
+def draft_imported(request: ProjectRequest) -> HttpResponse:
+    with showing_refusal(request):
+        start_drafting(request.project, None, asked=True)
     return redirect("recordings", request.project.slug)
 
 

@@ -72,6 +72,11 @@ class ExportForm(forms.Form):
         help_text="From 0 to 1. At 0.9, only clips with nine words in ten expected to be right.",
     )
     pseudonymise = forms.BooleanField(label="Replace workers' names with codes", required=False)
+    with_unchecked = forms.BooleanField(
+        label="Include unchecked drafts",
+        required=False,
+        help_text="A model that is trained on them learns the machine's errors.",
+    )
 
     def __init__(self, project: Project, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

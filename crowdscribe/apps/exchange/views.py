@@ -6,7 +6,7 @@ from django.views.decorators.http import require_POST
 from crowdscribe.apps.accounts.access import READERS, REQUESTERS, ProjectRequest, project_view
 from crowdscribe.apps.common.pages import bound, paged, showing_refusal
 from crowdscribe.apps.exchange import transfers
-from crowdscribe.apps.exchange.exports.final_texts import having_text
+from crowdscribe.apps.exchange.exports.final_texts import BY_DRAFT, having_text
 from crowdscribe.apps.exchange.exports.request import FORMATS, TABLES, ExportRequest
 from crowdscribe.apps.exchange.forms import ColumnsForm, ExportForm, ImportForm
 from crowdscribe.apps.exchange.imports.later_decisions import described
@@ -79,6 +79,7 @@ def exports(request: ProjectRequest) -> HttpResponseBase:
         "busy": any(export.state == "working" for export in made),
         "clips": (clips := project.clips.count()),
         "untranscribed": clips - having_text(project.clips.all(), "consensus", 0).count(),
+        "unchecked": project.clips.filter(BY_DRAFT).count(),
     }
     return render(request, "exchange/exports.html", context)
 

@@ -10,6 +10,7 @@ class Queue(models.TextChoices):
     SHORT = "short"
     LONG = "long"
     BULK = "bulk"  # the many children of large jobs
+    MODEL = "model"  # all that needs a neural model, which its workers keep loaded
 
 
 class Status(models.TextChoices):

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NoReturn
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -17,7 +17,7 @@ SECONDS_BETWEEN_REPORTS = 0.5
 
 
 class Interrupted(Exception):
-    """This attempt is over: it waits for children, was cancelled, or was given to another."""
+    """This attempt is over: it waits, was cancelled, or was given to another."""
 
 
 class Run:
@@ -45,6 +45,13 @@ class Run:
         with transaction.atomic():
             self.update()
             yield
+
+    def give_way(self, share_done: float) -> NoReturn:
+        """Go to the back of the queue. The handler then runs again from its top."""
+        with transaction.atomic():
+            self.update(status=Status.QUEUED, progress=share_done, crashes=0, outages=0)
+            send_on_commit(self.job)
+        raise Interrupted
 
     def gather(
         self, calls: Sequence[Call], activity: str = "", span: tuple[float, float] = (0, 1)

@@ -3,17 +3,17 @@
 from dataclasses import asdict
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from crowdscribe.apps.accounts.access import READERS, REQUESTERS, ProjectRequest, project_view
-from crowdscribe.apps.common.pages import showing_refusal
-from crowdscribe.apps.consensus import display
+from crowdscribe.apps.common.pages import paged, showing_refusal
+from crowdscribe.apps.consensus.figures import figures_of
 from crowdscribe.apps.consensus.models import Consensus
 from crowdscribe.apps.hits.counted_answers import clips_in_hand
 from crowdscribe.apps.review import corrections
+from crowdscribe.apps.review.reading import marked_stretches
 
 CLIPS_PER_READING = 300
 
@@ -69,11 +69,16 @@ def correct(request: ProjectRequest, pk: int) -> HttpResponse:
 @project_view(READERS)
 def read(request: ProjectRequest, pk: int) -> HttpResponse:
     recording = get_object_or_404(request.project.recordings, pk=pk)
-    clips = recording.clips.select_related("consensus", "speaker").defer("consensus__detail")
-    paginator = Paginator(clips.order_by("start", "pk"), CLIPS_PER_READING)
+    clips = recording.clips.select_related("consensus", "draft", "speaker")
+    page = paged(request, clips.order_by("start", "pk"), CLIPS_PER_READING)
     context = {
         "recording": recording,
-        "page": paginator.get_page(request.GET.get("page")),
-        "doubtful_below": display.DOUBTFUL_BELOW,
+        "page": page,
+        "rows": [
+            (clip, list(marked_stretches(clip.consensus)) if hasattr(clip, "consensus") else [])
+            for clip in page
+        ],
+        "figures": figures_of(Consensus.objects.filter(clip__recording=recording)),
+        "in_hand": clips_in_hand(request.user),
     }
     return render(request, "review/read.html", context)

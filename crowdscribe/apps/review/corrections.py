@@ -10,7 +10,7 @@ from crowdscribe.apps.accounts import audit
 from crowdscribe.apps.accounts.models import Project, User
 from crowdscribe.apps.consensus.display import DOUBTFUL_BELOW
 from crowdscribe.apps.consensus.models import Consensus
-from crowdscribe.apps.consensus.store import CORRECTED_COLUMNS
+from crowdscribe.apps.consensus.store import CORRECTED_COLUMNS, columns_of
 from crowdscribe.apps.corpus.models import Clip
 from crowdscribe.errors import InputError
 from crowdscribe.formats.tables.reader import MAX_CELL_CHARACTERS
@@ -51,6 +51,7 @@ def correct(clip: Clip, text: str, by: User | None) -> Consensus:
     words = spoken_words(text, language, tags=True)
     consensus.expected_wer = words.count(GAP) / max(words.count(GAP) + len(speech(words)), 1)
     consensus.confidence, consensus.gain = round(1 - consensus.expected_wer, 4), 0
+    consensus.length, consensus.doubtful = len(speech(words)), False
     consensus.corrected = True
     consensus.save()
     audit.record(clip.project, by, "corrected a clip", clip.name)
@@ -60,12 +61,12 @@ def correct(clip: Clip, text: str, by: User | None) -> Consensus:
 @transaction.atomic
 def undo_correction(clip: Clip, by: User | None) -> None:
     consensus = _locked(clip)
-    if not clip.hits.filter(answered__gt=0).exists():  # Its answers have all been rejected since.
+    if consensus.used and not clip.hits.filter(answered__gt=0).exists():  # All were rejected since.
         consensus.delete()
     else:
-        fused = consensus.whole()
+        fused = columns_of(consensus.whole())
         for column in CORRECTED_COLUMNS:
-            setattr(consensus, column, getattr(fused, column))
+            setattr(consensus, column, fused[column])
         consensus.corrected = False
         consensus.save()
     audit.record(clip.project, by, "undid a correction", clip.name)

@@ -33,9 +33,10 @@ def to_srt(cues: Iterable[Cue]) -> str:
     )
 
 
-def to_webvtt(cues: Iterable[Cue]) -> str:
+def to_webvtt(cues: Iterable[Cue], notes: Iterable[str] = ()) -> str:
     """The speaker's name is in a voice tag."""
     blocks = ["WEBVTT\n\n"]
+    blocks += (f"NOTE {html.escape(_one_line(note), quote=False)}\n\n" for note in notes)
     for cue in _in_order(cues):
         name = html.escape(_one_line(cue.speaker or ""), quote=False)
         voice = f"<v {name}>" if name else ""

@@ -1,16 +1,28 @@
 """A project's first page, which draws on every app."""
 
-from django.db.models import Avg, Count, F, Sum
+from django.db.models import Count, F, Sum
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from crowdscribe.apps.accounts.access import MEMBERS, ProjectRequest, project_view
-from crowdscribe.apps.accounts.models import Role
+from crowdscribe.apps.accounts.models import Project, Role
+from crowdscribe.apps.consensus.figures import figures_of
 from crowdscribe.apps.consensus.models import Consensus
 from crowdscribe.apps.consensus.tasks import fuse_hit, latest_refresh
+from crowdscribe.apps.corpus.drafts.tasks import latest_drafting_of_imported
 from crowdscribe.apps.experiments.results import dashboard
 from crowdscribe.apps.hits.models import Hit
-from crowdscribe.apps.jobs.models import Status
+from crowdscribe.apps.jobs.models import UNFINISHED, Job, Status
+
+
+def _drafting(project: Project) -> Job | None:
+    """The oldest that is under way, or else one that has failed."""
+    jobs = Job.objects.filter(pk__in=project.recordings.values("machine_job")).order_by("pk")
+    return (
+        jobs.filter(status__in=UNFINISHED).first()
+        or jobs.filter(status=Status.FAILED).first()
+        or latest_drafting_of_imported(project)
+    )
 
 
 @project_view(MEMBERS)
@@ -20,18 +32,20 @@ def overview(request: ProjectRequest) -> HttpResponse:
         return redirect("work", project.slug)
     experiment = project.experiments.select_related("job").last()
     refresh = latest_refresh(project)
+    drafting = _drafting(project)
     context = {
         "audio": project.clips.aggregate(clips=Count("pk"), seconds=Sum(F("end") - F("start"))),
         "work": Hit.objects.filter(batch__project=project).aggregate(
             wanted=Sum("wanted"), answered=Sum("answered"), places=Sum("places")
         ),
-        "consensus": Consensus.objects.filter(clip__project=project).aggregate(
-            clips=Count("pk"), expected_wer=Avg("expected_wer")
-        ),
+        "consensus": figures_of(Consensus.objects.filter(clip__project=project)),
+        "drafting": drafting,
         "refresh": refresh,
         "failures": project.jobs.filter(kind=fuse_hit.name, status=Status.FAILED)[:5],
         "experiment": experiment,
-        "busy": any(job and job.unfinished for job in (refresh, experiment and experiment.job)),
+        "busy": any(
+            job and job.unfinished for job in (refresh, drafting, experiment and experiment.job)
+        ),
     }
     if experiment and experiment.findings:
         context |= dashboard.summary(experiment, None)

@@ -223,7 +223,7 @@ def test_a_model_at_work_transcribes_new_recordings(answered, requester):
         reverse("upload", args=["talks"]), {"files": upload("new.opus"), "cutting": "pauses"}
     )
     run_jobs()
-    assert answered.jobs.get(kind="corpus.transcribe_clips").arguments["parts"] == model.parts
+    assert answered.jobs.get(kind="corpus.draft_lane").arguments["by"]["parts"] == model.parts
     heard = rows_of(body(requester.get(reverse("download", args=["talks", "machine", "tsv"]))))
     said = [spoken_form(row["text"]) for row in SENTENCES]
     assert jiwer.wer(said, [row["text"] for row in heard]) < 0.5

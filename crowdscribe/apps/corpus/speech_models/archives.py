@@ -32,6 +32,10 @@ def add_model(project: Project, archive: UploadedFile, language: str) -> StoredM
 
 
 def model_download(stored: StoredModel) -> FileResponse:
+    name = f"{slugify(stored.name) or 'model'}.zip"
+    if stored.neural:  # Streamed, since it may run to gigabytes.
+        archive = default_storage.open(choice.files_of(stored).base)
+        return FileResponse(archive, as_attachment=True, filename=name)
     model = load(choice.files_of(stored))
 
     def fill(folder: Path) -> None:
@@ -40,7 +44,6 @@ def model_download(stored: StoredModel) -> FileResponse:
         note = render_to_string("corpus/model_note.txt", {"model": stored, "files": files})
         (folder / "README.txt").write_text(note, encoding="utf-8")
 
-    name = f"{slugify(stored.name) or 'model'}.zip"
     return FileResponse(BytesIO(zip_of(fill)), as_attachment=True, filename=name)
 
 

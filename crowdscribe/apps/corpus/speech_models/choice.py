@@ -1,4 +1,4 @@
-"""Which speech model serves a language in a project."""
+"""Which Sphinx model serves a language in a project: it scores, listens and is adapted."""
 
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
@@ -30,12 +30,13 @@ def files_of(stored: StoredModel) -> ModelFiles:
 
 def base_models(project: Project) -> dict[str, ModelFiles]:
     """By language, the models that have heard none of this project's audio."""
-    registered = models_of(project).filter(adapted=False, parts__isnull=False).reverse()
+    bases = models_of(project).filter(adapted=False, neural=False)
+    registered = bases.filter(parts__isnull=False).reverse()
     return {"en": BUNDLED} | {model.language: files_of(model) for model in registered}
 
 
 def working_models(project: Project) -> dict[str, ModelFiles]:
-    """By language, the models that score answers and transcribe recordings."""
+    """By language, the models that score answers."""
     at_work = project.speech_models.filter(at_work=True)
     return base_models(project) | {model.language: files_of(model) for model in at_work}
 

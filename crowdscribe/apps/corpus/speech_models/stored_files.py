@@ -16,6 +16,8 @@ from crowdscribe.apps.corpus.speech_models.unpacked import unpacked
 from crowdscribe.engines.interface import SpeechModel
 from crowdscribe.engines.registry import SPHINX, engine_named
 
+NEURAL = "neural"  # the engine of a model that can only draft
+
 Parts = dict[str, str] | list[str]  # `ModelFiles` in JSON. The first release wrote a list.
 
 
@@ -50,9 +52,11 @@ def stored_names(models: Iterable[Parts | None]) -> set[str]:
 
 
 def store_file(project: Project | None, content: bytes) -> str:
-    digest = hashlib.sha256(content).hexdigest()
-    name = project.file_name("models", digest) if project else f"models/{digest}"
-    return write_file(name, content)
+    return write_file(stored_name(project, hashlib.sha256(content).hexdigest()), content)
+
+
+def stored_name(project: Project | None, digest: str) -> str:
+    return project.file_name("models", digest) if project else f"models/{digest}"
 
 
 def zip_of(fill: Callable[[Path], object]) -> bytes:

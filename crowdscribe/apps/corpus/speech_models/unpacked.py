@@ -5,13 +5,11 @@ import tempfile
 import time
 import zipfile
 from contextlib import suppress
-from io import BytesIO
 from pathlib import Path
 
 from django.conf import settings
 from django.core.files.storage import default_storage
 
-from crowdscribe.apps.common.storage import read_file
 from crowdscribe.apps.jobs.cache import content_key
 
 SECONDS_BETWEEN_LOOKS = 30
@@ -29,7 +27,7 @@ def unpacked(name: str) -> Path:
     if not folder.exists():
         draft = Path(tempfile.mkdtemp(dir=folder.parent))
         try:
-            with zipfile.ZipFile(BytesIO(read_file(name))) as archive:
+            with default_storage.open(name) as stored, zipfile.ZipFile(stored) as archive:
                 archive.extractall(draft)
             with suppress(OSError):  # Another worker got there first.
                 draft.rename(folder)

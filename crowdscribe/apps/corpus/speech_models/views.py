@@ -5,11 +5,14 @@ from django.http import FileResponse, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from crowdscribe.apps.accounts.access import READERS, ProjectRequest, project_view
-from crowdscribe.apps.common.pages import bound
+from crowdscribe.apps.accounts.access import READERS, REQUESTERS, ProjectRequest, project_view
+from crowdscribe.apps.accounts.models import Project
+from crowdscribe.apps.common.pages import bound, showing_refusal
+from crowdscribe.apps.corpus.drafts import choice as drafting
 from crowdscribe.apps.corpus.forms import ModelUploadForm
 from crowdscribe.apps.corpus.speech_models import choice
 from crowdscribe.apps.corpus.speech_models.archives import add_model, model_download, remove_model
+from crowdscribe.engines.registry import SPHINX
 
 
 @project_view(READERS)
@@ -20,10 +23,12 @@ def models(request: ProjectRequest) -> HttpResponse:
         add_model(project, form.cleaned_data["archive"], form.cleaned_data["language"])
         return redirect("models", project.slug)
     every = choice.models_of(project).select_related("job")
-    bases = list(every.filter(adapted=False))
+    bases = list(every.filter(adapted=False, neural=False))
     in_use = choice.base_models(project)
     context = {
         "form": form,
+        "drafting": [_drafting(project, language) for language in project.languages],
+        "neural": every.filter(neural=True),
         "at_work": every.filter(at_work=True),
         "bases": [
             (base, base.parts and choice.files_of(base) in in_use.values()) for base in bases
@@ -33,6 +38,30 @@ def models(request: ProjectRequest) -> HttpResponse:
         "busy": any(base.job and base.job.unfinished for base in bases),
     }
     return render(request, "corpus/models.html", context)
+
+
+def _drafting(project: Project, language: str) -> dict[str, object]:
+    name = drafting.chosen_name(project, language)
+    return {
+        "language": language,
+        "drafter": drafting.drafter_for(project, language),
+        "default": drafting.default_drafter(project, language),
+        "sphinx": drafting.sphinx_drafter(project, language),
+        "chosen": "hub" if "/" in name else name,
+        "hub_name": name if "/" in name else "",
+    }
+
+
+@project_view(REQUESTERS)
+@require_POST
+def choose_drafter(request: ProjectRequest) -> HttpResponse:
+    name = request.POST.get("name", "")
+    if name == "hub":
+        name = request.POST.get("hub_name", "").strip()
+    with showing_refusal(request):
+        drafting.choose(request.project, request.POST.get("language", ""), name, request.user)
+        messages.success(request, "Saved. Recordings keep their drafts until you draft them again.")
+    return redirect("models", request.project.slug)
 
 
 @project_view(READERS)
@@ -49,6 +78,12 @@ def put_to_work(request: ProjectRequest, pk: int) -> HttpResponse:
     choice.set_at_work(stored, at_work)
     working = "This model" if at_work else "The base model"
     messages.success(request, f"{working} now scores the answers, which are being scored again.")
+    if at_work and drafting.chosen_name(request.project, stored.language) == SPHINX:
+        messages.warning(
+            request,
+            "It also drafts new recordings. A neural model usually drafts far better, "
+            "and a requester can choose one here.",
+        )
     return redirect("models", request.project.slug)
 
 

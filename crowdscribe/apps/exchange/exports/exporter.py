@@ -18,7 +18,12 @@ from crowdscribe.apps.common.storage import read_file
 from crowdscribe.apps.corpus.clip_audio import load_samples
 from crowdscribe.apps.corpus.models import Clip
 from crowdscribe.apps.exchange.exports import tables, word_times
-from crowdscribe.apps.exchange.exports.final_texts import final_texts, having_text
+from crowdscribe.apps.exchange.exports.final_texts import (
+    BY_DRAFT,
+    BY_GOLD,
+    final_texts,
+    having_text,
+)
 from crowdscribe.apps.exchange.exports.missing_clips import READING_ORDER, MissingClips
 from crowdscribe.apps.exchange.exports.request import TABLES, TEXT, TIMED, TRAINING, ExportRequest
 from crowdscribe.audio.samples import SAMPLE_RATE
@@ -71,12 +76,26 @@ class Exporter:
             self._notes.append(f"{quantity(silent, 'clip')} without audio left out.")
         clips = clips.exclude(audio="")
         if request.group == TRAINING:  # Nothing can be learned from an empty transcript.
-            empty = Q(consensus__text="") | Q(consensus=None, gold="")
+            empty = (Q(consensus__text="") & ~BY_GOLD) | (Q(gold="") & BY_GOLD)
             clips = clips.exclude(Q(draft__text="") if request.content == "machine" else empty)
-            clips = self._without_gaps(clips)
+            clips = self._without_gaps(self._without_unchecked(clips))
         if not clips.exists():
             raise InputError(f"nothing to export: no clip has both audio and a transcript{sure}")
         return clips.order_by(_SOURCE, "start", "pk")
+
+    def _without_unchecked(self, clips: QuerySet[Clip]) -> QuerySet[Clip]:
+        """A model that is trained on them learns the machine's errors."""
+        if self.request.content != "consensus" or self.request.with_unchecked:
+            return clips
+        if not (unchecked := clips.filter(BY_DRAFT).count()):
+            return clips
+        self._notes.append(f"{quantity(unchecked, 'unchecked draft')} left out.")
+        if not (checked := clips.exclude(BY_DRAFT)).exists():
+            raise InputError(
+                "nothing to export: every transcript is an unchecked draft, "
+                "which a training set takes only if you ask for them"
+            )
+        return checked
 
     def _without_gaps(self, clips: QuerySet[Clip]) -> QuerySet[Clip]:
         """A model that is trained on them learns to skip speech."""
@@ -120,6 +139,8 @@ class Exporter:
             yield from self._holes.notes()
             if uncut := list(self._recordings.filter(clips=None).values_list("name", flat=True)):
                 yield f"No clips have been cut from {Truncator(', '.join(uncut)).chars(200)}."
+        if self.request.content == "consensus" and (drafts := self.clips.filter(BY_DRAFT).count()):
+            yield f"It holds the machine's draft of {quantity(drafts, 'clip')}, unchecked."
 
     def record(self, by: User | None) -> None:
         audit.record(self.project, by, "exported", str(self.request))
@@ -210,8 +231,9 @@ class Exporter:
             if self.request.format == "textgrid":
                 lines = transcript_files.textgrid_lines(own, lengths.get(source) or 0)
             else:
-                write = to_srt if self.request.format == "srt" else to_webvtt
-                lines = [write(cue for passage in own for cue in cues_of(passage))]
+                cues = (cue for passage in own for cue in cues_of(passage))
+                notes = self._holes.unchecked_in(own)
+                lines = [to_srt(cues) if self.request.format == "srt" else to_webvtt(cues, notes)]
             yield text_file(self._named(names.take(file_stem(source))), lines)
 
 

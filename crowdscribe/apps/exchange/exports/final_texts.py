@@ -5,8 +5,13 @@ from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet
 
+from crowdscribe.apps.consensus.models import UNCHECKED
 from crowdscribe.apps.corpus.models import Clip
 from crowdscribe.text.normalise import spoken_form
+
+# A clip that is kept back to test people has no consensus, or only a draft, and would leave a hole.
+BY_GOLD = Q(gold__isnull=False) & (Q(consensus=None) | UNCHECKED)
+BY_DRAFT = Q(gold__isnull=True) & UNCHECKED
 
 
 class FinalText(NamedTuple):
@@ -14,6 +19,7 @@ class FinalText(NamedTuple):
     readable: str
     confidence: float | None = None
     used: int | None = None
+    unchecked: bool = True  # no person has had a say
 
 
 def having_text(clips: QuerySet[Clip], content: str, min_confidence: float) -> QuerySet[Clip]:
@@ -21,8 +27,7 @@ def having_text(clips: QuerySet[Clip], content: str, min_confidence: float) -> Q
         return clips.filter(draft__isnull=False)
     # Tables show three decimals, and a clip shown as 0.9 should pass a filter of 0.9.
     fused = Q(consensus__confidence__gte=min_confidence - 0.0005)
-    # A clip that is kept back to test people has no consensus, and would leave a hole.
-    return clips.filter(fused | Q(consensus=None, gold__isnull=False))
+    return clips.filter(fused | BY_GOLD)
 
 
 def final_texts(
@@ -30,12 +35,15 @@ def final_texts(
 ) -> Iterator[tuple[FinalText, list[Any]]]:
     """Each clip's, with the values of these fields."""
     if content == "machine":
-        for heard, *values in clips.values_list("draft__text", *fields).iterator():
-            yield FinalText(heard, heard), values
+        drafts = clips.values_list("draft__text", "language", *fields)
+        for heard, language, *values in drafts.iterator():
+            yield FinalText(spoken_form(heard, language), heard), values
         return
-    fused = [f"consensus__{name}" for name in FinalText._fields]
-    for gold, language, *row in clips.values_list("gold", "language", *fused, *fields).iterator():
-        final = FinalText(*row[: len(fused)])
-        if final.used is None:
-            final = FinalText(spoken_form(gold, language), gold, 1.0, 0)
-        yield final, row[len(fused) :]
+    fused = [f"consensus__{name}" for name in ("text", "readable", "confidence", "used")]
+    rows = clips.values_list("gold", "language", "consensus__corrected", *fused, *fields)
+    for gold, language, corrected, text, readable, confidence, used, *values in rows.iterator():
+        unchecked = not (used or corrected)
+        if unchecked and gold is not None:
+            yield FinalText(spoken_form(gold, language), gold, 1.0, 0, False), values
+        else:
+            yield FinalText(text, readable, confidence, used, unchecked), values

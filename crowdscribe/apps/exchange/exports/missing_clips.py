@@ -1,4 +1,4 @@
-"""The clips that an export of transcripts lacks, so that it can say so."""
+"""The clips that an export of transcripts lacks, or has only a draft of, so that it can say so."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from django.db.models import Exists, F, OuterRef, QuerySet
 
 from crowdscribe.apps.corpus.models import Clip
-from crowdscribe.apps.exchange.exports.final_texts import having_text
+from crowdscribe.apps.exchange.exports.final_texts import BY_DRAFT, having_text
 from crowdscribe.apps.exchange.exports.request import ExportRequest
 from crowdscribe.formats.writers.passage import Passage
 from crowdscribe.formats.writers.subtitle_breaks import clock
 
 READING_ORDER = (F("recording__name").asc(nulls_last=True), "start", "pk")
 UNTRANSCRIBED = "not transcribed"
+UNCHECKED = "unchecked machine draft"
 _NAMED = 5
 
 
@@ -60,11 +61,34 @@ class MissingClips:
             else:
                 run.append(Stretch(cause, recording, name, start, end))
         self._before[None] = run
+        self._unchecked: dict[str, Stretch] = {}  # by their first clip
+        if request.content == "consensus":
+            self._find_unchecked(having_text(clips, request.content, request.min_confidence))
+
+    def _find_unchecked(self, exported: QuerySet[Clip]) -> None:
+        drafts = set(exported.filter(BY_DRAFT).values_list("name", flat=True))
+        places = exported.order_by(*READING_ORDER).values_list(
+            "recording__name", "name", "start", "end"
+        )
+        last = None
+        for recording, name, start, end in places.iterator() if drafts else ():
+            if name not in drafts:
+                last = None
+            elif recording and last and last.recording == recording:
+                last.end = max(last.end, end)
+            else:
+                last = self._unchecked[name] = Stretch(UNCHECKED, recording, name, start, end)
+
+    def unchecked_in(self, passages: Iterable[Passage]) -> Iterator[str]:
+        stretches = (self._unchecked.get(passage.clip) for passage in passages)
+        return (f"{stretch.cause}: {stretch.span}" for stretch in stretches if stretch)
 
     def marked_in(self, passages: Iterable[Passage]) -> Iterator[Passage]:
         """The passages, which are in reading order, with a mark where each stretch is."""
         for passage in passages:
             yield from self._marks(passage.clip)
+            if unchecked := self._unchecked.get(passage.clip):
+                yield unchecked.passage()
             yield passage
         yield from self._marks(None)
 

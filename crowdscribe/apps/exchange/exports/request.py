@@ -40,6 +40,9 @@ class ExportRequest:
     recording: str = ""
     min_confidence: float = 0
     pseudonymise: bool = False
+    with_unchecked: bool = (
+        False  # Training sets otherwise leave out drafts that nobody has checked.
+    )
 
     def __post_init__(self) -> None:
         if self.format not in FORMATS or self.content not in CONTENTS:
@@ -57,6 +60,7 @@ class ExportRequest:
             self.recording and f"recording {self.recording}",
             self.min_confidence and f"confidence at least {self.min_confidence:g}",
             self.pseudonymise and self.content == "answers" and "workers pseudonymised",
+            self.with_unchecked and self.group == TRAINING and "with unchecked drafts",
         ]
         return ", ".join(str(term) for term in terms if term)
 

@@ -9,7 +9,8 @@ from django.utils.crypto import salted_hmac
 
 from crowdscribe.apps.accounts.models import Project
 from crowdscribe.apps.corpus.models import Clip
-from crowdscribe.apps.exchange.exports.final_texts import FinalText, final_texts
+from crowdscribe.apps.exchange.exports.final_texts import final_texts
+from crowdscribe.apps.hits.counted_answers import BLIND
 from crowdscribe.apps.hits.models import COUNTED, Assignment
 from crowdscribe.formats.tables.writer import json_line, spreadsheet_lines
 
@@ -34,16 +35,23 @@ _FINISHED = [*COUNTED, Assignment.Status.REJECTED, Assignment.Status.SURPLUS]
 
 
 def transcript_rows(clips: QuerySet[Clip], content: str) -> Rows:
-    texts = FinalText._fields if content == "consensus" else ["text"]
+    """Columns that are newer than the others come after them."""
+    if content == "consensus":
+        first, last = ["text", "readable", "confidence", "used"], "unchecked"
+    else:
+        first, last = ["text"], "readable"
     found = final_texts(clips.order_by("name"), content, "name", *PLACE_COLUMNS.values())
-    rows = (_rounded([name, *final[: len(texts)], *place]) for final, (name, *place) in found)
-    return ["clip", *texts, *PLACE_COLUMNS], rows
+    rows = (
+        _rounded([name, *final[: len(first)], *place, getattr(final, last)])
+        for final, (name, *place) in found
+    )
+    return ["clip", *first, *PLACE_COLUMNS, last], rows
 
 
 def answer_rows(project: Project, recording: str, *, pseudonymise: bool) -> Rows:
-    """Every finished answer, in a table that `import` and `fuse` read back."""
+    """Every finished blind answer, in a table that `import` and `fuse` read back as votes."""
     answers = Assignment.objects.filter(
-        clip__project=project, hit__isnull=False, status__in=_FINISHED
+        BLIND, clip__project=project, hit__isnull=False, status__in=_FINISHED
     )
     if recording:
         answers = answers.filter(clip__recording__name=recording)

@@ -12,11 +12,14 @@ from crowdscribe.apps.corpus.clip_audio import stored_audio
 from crowdscribe.apps.corpus.models import Clip
 from crowdscribe.apps.corpus.speech_models.choice import working_models
 from crowdscribe.apps.corpus.speech_models.stored_files import ModelFiles, load
+from crowdscribe.apps.exchange.exports.draft_times import DraftTimes, times_from_draft
 from crowdscribe.apps.jobs.cache import cache_results, cached_results, content_key
 from crowdscribe.formats.writers.passage import Passage, TimedWord, evenly_timed
 from crowdscribe.text.normalise import spoken_words
 
 Span = Sequence[float]
+
+LEAST_AGREEMENT = 0.5
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,19 @@ class Spoken:
     clip: Clip
     words: Sequence[tuple[str, float | None]]  # each with its confidence
     readable: str
-    model: ModelFiles | None
+    sphinx: ModelFiles | None
+
+    @cached_property
+    def drafted(self) -> DraftTimes:
+        clip = self.clip
+        if not hasattr(clip, "draft"):
+            return DraftTimes([], 0)
+        return times_from_draft(self.texts, clip.draft.whole(), clip.language, clip.seconds)
+
+    @property
+    def model(self) -> ModelFiles | None:
+        """It aligns the clips whose drafts are too far from their text."""
+        return self.sphinx if self.drafted.agreement < LEAST_AGREEMENT else None
 
     @cached_property
     def key(self) -> str:
@@ -65,8 +80,9 @@ def spoken_in_groups(
 
 
 def _spoken(clip: Clip, content: str, model: ModelFiles | None) -> Spoken:
-    if content == "consensus" and hasattr(clip, "consensus"):
-        return Spoken(clip, clip.consensus.words(), clip.consensus.readable, model)
+    fused = clip.consensus if content == "consensus" and hasattr(clip, "consensus") else None
+    if fused and not (fused.unchecked and clip.gold is not None):
+        return Spoken(clip, fused.words(), fused.readable, model)
     text, confidence = (clip.draft.text, None) if content == "machine" else (clip.gold, 1.0)
     words = [(word, confidence) for word in spoken_words(text or "", clip.language)]
     return Spoken(clip, words, text or "", model)
@@ -79,17 +95,17 @@ def unaligned(project: Project, group: Sequence[Spoken]) -> list[Spoken]:
 
 
 def aligned_spans(project: Project, group: Sequence[Spoken]) -> Iterator[Sequence[Span]]:
-    """Each clip's, from its start. Empty where no model serves it, or the words do not fit it."""
+    """Each clip's, from its start. Empty where neither its draft nor a model can time it."""
     known: Mapping[str, Sequence[Span]] = cached_results(project, (s.key for s in group if s.model))
     for spoken in group:
         if spoken.model is None or not spoken.words:
-            yield []
+            yield spoken.drafted.spans
         elif spoken.key in known:
-            yield known[spoken.key]
+            yield known[spoken.key] or spoken.drafted.spans
         else:
             spans = _align(spoken, spoken.model)
             cache_results(project, {spoken.key: spans})
-            yield spans
+            yield spans or spoken.drafted.spans
 
 
 def _align(spoken: Spoken, files: ModelFiles) -> list[Span]:

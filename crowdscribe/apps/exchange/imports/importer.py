@@ -13,6 +13,7 @@ from crowdscribe.apps.accounts import audit
 from crowdscribe.apps.accounts.membership import create_project, find_project, give_to
 from crowdscribe.apps.accounts.models import Project, User
 from crowdscribe.apps.consensus.tasks import refresh
+from crowdscribe.apps.corpus.drafts.tasks import start_drafting
 from crowdscribe.apps.corpus.gold import add_gold, match_gold
 from crowdscribe.apps.exchange.imports.addresses import keep_addresses, stored_names
 from crowdscribe.apps.exchange.imports.answer_rows import (
@@ -157,6 +158,8 @@ class Importer:
         keep_addresses(project, self._same)
         if self._gold:
             add_gold(project, self._gold.transcripts, self._gold.name)
+        if sounds:
+            start_drafting(project, None, asked=False)
         self.outcome = self._summary(added, later)
         changed = f", {later.count} changed decision{pluralize(later.count)}" * bool(later.count)
         detail = f"{name}: {added} new answer{pluralize(added)}{changed}"
