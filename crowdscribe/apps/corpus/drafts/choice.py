@@ -13,6 +13,7 @@ from crowdscribe.apps.corpus.speech_models.choice import models_of, working_mode
 from crowdscribe.engines.neural import hub
 from crowdscribe.engines.registry import SPHINX, default_model_name
 from crowdscribe.errors import InputError
+from crowdscribe.text.languages import language_code
 
 DEFAULT, OFF = "default", "off"
 # The two families, from their makers: few enough that a requester cannot fill the disk.
@@ -42,7 +43,7 @@ def drafter_for(project: Project, language: str, *, asked: bool = False) -> Draf
 def default_drafter(project: Project, language: str) -> Drafter | None:
     """A registered neural model, or else the site's setting, or else the best for the language."""
     name = settings.DRAFTING_MODEL
-    if name == OFF:
+    if name == OFF or language_code(language) != language:  # Such as a clip of mixed languages.
         return None
     if stored := models_of(project).filter(neural=True, language=language).first():
         return Drafter(stored.name, language, stored.parts)

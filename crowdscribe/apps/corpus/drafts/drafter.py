@@ -11,6 +11,7 @@ from crowdscribe.apps.corpus.speech_models.unpacked import unpacked
 from crowdscribe.apps.jobs.models import Queue
 from crowdscribe.apps.jobs.run import Run
 from crowdscribe.engines.interface import DraftingModel
+from crowdscribe.engines.neural.languages import LanguageError
 from crowdscribe.engines.neural.model import NeuralModel
 from crowdscribe.engines.registry import SPHINX, drafting_model
 from crowdscribe.errors import InputError
@@ -59,6 +60,8 @@ class Drafter:
 
         try:
             return drafting_model(self.name, self.language, show, self.revision)
+        except LanguageError:
+            raise
         except InputError as error:
             raise InputError(
                 f"{error}. An administrator gives this site a model's folder with "

@@ -1,6 +1,7 @@
 """Drafting a recording's clips, or a project's imported ones."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -22,6 +23,7 @@ from crowdscribe.apps.jobs.models import Job, Queue
 from crowdscribe.apps.jobs.run import Run
 from crowdscribe.engines.drafting import draft_of
 from crowdscribe.engines.interface import DraftingModel, Recogniser
+from crowdscribe.engines.neural.languages import LanguageError
 from crowdscribe.engines.streams import recognise_recording
 from crowdscribe.errors import InputError
 
@@ -80,23 +82,24 @@ def _not_yet_by(drafter: Drafter, clips: QuerySet[Clip]) -> QuerySet[Clip]:
 def draft(run: Run, recording_id: int | None, asked: bool) -> None:
     """Shared out once, so that a model that changes on the hub meanwhile changes nothing."""
     calls = [Call(lane.kind, Queue(lane.queue), lane.arguments) for lane in run.job.children.all()]
-    if not calls:
-        clips = _clips(run.project, recording_id, asked)
-        for unpinned in _drafters(run.project, clips, asked):
+    run.gather(calls or list(_lanes(run, recording_id, asked)), "Drafting")
+
+
+def _lanes(run: Run, recording_id: int | None, asked: bool) -> Iterator[Call]:
+    clips = _clips(run.project, recording_id, asked)
+    for unpinned in _drafters(run.project, clips, asked):
+        try:
             drafter = unpinned.pinned(run)
-            lanes = min(
-                math.ceil(_not_yet_by(drafter, clips).count() / LEAST_CLIPS_IN_A_LANE), LANES
+        except LanguageError:
+            if asked:
+                raise
+            continue  # People transcribe what no model knows, and nothing has gone wrong.
+        lanes = min(math.ceil(_not_yet_by(drafter, clips).count() / LEAST_CLIPS_IN_A_LANE), LANES)
+        for lane in range(lanes):
+            call = draft_lane(
+                recording_id=recording_id, asked=asked, by=drafter.to_json(), lane=lane, lanes=lanes
             )
-            for lane in range(lanes):
-                call = draft_lane(
-                    recording_id=recording_id,
-                    asked=asked,
-                    by=drafter.to_json(),
-                    lane=lane,
-                    lanes=lanes,
-                )
-                calls.append(replace(call, queue=drafter.queue))
-    run.gather(calls, "Drafting")
+            yield replace(call, queue=drafter.queue)
 
 
 @job_kind("corpus.draft_lane", Queue.MODEL)
