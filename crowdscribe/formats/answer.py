@@ -8,7 +8,8 @@ class Review(NamedTuple):
     """Marks an answer that began as the clip's draft. Its text is the whole draft, as mended."""
 
     care: float  # the share of planted errors that its worker is known to mend; 0 with none seen
-    heard: range | None = None  # the draft's words that they were asked about, if not all
+    heard: frozenset[int] | None = None  # the draft's words that they were asked about, if not all
+    guessing: float = 0  # the chance that they chose among rivals at random
 
 
 @dataclass(frozen=True, slots=True)

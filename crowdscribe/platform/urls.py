@@ -13,6 +13,7 @@ from crowdscribe.apps.experiments import urls as experiments
 from crowdscribe.apps.hits import urls as hits
 from crowdscribe.apps.jobs import urls as jobs
 from crowdscribe.apps.review import urls as review
+from crowdscribe.apps.spending import urls as spending
 from crowdscribe.platform import monitoring
 from crowdscribe.platform.pages.overview import overview
 
@@ -24,6 +25,7 @@ project_patterns = [
     *corpus.project_patterns,
     *hits.project_patterns,
     *consensus.project_patterns,
+    *spending.project_patterns,
     *review.project_patterns,
     *experiments.project_patterns,
     *events.project_patterns,

@@ -24,6 +24,7 @@ READERS = """
     rename_experiment delete_experiment
     upload_model list_models put_model_to_work download_model remove_model
     get_draft get_quality transcribe_imported_clips list_drafting_models
+    get_spending get_audit
     list_events get_event download_captions
 """
 REQUESTERS = """
@@ -34,6 +35,7 @@ REQUESTERS = """
     rename_recording delete_clip delete_imported_clips choose_drafting_model
     start_import list_imports get_import choose_columns confirm_import discard_import
     quote_batch launch_batch pause_resume_or_close extend_batch
+    forecast_spending quote_audit start_audit
     create_public_link list_public_links change_public_link
     list_review_queue approve_or_reject approve_unflagged list_open_reports settle_clip_reports
     block_or_unblock anonymise_transcriber get_balance get_transcriber_balance give_bonus

@@ -32,7 +32,9 @@ def test_an_untouched_draft_from_someone_of_unknown_care_is_no_vote(blind):
 
 
 def test_leaving_a_word_alone_counts_by_care_and_only_where_it_was_heard():
-    found = [confidences(fused([(DRAFT, Review(care, range(4, 7)))])[0]) for care in (0, 0.5, 1)]
+    found = [
+        confidences(fused([(DRAFT, Review(care, frozenset({1, 5})))])[0]) for care in (0, 0.5, 1)
+    ]
     assert 0.6 == found[0]["mill"] < found[1]["mill"] < found[2]["mill"] < 0.9
     assert {one["we"] for one in found} == {0.7}
 
@@ -44,6 +46,11 @@ def test_one_careful_change_wins_over_people_who_wave_the_draft_through(text):
     consensus, _ = fused([(text, Review(0.9)), *[(DRAFT, Review(0))] * 3])
     assert consensus.readable == text
     assert sorted(one.reliability for one in consensus.scores) == [0, 0, 0, 0.9]
+
+
+def test_a_choice_that_is_likely_a_guess_changes_nothing():
+    chosen = [fused([(SAID, Review(0, frozenset({5}), guessing))])[0] for guessing in (0.2, 0.95)]
+    assert [one.readable for one in chosen] == [SAID, DRAFT]
 
 
 def test_emptying_the_box_deletes_nothing():

@@ -1,5 +1,6 @@
 import pytest
 from django.test import Client
+from django.utils import translation
 
 from crowdscribe.apps.accounts.membership import create_project
 from crowdscribe.apps.accounts.models import Project, User
@@ -8,6 +9,12 @@ from crowdscribe.apps.accounts.models import Project, User
 @pytest.fixture(autouse=True)
 def own_files(settings, tmp_path):
     settings.MEDIA_ROOT = tmp_path / "files"
+
+
+@pytest.fixture(autouse=True)
+def in_english():
+    """A request leaves its language active, which would reach the next test."""
+    translation.deactivate()
 
 
 @pytest.fixture

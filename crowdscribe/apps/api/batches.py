@@ -3,7 +3,7 @@
 from datetime import datetime
 from decimal import Decimal
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router, Schema, Status
@@ -15,11 +15,13 @@ from crowdscribe.apps.api.problems import InvalidFields
 from crowdscribe.apps.api.shapes import Id, Page, Paging, page
 from crowdscribe.apps.common.pages import site_address
 from crowdscribe.apps.hits.batches import lifecycle
-from crowdscribe.apps.hits.batches.form import BatchForm, Quote
 from crowdscribe.apps.hits.batches.progress import progress_of
 from crowdscribe.apps.hits.models import Batch, Marketplace, PublicLink
 from crowdscribe.apps.hits.recruiting.link_form import PublicLinkForm, preset_link
+from crowdscribe.apps.spending.launch_form import BatchForm
+from crowdscribe.apps.spending.quotes import Order, Outlook
 from crowdscribe.errors import InputError
+from crowdscribe.fusion.reviewing.doubts import Kind
 
 router = Router(tags=["Batches and recruiting"])
 
@@ -27,6 +29,7 @@ AUDIENCE = "Who may take it: `members`, `visitors` who come by a public link, or
 NewBatch: Any = body_for(
     "NewBatch",
     BatchForm,
+    kind=(Kind, "Of HIT: `blind` at first. It sets the reward and the answers that are usual."),
     recordings=(list[Id], "With none, every clip that is not in a batch yet."),
     audience=(Batch.Audience, f"{AUDIENCE} At first anyone."),
     native_language=(str, "A code: only its native speakers may work."),
@@ -41,6 +44,21 @@ NewLink: Any = body_for(
 LinkIn: Any = body_for("LinkIn", PublicLinkForm, active=(bool, "False lets nobody new in."))
 
 
+# The schema names an enumeration by its class, and this name is taken.
+BatchPurpose: Any = Literal[tuple(Batch.Purpose.values)]
+
+
+class OrderOut(Schema):
+    kind: Kind = Field(alias="batch.kind")
+    reward: Decimal = Field(alias="batch.reward")
+    clips: int
+    most_answers: int
+
+    @staticmethod
+    def resolve_clips(order: Order) -> int:
+        return len(order.clip_ids)
+
+
 class QuoteOut(Schema):
     clips: int
     seconds: float
@@ -49,10 +67,15 @@ class QuoteOut(Schema):
     least_cost: Decimal
     most_cost: Decimal
     terms: str
-
-    @staticmethod
-    def resolve_clips(quote: Quote) -> int:
-        return len(quote.clip_ids)
+    batches: list[OrderOut] = Field(
+        alias="orders", description="Clips whose drafts would not help go into one of their own."
+    )
+    left_out: dict[str, int] = Field(
+        description="Clips, by reason: `answered`, `no_doubt` or `no_confidences`."
+    )
+    wer_now: float | None = Field(description="Expected, as a fraction. Null with no drafts.")
+    wer_after: float | None
+    misses_target: bool
 
 
 class ProgressOut(Schema):
@@ -69,6 +92,8 @@ class ProgressOut(Schema):
 class BatchOut(Schema):
     id: int
     name: str
+    kind: Kind
+    purpose: BatchPurpose
     state: Batch.State
     audience: Batch.Audience
     imported: bool
@@ -85,6 +110,12 @@ class BatchOut(Schema):
     gold_rate: int
     progress: ProgressOut
     created_at: datetime
+
+
+class LaunchedOut(BatchOut):
+    blind_batch_id: int | None = Field(
+        description="A second batch, of the clips whose drafts would not help."
+    )
 
 
 class StateIn(Body):
@@ -124,19 +155,24 @@ def _shown(batch: Batch) -> dict[str, Any]:
     return _with_progress([batch])[0]
 
 
+def outlook_on(request: ProjectRequest, body: NewBatch) -> Outlook:
+    form = validated(partial(BatchForm, request.project, body.kind or Kind.BLIND), body)
+    return Outlook(form.terms())
+
+
 @router.post("/batches/quote", auth=REQUESTERS, response=QuoteOut)
 def quote_batch(request: ProjectRequest, body: NewBatch) -> Any:
     """What a batch would cost. Nothing is launched."""
-    return validated(partial(BatchForm, request.project), body).quote()
+    return outlook_on(request, body).quote()
 
 
-@router.post("/batches", auth=REQUESTERS, response={201: BatchOut})
+@router.post("/batches", auth=REQUESTERS, response={201: LaunchedOut})
 def launch_batch(request: ProjectRequest, body: NewBatch) -> Any:
-    form = validated(partial(BatchForm, request.project), body)
-    quote = form.quote()
+    quote = outlook_on(request, body).quote()
     if body.agreed not in (None, quote.terms):
         raise InputError("The cost has changed since it was quoted. Ask for a new quote.")
-    return Status(201, _shown(lifecycle.launch(form.instance, quote.clip_ids, request.user)))
+    first, *others = quote.launch(request.user)
+    return Status(201, _shown(first) | {"blind_batch_id": others[0].pk if others else None})
 
 
 @router.get("/batches", auth=READERS, response=Page[BatchOut])

@@ -12,6 +12,7 @@ from crowdscribe.apps.api.form_bodies import Body
 from crowdscribe.apps.api.shapes import Page, Paging, page
 from crowdscribe.apps.consensus.store import stored_history
 from crowdscribe.apps.erasure.transcribers import anonymise
+from crowdscribe.apps.hits.care import cares
 from crowdscribe.apps.hits.models import COUNTED, Assignment, Transcriber
 from crowdscribe.apps.review import decisions, statistics
 
@@ -29,6 +30,10 @@ class TranscriberOut(Schema):
     rejections: int
     answers: int = Field(description="Those that count.")
     skill: float | None = Field(description="The estimated share of words that they get right.")
+    care: float | None = Field(
+        description="The share of planted errors that they mend, beyond luck."
+    )
+    planted_errors: int = Field(description="That they have met.")
 
 
 class BlockIn(Body):
@@ -56,8 +61,12 @@ def _with_skill(request: ProjectRequest, rows: list[Transcriber]) -> list[dict[s
     history = stored_history(request.project)
     counted = Assignment.objects.filter(transcriber__in=rows, status__in=COUNTED)
     answers = dict(counted.values_list("transcriber").annotate(Count("pk")))
+    records = cares(row.pk for row in rows)
     return [
-        vars(row) | {"answers": answers.get(row.pk, 0), "skill": history.skill(row.name)}
+        vars(row)
+        | {"answers": answers.get(row.pk, 0), "skill": history.skill(row.name)}
+        | {"care": care.share if (care := records[row.pk]).met else None}
+        | {"planted_errors": care.met}
         for row in rows
     ]
 

@@ -16,6 +16,7 @@ from crowdscribe.apps.hits.batches.lifecycle import settle_reports
 from crowdscribe.apps.hits.counted_answers import clips_in_hand
 from crowdscribe.apps.hits.models import UNANSWERED, Assignment, Report
 from crowdscribe.apps.review import decisions, flags, queue
+from crowdscribe.fusion.reviewing.doubts import Kind
 
 router = Router(tags=["Review"])
 
@@ -41,8 +42,10 @@ class AnswerOut(Schema):
     worker: str = Field(alias="transcriber.name")
     batch_id: int
     purpose: Assignment.Purpose
+    kind: Kind = Field(description="Unless it is `blind`, the text is the draft as they left it.")
     status: AnswerStatus
     text: str
+    mended: bool | None = Field(description="The planted error, if there was one.")
     version: str = Field(description="Changes when the text is amended.")
     noise: bool | None
     difficulty: int | None
@@ -54,6 +57,10 @@ class AnswerOut(Schema):
     reason: str = Field(description="For the decision.")
     appeal: AppealOut | None = None
     submitted_at: datetime | None
+
+    @staticmethod
+    def resolve_kind(assignment: Assignment) -> Kind:
+        return sheet.kind if (sheet := assignment.shown()) else Kind.BLIND
 
     @staticmethod
     def resolve_version(assignment: Assignment) -> str:

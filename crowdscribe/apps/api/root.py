@@ -19,6 +19,7 @@ from crowdscribe.apps.api import (
     pay,
     projects,
     review,
+    spending,
     transfers,
 )
 from crowdscribe.apps.api.access import ANY_USER, BearerToken
@@ -48,7 +49,19 @@ api = Api(
 )
 answer_with_problems(api)
 api.add_router("", projects.top_router)
-_TOPICS = (projects, corpus, drafts, transfers, batches, review, crowd, pay, experiments, events)
+_TOPICS = (
+    projects,
+    corpus,
+    drafts,
+    transfers,
+    batches,
+    spending,
+    review,
+    crowd,
+    pay,
+    experiments,
+    events,
+)
 for topic in _TOPICS:
     api.add_router("/projects/{slug}", topic.router)
 

@@ -15,6 +15,7 @@ from crowdscribe.apps.consensus.store import stored_history
 from crowdscribe.apps.consensus.tasks import latest_refresh
 from crowdscribe.apps.corpus.gold import set_gold
 from crowdscribe.apps.hits.batches.progress import progress_of
+from crowdscribe.apps.hits.care import cares
 from crowdscribe.apps.hits.counted_answers import clips_in_hand
 from crowdscribe.apps.hits.models import COUNTED, UNANSWERED, Assignment
 
@@ -121,9 +122,14 @@ def transcribers(request: ProjectRequest) -> HttpResponse:
     rows = request.project.transcribers.annotate(answers=Subquery(count))
     page = paged(request, rows.order_by("-answers", "name"))
     history = stored_history(request.project)
+    care = cares(row.pk for row in page)
     context = {
         "page": page,
-        "rows": [(row, history.skill(row.name), history.workers.get(row.name)) for row in page],
+        "shows_care": bool(care),
+        "rows": [
+            (row, history.skill(row.name), history.workers.get(row.name), care[row.pk])
+            for row in page
+        ],
     }
     return render(request, "consensus/transcribers.html", context)
 

@@ -27,6 +27,7 @@ admin.site.register(
     ReadOnlyAdmin,
     list_display=["clip", "transcriber", "status", "text"],
     list_filter=["status"],
+    exclude=["draft", "sheet", "reply"],
     search_fields=["text", "clip__name", "transcriber__name"],
 )
 admin.site.register(

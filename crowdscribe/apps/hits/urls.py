@@ -14,7 +14,6 @@ urlpatterns = [
 
 project_patterns = [
     path("batches/", views.batches, name="batches"),
-    path("batches/new/", views.new_batch, name="new-batch"),
     path("batches/<int:pk>/change/", views.change_batch, name="change-batch"),
     path("settings/work/", views.work_settings, name="work-settings"),
     path("links/", recruiting.links, name="links"),

@@ -10,6 +10,8 @@ from crowdscribe.apps.accounts.access import READERS, REQUESTERS, ProjectRequest
 from crowdscribe.apps.common.pages import showing_refusal
 from crowdscribe.apps.consensus.store import stored_history
 from crowdscribe.apps.hits.batches.qualifications import compare_with_gold
+from crowdscribe.apps.hits.care import care_of
+from crowdscribe.apps.hits.counted_answers import BLIND
 from crowdscribe.apps.hits.models import QUESTIONS, Assignment
 from crowdscribe.apps.hits.work.forms import CONFIDENCES, DIFFICULTIES, YES_OR_NO
 from crowdscribe.apps.review import decisions, statistics
@@ -51,13 +53,15 @@ def crowd_statistics(request: ProjectRequest) -> HttpResponse:
 def transcriber(request: ProjectRequest, pk: int) -> HttpResponse:
     project = request.project
     person = get_object_or_404(project.transcribers, pk=pk)
-    on_gold = person.assignments.filter(hit=None, submitted_at__isnull=False).select_related("clip")
+    on_gold = person.assignments.filter(BLIND, hit=None, submitted_at__isnull=False)
+    on_gold = on_gold.select_related("clip")
     results = [compare_with_gold(answer) for answer in on_gold.order_by("-pk")[:NEWEST_GOLD]]
     errors, words = sum(one.errors for one in results), sum(one.words for one in results)
     statuses = person.assignments.values_list("status").annotate(Count("pk")).order_by("status")
     context = {
         "person": person,
         "skill": stored_history(project).skill(person.name),
+        "care": care_of(person),
         "statuses": [(Assignment.Status(status).label, count) for status, count in statuses],
         "curve": [(at, 100 * score) for at, score in statistics.reliability_over_time(person)],
         "gold_clips": len(results),

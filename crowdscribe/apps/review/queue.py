@@ -14,6 +14,7 @@ from crowdscribe.apps.review import flags
 from crowdscribe.apps.review.decisions import version_of
 from crowdscribe.apps.review.models import Appeal
 from crowdscribe.apps.review.tasks import approve_many
+from crowdscribe.text.metrics.error_rates import Comparison
 
 Status = Assignment.Status
 
@@ -41,8 +42,8 @@ def unflagged(answers: QuerySet[Assignment]) -> QuerySet[Assignment]:
     """Those that were held against a consensus or gold, and showed nothing."""
     compared = (
         Q(hit=None)
-        | Q(clip__consensus__as_of__gte=F("submitted_at"))
-        | Q(clip__consensus__isnull=False, submitted_at=None)
+        | Q(clip__consensus__used__gt=0, clip__consensus__as_of__gte=F("submitted_at"))
+        | Q(clip__consensus__used__gt=0, submitted_at=None)
     )
     return answers.filter(compared, status=Status.SUBMITTED, flags="")
 
@@ -69,11 +70,17 @@ class AnswerUnderReview:
     def version(self) -> str:
         return version_of(self.answer)
 
+    @property
+    def changes(self) -> Comparison | None:
+        """From the draft to the answer, for one that began as the draft."""
+        sheet = self.answer.shown()
+        return compare_with(sheet.draft_text, self.answer) if sheet else None
+
 
 def cases(answers: Iterable[Assignment]) -> list[AnswerUnderReview]:
     rows = list(answers)
     stored = Consensus.objects.filter(clip__in=[answer.clip_id for answer in rows])
-    texts = dict(stored.values_list("clip", "text"))
+    texts = dict(stored.filter(Q(used__gt=0) | Q(corrected=True)).values_list("clip", "text"))
     return [_case(answer, texts.get(answer.clip_id)) for answer in rows]
 
 

@@ -47,7 +47,7 @@ def review(request: ProjectRequest) -> HttpResponse:
         return HttpResponseRedirect(request.get_full_path())
     shown = answers.exclude(clip__in=clips_in_hand(request.user))
     page = paged(request, queue.listed(shown, name).only("pk"))
-    whole = Assignment.objects.select_related("clip", "transcriber", "appeal")
+    whole = Assignment.objects.select_related("clip", "transcriber", "appeal", "batch")
     rows = whole.in_bulk([answer.pk for answer in page])
     context = {
         "name": name,

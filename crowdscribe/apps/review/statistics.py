@@ -7,6 +7,7 @@ from django.db.models import Count, F
 
 from crowdscribe.apps.accounts.models import Project
 from crowdscribe.apps.consensus.models import Consensus
+from crowdscribe.apps.hits.counted_answers import BLIND
 from crowdscribe.apps.hits.models import COUNTED, Transcriber
 from crowdscribe.apps.review.queue import answers_of
 from crowdscribe.fusion.consensus import Consensus as Fused
@@ -52,7 +53,7 @@ def statistics(project: Project) -> Statistics:
         return correlation([x for x, *_ in both], [y for _, y, _ in both], [n for *_, n in both])
 
     responses = {question: counted(question, [1, 2, 3]) for question in QUESTIONS}
-    by_age = answers.filter(work_seconds__isnull=False).order_by("-pk")
+    by_age = answers.filter(BLIND, work_seconds__isnull=False).order_by("-pk")
     # As a list: given a subquery, PostgreSQL reads every answer to find these.
     newest = list(by_age.values_list("pk", flat=True)[:NEWEST_TIMED])
     timed = list(
@@ -88,7 +89,7 @@ def _histogram(ratios: list[float]) -> list[float]:
 
 def reliability_over_time(transcriber: Transcriber) -> list[tuple[int, float]]:
     """For each of up to ten stretches of answers: the last one's number, and their mean."""
-    answers = transcriber.assignments.filter(status__in=COUNTED, hit__isnull=False)
+    answers = transcriber.assignments.filter(BLIND, status__in=COUNTED, hit__isnull=False)
     clip_ids = list(answers.order_by("submitted_at", "pk").values_list("clip", flat=True))
     sample = list(enumerate(clip_ids, start=1))[:: len(clip_ids) // SAMPLED_ANSWERS + 1]
     stored = Consensus.objects.filter(pk__in=[clip_id for _, clip_id in sample]).in_bulk()

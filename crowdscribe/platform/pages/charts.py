@@ -94,6 +94,37 @@ def line_chart(
     }
 
 
+@register.inclusion_tag("parts/cost_chart.html")
+def cost_chart(
+    kinds: Sequence[dict[str, Any]], current: str, chosen: Sequence[float] | None, currency: str
+) -> dict[str, Any]:
+    """Each kind of HIT has its `points` of cost and WER. `chosen` is one more, to be ringed."""
+    costs, wers = zip(*(point for kind in kinds for point in kind["points"]), strict=True)
+    across, up = Axis(0, max(*costs, chosen[0] if chosen else 0)), Axis(0, 100 * max(wers))
+
+    def place(point: Sequence[float]) -> tuple[str, str]:
+        return across.place(point[0]), up.place(100 * point[1], downwards=True)
+
+    lines = [
+        kind
+        | {
+            "current": kind["kind"] == current,
+            "steps": list(pairwise(map(place, kind["points"]))),
+            "end": place(last := kind["points"][-1]),
+            "text": f"from {kind['points'][0][1]:.1%} to {last[1]:.1%}, for {last[0]:,.2f}",
+        }
+        for kind in kinds
+    ]
+    return {
+        "lines": lines,
+        "chosen": place(chosen) if chosen else None,
+        "currency": currency,
+        "x_label": f"Cost, in {currency}",
+        "x_ticks": across.ticks(),
+        "y_ticks": up.ticks(downwards=True),
+    }
+
+
 @register.inclusion_tag("parts/scatter_chart.html")
 def scatter_chart(points: Sequence[Sequence[float]], title: str, x_label: str) -> dict[str, Any]:
     """The highest fiftieth is left out: a few far points would flatten all the others."""

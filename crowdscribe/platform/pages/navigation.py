@@ -17,6 +17,7 @@ SECTIONS = {
     "Audio": [("recordings", "Recordings", READERS), ("import", "Import", REQUESTERS)],
     "Work": [
         ("batches", "Batches", READERS),
+        ("spending", "Spending", READERS),
         ("review", "Review", REQUESTERS),
         ("reports", "Reported clips", REQUESTERS),
         ("pay", "Pay", REQUESTERS),

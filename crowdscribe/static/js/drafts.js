@@ -12,6 +12,7 @@ function fill(form, values) {
     const field = form.elements[name];
     if (field && field.value !== value) field.value = value;
   }
+  form.dispatchEvent(new Event("filled"));
 }
 
 // Devices disagree about the time, so typing is dated by the server's clock.

@@ -33,8 +33,14 @@ function watchForFailure(audio, notice) {
   return reload;
 }
 
-// Resolves to a function that gives the share of the clip heard so far. Without its waveform,
-// the browser's own player stays.
+// Plays from `start` to `end`, in seconds of the clip; all of it if they are not known. With `stay`,
+// the player keeps to that stretch until the waveform is clicked.
+export function playStretch(root, { start, end }, { stay = false } = {}) {
+  root.dispatchEvent(new CustomEvent("stretch", { detail: { start, end, stay } }));
+}
+
+// Resolves to a function that gives the share heard so far, of the clip or of some stretches of it.
+// Without its waveform, the browser's own player stays.
 export async function openPlayer(root, { autoplay }) {
   const audio = root.querySelector("audio");
   const reload = watchForFailure(audio, root.querySelector(".trouble"));
@@ -44,7 +50,10 @@ export async function openPlayer(root, { autoplay }) {
   const speed = root.querySelector("select");
   const [toggler, looper, widener] = root.querySelectorAll(".controls button");
   const pressed = (button) => button.getAttribute("aria-pressed") === "true";
-  const bounds = () => (pressed(widener) ? [0, shape.seconds] : [shape.start, shape.end]);
+  const inSound = ({ start, end }) =>
+    start === null ? [shape.start, shape.end] : [start, end].map((at) => Math.min(shape.start + at, shape.end));
+  let stretch = null;
+  const bounds = () => (stretch ? inSound(stretch) : pressed(widener) ? [0, shape.seconds] : [shape.start, shape.end]);
   const across = (seconds) => (seconds / shape.seconds) * shape.peaks.length;
 
   const bars = { clip: "", context: "" };
@@ -55,6 +64,7 @@ export async function openPlayer(root, { autoplay }) {
   svg.setAttribute("viewBox", `0 -110 ${shape.peaks.length} 220`);
   svg.setAttribute("aria-valuemax", shape.seconds.toFixed(1));
   const played = draw(svg, "rect", { x: across(shape.start), y: -110, height: 220 });
+  const lit = draw(svg, "rect", { class: "stretch", y: -110, height: 220 });
   for (const [part, d] of Object.entries(bars)) draw(svg, "path", { class: part, d });
   const cursor = draw(svg, "line", { y1: -110, y2: 110 });
 
@@ -62,7 +72,10 @@ export async function openPlayer(root, { autoplay }) {
     const now = audio.currentTime;
     const within = Math.min(Math.max(now - shape.start, 0), shape.end - shape.start);
     cursor.setAttribute("transform", `translate(${across(now)})`);
-    played.setAttribute("width", across(within));
+    played.setAttribute("width", stretch ? 0 : across(within));
+    const [from, to] = stretch ? bounds() : [0, 0];
+    lit.setAttribute("x", across(from));
+    lit.setAttribute("width", across(to - from));
     svg.setAttribute("aria-valuenow", now.toFixed(1));
     root.querySelector(".time").textContent = `${within.toFixed(1)} / ${(shape.end - shape.start).toFixed(1)} s`;
     toggler.textContent = audio.paused || audio.error ? toggler.dataset.play : toggler.dataset.pause;
@@ -83,6 +96,7 @@ export async function openPlayer(root, { autoplay }) {
       audio.currentTime = start;
       if (pressed(looper)) play();
       else audio.pause();
+      if (audio.paused && !stretch?.stay) stretch = null;
     }
     show();
   }
@@ -96,6 +110,7 @@ export async function openPlayer(root, { autoplay }) {
   function press(button, on = !pressed(button)) {
     button.setAttribute("aria-pressed", on);
     localStorage.setItem(button.dataset.does, on);
+    if (button === widener) stretch = null;
     if (button === widener && (audio.paused || !on)) seek(audio.paused ? 0 : audio.currentTime);
   }
 
@@ -124,8 +139,15 @@ export async function openPlayer(root, { autoplay }) {
   svg.addEventListener("click", ({ clientX }) => {
     const box = svg.getBoundingClientRect();
     const seconds = ((clientX - box.left) / box.width) * shape.seconds;
+    stretch = null;
     if (seconds < shape.start || seconds > shape.end) press(widener, true);
     seek(seconds);
+    play();
+  });
+
+  root.addEventListener("stretch", ({ detail }) => {
+    stretch = detail;
+    seek(0);
     play();
   });
 
@@ -156,11 +178,15 @@ export async function openPlayer(root, { autoplay }) {
   // Loading the sound anew empties `played`, so what was heard before is kept.
   let [before, heard] = [0, 0];
   audio.addEventListener("emptied", () => (before = heard));
-  return () => {
+  return (stretches = [{ start: null }]) => {
+    let whole = 0;
     heard = before;
-    for (let at = 0; at < audio.played.length; at++) {
-      heard += Math.max(Math.min(audio.played.end(at), shape.end) - Math.max(audio.played.start(at), shape.start), 0);
+    for (const [from, to] of stretches.map(inSound)) {
+      whole += to - from;
+      for (let at = 0; at < audio.played.length; at++) {
+        heard += Math.max(Math.min(audio.played.end(at), to) - Math.max(audio.played.start(at), from), 0);
+      }
     }
-    return Math.min(heard / (shape.end - shape.start), 1);
+    return whole ? Math.min(heard / whole, 1) : 1;
   };
 }

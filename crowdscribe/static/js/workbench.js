@@ -1,7 +1,9 @@
 // The transcriber's page: the way through it by keyboard, and sending the answer.
 
 import { keepAmendment, keepDrafts } from "./drafts.js";
-import { openPlayer } from "./player.js";
+import { openGaps } from "./gaps.js";
+import { markDraft } from "./marked-draft.js";
+import { openPlayer, playStretch } from "./player.js";
 import { post } from "./requests.js";
 
 const RETRY_MS = 2000;
@@ -32,11 +34,19 @@ function refuse(what, words) {
 
 const drafts = amending ? keepAmendment(form) : keepDrafts(form, say);
 const heardBefore = Number(form.elements.listened.value);
-text.setSelectionRange(text.value.length, text.value.length);
+const player = document.getElementById("player");
+const play = (stretch, options) => playStretch(player, stretch, options);
+const gaps = form.querySelector(".doubt") && openGaps(form, play);
+const correcting = form.querySelector(".marked");
+const box = () => gaps?.box() ?? text;
+if (correcting) markDraft(form, play);
+else if (!gaps) text.setSelectionRange(text.value.length, text.value.length);
 
 let shareHeard = () => null;
-openPlayer(document.getElementById("player"), { autoplay: !text.value }).then((heard) => {
-  shareHeard = heard;
+const untouched = correcting ? form.dataset.editedAt === "0" : !text.value;
+openPlayer(player, { autoplay: untouched && !gaps }).then((heard) => {
+  shareHeard = () => heard(gaps?.stretches);
+  gaps?.begin();
   if (!amending) fetchNextClip();
 });
 
@@ -59,8 +69,10 @@ async function fetchNextClip() {
 
 // Moving one's own words around, or pasting a name, is no sign of anything.
 let copied = "";
-for (const name of ["copy", "cut"]) document.addEventListener(name, () => (copied = String(getSelection())));
-text.addEventListener("paste", ({ clipboardData }) => {
+for (const name of ["copy", "cut"]) document.addEventListener(name, ({ target }) => {
+  copied = target === text ? text.value.slice(text.selectionStart, text.selectionEnd) : String(getSelection());
+});
+form.addEventListener("paste", ({ clipboardData }) => {
   const pasted = clipboardData.getData("text");
   if (pasted !== copied && pasted.trim().length > 25) form.elements.pasted.value = "true";
 });
@@ -68,15 +80,17 @@ text.addEventListener("paste", ({ clipboardData }) => {
 document.addEventListener("click", ({ target }) => {
   const { word, letter } = target.dataset;
   if (!word && !letter) return;
-  const gap = word && /\S$/.test(text.value.slice(0, text.selectionStart)) ? " " : "";
-  text.setRangeText(letter ?? `${gap}${word} `, text.selectionStart, text.selectionEnd, "end");
-  text.dispatchEvent(new Event("input", { bubbles: true }));
-  text.focus();
+  const into = box();
+  const space = word && /\S$/.test(into.value.slice(0, into.selectionStart)) ? " " : "";
+  into.setRangeText(letter ?? `${space}${word} `, into.selectionStart, into.selectionEnd, "end");
+  into.dispatchEvent(new Event("input", { bubbles: true }));
+  into.focus();
 });
 
 function goOn() {
-  const open = questions.find((question) => !question.querySelector(":checked"));
-  (open?.querySelector("input") ?? document.getElementById("send")).focus();
+  const toType = (question) => question.querySelector("label:has([data-other]:checked) + :placeholder-shown");
+  const open = questions.find((question) => toType(question) || !question.querySelector(":checked"));
+  (open ? (toType(open) ?? open.querySelector("input")) : document.getElementById("send")).focus();
   return open;
 }
 
@@ -85,14 +99,15 @@ document.addEventListener("keydown", (event) => {
   if (event.isComposing || event.keyCode === 229) return;
   const { key, target } = event;
   const question = questions.find((one) => one.contains(target));
-  const choice = question?.querySelectorAll("input")[Number(key) - 1];
+  const choice = target.type !== "text" && question?.querySelectorAll("[type=radio]")[Number(key) - 1];
   if (key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
   else if (key === "Enter" && !event.shiftKey && (target === text || question)) {
     if (!event.repeat && text.value.trim() && !goOn()) form.requestSubmit();
   } else if (choice) {
     choice.click();
-    goOn();
-  } else if (key === "F8") (inserts.includes(target) ? text : inserts[0])?.focus();
+    if ("other" in choice.dataset) box().focus();
+    else goOn();
+  } else if (key === "F8") (inserts.includes(target) ? box() : inserts[0])?.focus();
   else if (key === "F9") document.getElementById("skip")?.requestSubmit();
   else if (inserts.includes(target) && (key === "ArrowLeft" || key === "ArrowRight")) {
     inserts.at((inserts.indexOf(target) + (key === "ArrowLeft" ? -1 : 1)) % inserts.length).focus();

@@ -41,6 +41,7 @@ def next_entry_clip(transcriber: Transcriber) -> int | None:
     wanted = entry_clip_ids(transcriber)
     if entry_answers(transcriber).count() >= len(wanted):
         return None
-    done = transcriber.assignments.filter(clip__in=wanted).exclude(status=Assignment.Status.EXPIRED)
+    done = transcriber.assignments.filter(clip__in=wanted)
+    done = done.exclude(status=Assignment.Status.EXPIRED, sheet__isnull=True)
     done_ids = set(done.values_list("clip", flat=True))
     return next((clip_id for clip_id in wanted if clip_id not in done_ids), None)

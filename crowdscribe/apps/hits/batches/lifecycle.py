@@ -1,47 +1,72 @@
 """The rules for a batch: launch, pause, resume, extend and close."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Sum
 
 from crowdscribe.apps.accounts import audit
 from crowdscribe.apps.accounts.models import Project, User
+from crowdscribe.apps.common.groups import in_groups
+from crowdscribe.apps.corpus.drafts.store import mark_shown
 from crowdscribe.apps.corpus.models import Clip
 from crowdscribe.apps.hits.batches.budget import within_cap
 from crowdscribe.apps.hits.models import MAX_ASSIGNMENTS, Batch, Hit, Report
 from crowdscribe.apps.hits.signals import batch_changed
 from crowdscribe.apps.hits.work.assignments import release_unstarted
 from crowdscribe.errors import InputError
+from crowdscribe.fusion.reviewing.doubts import Kind
 from crowdscribe.text.plurals import quantity
 
 State = Batch.State
 
 
-def unlaunched(project: Project) -> QuerySet[Clip]:
+def unlaunched(project: Project, kind: Kind = Kind.BLIND) -> QuerySet[Clip]:
     """The clips with audio that are in no batch, or got no answer before theirs was closed.
 
-    Gold clips are kept back while a batch tests people with them.
+    An import, an audit, a trial and a batch of a lighter kind do not count. Gold clips are kept
+    back while a batch tests people with them.
     """
-    hits = Hit.objects.filter(clip=OuterRef("pk")).exclude(wanted=0, batch__state=State.CLOSED)
+    hits = Hit.objects.filter(
+        clip=OuterRef("pk"),
+        batch__imported=False,
+        batch__purpose=Batch.Purpose.WORK,
+        batch__kind__in=list(Kind)[: list(Kind).index(kind) + 1],
+    ).exclude(wanted=0, batch__state=State.CLOSED)
     clips = project.clips.filter(~Exists(hits), withdrawn=False).exclude(audio="").order_by("pk")
     testing = project.batches.filter(Q(entry_test=True) | Q(gold_rate__gt=0))
     return clips.exclude(gold__gt="") if testing.exclude(state=State.CLOSED).exists() else clips
 
 
+def answers_held(project: Project, kind: Kind) -> Counter[int]:
+    """For each clip, its answers of this kind: those that count, and those on their way."""
+    hits = Hit.objects.filter(batch__project=project, batch__kind=kind)
+    return Counter(dict(hits.values_list("clip").annotate(Sum("wanted"))))
+
+
+def first_answers(batch: Batch, held: int) -> int:
+    """A clip is bought only the answers that it lacks."""
+    return max(batch.assignments_per_hit - held, 1)
+
+
 def launch(batch: Batch, clip_ids: Sequence[int], by: User | None = None) -> Batch:
-    """Save the batch, with one HIT for each of these clips."""
-    project = batch.project
+    """Save the batch, with one HIT for each of these clips. They are offered in this order."""
+    project, kind = batch.project, Kind(batch.kind)
     with within_cap(project):  # A second click on Launch waits here, and finds its clips taken.
-        free = set(unlaunched(project).values_list("pk", flat=True))
+        free = set(unlaunched(project, kind).values_list("pk", flat=True))
+        held = answers_held(project, kind)
         if not clip_ids:
             raise InputError("There is no clip to launch.")
-        if not set(clip_ids) <= free:
+        if not set(clip_ids) <= free or any(held[pk] >= batch.most_per_hit for pk in clip_ids):
             raise InputError("These clips have already been launched.")
         batch.save()
-        each = batch.assignments_per_hit
-        hits = (Hit(batch=batch, clip_id=clip_id, wanted=each, places=each) for clip_id in clip_ids)
+        wanted = {pk: first_answers(batch, held[pk]) for pk in clip_ids}
+        hits = (Hit(batch=batch, clip_id=pk, wanted=n, places=n) for pk, n in wanted.items())
         Hit.objects.bulk_create(hits, batch_size=2000)
+        if kind != Kind.BLIND:
+            for group in in_groups(sorted(clip_ids)):
+                mark_shown(project.clips.filter(pk__in=group))
         audit.record(
             project,
             by,

@@ -7,20 +7,16 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from crowdscribe.apps.accounts.access import READERS, REQUESTERS, ProjectRequest, project_view
-from crowdscribe.apps.accounts.models import Role
 from crowdscribe.apps.common.pages import bound, paged, showing_refusal
-from crowdscribe.apps.hits.batches.form import BatchForm
 from crowdscribe.apps.hits.batches.lifecycle import (
     extend,
-    launch,
     set_audience,
     set_state,
     unlaunched,
 )
 from crowdscribe.apps.hits.batches.progress import progress_of
-from crowdscribe.apps.hits.models import Batch, Marketplace
+from crowdscribe.apps.hits.models import Batch
 from crowdscribe.apps.hits.settings_form import WorkSettingsForm
-from crowdscribe.errors import InputError
 
 
 @project_view(READERS)
@@ -34,35 +30,6 @@ def batches(request: ProjectRequest) -> HttpResponse:
         "unlaunched": unlaunched(request.project).count(),
     }
     return render(request, "hits/batches.html", context)
-
-
-@project_view(REQUESTERS)
-def new_batch(request: ProjectRequest) -> HttpResponse:
-    project = request.project
-    form = BatchForm(project, bound(request))
-    quote = form.quote() if form.is_valid() else None
-    refusal = ""  # It is shown beside the button, far down the page.
-    if quote and "agreed" in request.POST:
-        try:
-            if request.POST["agreed"] != quote.terms:
-                raise InputError("The cost has changed since it was shown. Check it again.")
-            return redirect(launch(form.instance, quote.clip_ids, request.user))
-        except InputError as error:
-            refusal = str(error)
-    audience = form.instance.audience
-    links = project.public_links.filter(active=True).order_by("pk")
-    links = links.none() if audience == Batch.Audience.MEMBERS else links
-    typists = project.memberships.exclude(role=Role.RESEARCHER)
-    context = {
-        "form": form,
-        "quote": quote,
-        "refusal": refusal,
-        "has_clips": form.clips.exists(),
-        "typists": 0 if audience == Batch.Audience.VISITORS else typists.count(),
-        "links": links,
-        "without_screen_out": links.filter(marketplace=Marketplace.PROLIFIC, screen_out_code=""),
-    }
-    return render(request, "hits/new_batch.html", context)
 
 
 class ChangeForm(forms.Form):

@@ -1,5 +1,11 @@
 from crowdscribe.apps.hits.models.crowd import Marketplace, PublicLink, Transcriber, Visit
-from crowdscribe.apps.hits.models.terms import MAX_ASSIGNMENTS, QUESTIONS, Batch, WorkSettings
+from crowdscribe.apps.hits.models.terms import (
+    KINDS,
+    MAX_ASSIGNMENTS,
+    QUESTIONS,
+    Batch,
+    WorkSettings,
+)
 from crowdscribe.apps.hits.models.work import (
     COUNTED,
     UNANSWERED,
@@ -12,6 +18,7 @@ from crowdscribe.apps.hits.models.work import (
 
 __all__ = [
     "COUNTED",
+    "KINDS",
     "MAX_ASSIGNMENTS",
     "QUESTIONS",
     "UNANSWERED",

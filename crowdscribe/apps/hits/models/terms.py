@@ -8,6 +8,7 @@ from django.urls import reverse
 
 from crowdscribe.apps.accounts.models import Project
 from crowdscribe.apps.hits.default_texts import INSTRUCTIONS
+from crowdscribe.fusion.reviewing.doubts import Kind
 
 MAX_ASSIGNMENTS = 25
 ASSIGNMENT_LIMITS = [MinValueValidator(1), MaxValueValidator(MAX_ASSIGNMENTS)]
@@ -16,6 +17,11 @@ QUESTIONS = {
     "difficulty": "Difficulty",
     "confidence": "Confidence",
     "language": "Language",
+}
+KINDS = {
+    Kind.BLIND.value: "Type blind",
+    Kind.CORRECT.value: "Correct a draft",
+    Kind.SETTLE.value: "Settle a doubt",
 }
 
 
@@ -38,8 +44,18 @@ class Batch(models.Model):
         MEMBERS = "members", "Only the project's members"
         VISITORS = "visitors", "Only people who come by a public link"
 
+    class Purpose(models.TextChoices):
+        WORK = "work"  # the only one that keeps its clips out of later launches
+        TRIAL = "trial"
+        AUDIT = "audit"
+
     project = models.ForeignKey(Project, models.CASCADE, related_name="batches")
     name = models.CharField(max_length=100)
+    kind = models.CharField(max_length=10, choices=KINDS, default=Kind.BLIND.value)
+    purpose = models.CharField(max_length=10, choices=Purpose, default=Purpose.WORK)
+    trust = models.JSONField(
+        default=list, blank=True, help_text="In the machine, at launch. It sets what is doubtful."
+    )
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
     audience = models.CharField(
         "who may take it", max_length=10, choices=Audience, default=Audience.ANYONE

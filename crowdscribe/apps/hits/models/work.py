@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from crowdscribe.apps.corpus.models import MAX_NAME, Clip
 from crowdscribe.apps.hits.models.crowd import Transcriber, Visit
 from crowdscribe.apps.hits.models.terms import Batch
+from crowdscribe.fusion.reviewing.sheets import Sheet
 
 
 class Hit(models.Model):
@@ -73,6 +74,11 @@ class Assignment(models.Model):
     )
     expires_at = models.DateTimeField(null=True, blank=True)
     draft = models.JSONField(null=True, blank=True)
+    # These two may hold a planted error, as the saved typing above may. Nobody else sees them.
+    sheet = models.JSONField(null=True, blank=True, help_text="Empty if it is typed blind.")
+    reply = models.TextField(blank=True, help_text="To the sheet, as it was sent.")
+    mended = models.BooleanField(null=True, blank=True, help_text="The planted error, if any.")
+    luck = models.FloatField(default=0, help_text="The chance of mending that at random.")
     submitted_at = models.DateTimeField(null=True, blank=True)
     text = models.TextField(blank=True)
     noise = models.BooleanField(null=True, blank=True)
@@ -100,10 +106,18 @@ class Assignment(models.Model):
             models.Index(
                 fields=["approve_at"], condition=Q(approve_at__isnull=False), name="to_approve"
             ),
+            models.Index(fields=["transcriber"], condition=Q(mended__isnull=False), name="planted"),
         ]
 
     def __str__(self) -> str:
         return f"Assignment {self.pk}"
+
+    def shown(self) -> Sheet | None:
+        return Sheet.from_json(self.sheet) if self.sheet else None
+
+    @property
+    def as_sent(self) -> str:
+        return self.reply if self.sheet else self.text
 
     @property
     def seconds_left(self) -> float:

@@ -13,14 +13,16 @@ from crowdscribe.apps.hits.models import Assignment, Report, Transcriber, Visit
 from crowdscribe.apps.hits.signals import answer_stored
 from crowdscribe.apps.hits.work import places
 from crowdscribe.apps.hits.work.offers import offers
+from crowdscribe.apps.hits.work.sheets import new_sheet
 from crowdscribe.errors import InputError
+from crowdscribe.fusion.reviewing.doubts import Kind
 
 Purpose, Status = Assignment.Purpose, Assignment.Status
 
 
 @dataclass(frozen=True)
 class Response:
-    """None is a question that the batch does not ask."""
+    """None is a question that the batch does not ask. To a sheet, the text is the reply."""
 
     text: str
     noise: bool | None = None
@@ -92,7 +94,12 @@ def _take_offer(transcriber: Transcriber, visit: Visit | None, start: bool) -> A
             break
         # Locked before the HIT, in the order that a late submit of it takes.
         earlier = transcriber.assignments.select_for_update().filter(clip=offer.clip_id).first()
-        if (earlier and earlier.status != Status.EXPIRED) or not places.take(offer):
+        if earlier and not _may_retake(earlier, offer):
+            continue
+        # Their saved typing goes with the sheet that they had.
+        offer.sheet = earlier.sheet if earlier else new_sheet(offer)
+        unlike_the_rest = not offer.sheet and offer.batch.kind != Kind.BLIND
+        if (offer.purpose == Purpose.CHECK and unlike_the_rest) or not places.take(offer):
             continue
         offer.visit = visit
         _start_clock(offer)
@@ -105,6 +112,13 @@ def _take_offer(transcriber: Transcriber, visit: Visit | None, start: bool) -> A
         offer.save(force_update=bool(earlier))
         return offer
     return None
+
+
+def _may_retake(earlier: Assignment, offer: Assignment) -> bool:
+    """Whoever has seen a draft cannot type its clip blind."""
+    return earlier.status == Status.EXPIRED and (
+        not earlier.sheet or earlier.hit_id == offer.hit_id
+    )
 
 
 def _seconds_spent(expired: Assignment) -> float | None:
@@ -151,7 +165,7 @@ def _release(assignments: QuerySet[Assignment]) -> int:
 
 def lock(assignment: Assignment) -> None:
     state = ["status", "claimed_at", "work_seconds", "draft"]
-    answer = ["text", "listened", "pasted", "flags", "suspicion"]
+    answer = ["text", "reply", "listened", "pasted", "flags", "suspicion"]
     locked = Assignment.objects.select_for_update()
     assignment.refresh_from_db(fields=state + answer, from_queryset=locked)
 
@@ -180,6 +194,8 @@ def submit(assignment: Assignment, response: Response) -> Assignment:
         "approval_rate": assignment.transcriber.approval_rate,
         "draft": None,
     }
+    if sheet := assignment.shown():
+        outcome |= sheet.read(response.text)._asdict() | {"reply": response.text}
     if assignment.purpose == Purpose.ENTRY:
         outcome["status"] = Status.TESTED
     elif counts:
@@ -199,7 +215,10 @@ def amend(assignment: Assignment, response: Response) -> None:
         raise InputError(_("That answer has been reviewed, so it can no longer be changed."))
     heard = [share for share in (assignment.listened, response.listened) if share is not None]
     conduct = {"listened": max(heard, default=None), "pasted": assignment.pasted or response.pasted}
-    _store(assignment, asdict(response) | conduct)
+    values = asdict(response) | conduct
+    if sheet := assignment.shown():  # Care is not judged again: the stored text shows the answer.
+        values |= {"text": sheet.read(response.text).text, "reply": response.text}
+    _store(assignment, values)
     if assignment.status == Status.SUBMITTED:
         places.announce_change(assignment)
 

@@ -9,17 +9,22 @@ from django_stubs_ext import StrOrPromise
 
 from crowdscribe.apps.accounts.languages import OTHER, language_name
 from crowdscribe.apps.accounts.models import Project
-from crowdscribe.apps.hits.models import QUESTIONS, Assignment, Batch, PublicLink, Report
+from crowdscribe.apps.hits.models import QUESTIONS, Assignment, PublicLink, Report
 from crowdscribe.apps.hits.recruiting.prolific import is_prolific_id
 from crowdscribe.apps.hits.work.assignments import Response
+from crowdscribe.errors import InputError
 from crowdscribe.formats.tables.reader import MAX_CELL_CHARACTERS
+from crowdscribe.fusion.reviewing.doubts import Kind
+from crowdscribe.fusion.reviewing.sheets import Sheet
 from crowdscribe.text.languages import MIXED
+from crowdscribe.text.words import join_words
 
 Choices = list[tuple[str, StrOrPromise]]
 
 YES_OR_NO: Choices = [("yes", _("Yes")), ("no", _("No"))]
 DIFFICULTIES: Choices = [("1", _("Easy")), ("2", _("Moderate")), ("3", _("Very hard"))]
 CONFIDENCES: Choices = [("1", _("Not sure")), ("2", _("Fairly sure")), ("3", _("Certain"))]
+UNSETTLED = _("Choose what is said in each of the gaps.")
 
 
 def question(label: StrOrPromise, choices: Choices) -> forms.ChoiceField:
@@ -64,14 +69,29 @@ class AnswerForm(forms.Form):
     listened = forms.FloatField(min_value=0, max_value=1, required=False, widget=forms.HiddenInput)
     pasted = forms.BooleanField(required=False, widget=forms.HiddenInput)
 
-    def __init__(self, batch: Batch, data: Any, initial: dict[str, Any] | None = None) -> None:
-        super().__init__(data, initial=initial)
+    def __init__(self, assignment: Assignment, data: Any) -> None:
+        batch, self.sheet = assignment.batch, assignment.shown()
+        super().__init__(data, initial=_values_so_far(assignment, self.sheet))
+        if self.sheet and self.sheet.kind == Kind.SETTLE:  # The page's script fills it in.
+            self.fields["text"].widget = forms.HiddenInput()
+            self.fields["text"].error_messages["required"] = UNSETTLED
+        elif self.sheet:
+            self.fields["text"].label = _("Make this match what is said")
         self.fields["language"] = question(
             _("Which language is spoken?"),
             [*language_options(batch.project), (MIXED, _("Mixed")), (OTHER, _("Other"))],
         )
         for name in QUESTIONS.keys() - batch.questions:
             del self.fields[name]
+
+    def clean_text(self) -> str:
+        text: str = self.cleaned_data["text"]
+        if self.sheet:
+            try:
+                self.sheet.read(text)
+            except InputError:
+                raise forms.ValidationError(UNSETTLED) from None
+        return text
 
     def questions(self) -> list[forms.BoundField]:
         return [self[name] for name in QUESTIONS if name in self.fields]
@@ -89,12 +109,13 @@ class AnswerForm(forms.Form):
         )
 
 
-def values_so_far(assignment: Assignment) -> dict[str, Any]:
-    """What the form opens with: the draft, or the answer that is being amended."""
+def _values_so_far(assignment: Assignment, sheet: Sheet | None) -> dict[str, Any]:
+    """What the form opens with: their typing, a draft to correct, or the answer to amend."""
     if assignment.open_to_answer:
-        return assignment.draft or {}
+        to_correct = sheet.shown_words() if sheet and sheet.kind == Kind.CORRECT else []
+        return {"text": join_words(to_correct)} | (assignment.draft or {})
     return {
-        "text": assignment.text,
+        "text": assignment.as_sent,
         "noise": {True: "yes", False: "no", None: ""}[assignment.noise],
         "difficulty": assignment.difficulty,
         "confidence": assignment.confidence,

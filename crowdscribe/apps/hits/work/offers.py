@@ -3,12 +3,13 @@
 import secrets
 from collections.abc import Iterator
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from crowdscribe.apps.hits.batches.entry_test import entry_answers, entry_clip_ids, next_entry_clip
 from crowdscribe.apps.hits.batches.gold import gold_for
 from crowdscribe.apps.hits.batches.qualifications import mark_entry_test, obstacle
 from crowdscribe.apps.hits.models import Assignment, Batch, Hit, Transcriber
+from crowdscribe.fusion.reviewing.doubts import Kind
 
 Purpose, Status = Assignment.Purpose, Assignment.Status
 
@@ -35,7 +36,10 @@ def unfinished_test(transcriber: Transcriber) -> Batch | None:
 
 def hits_for(transcriber: Transcriber, batch: Batch) -> QuerySet[Hit]:
     """The HITs with a free place whose clip this transcriber has not answered or skipped."""
-    done = transcriber.assignments.filter(clip=OuterRef("clip")).exclude(status=Status.EXPIRED)
+    # A turn that ran out is taken up again only as it began: blind, or with the same sheet.
+    alike = Q(sheet__isnull=True) if batch.kind == Kind.BLIND else Q(batch=batch, hit__isnull=False)
+    done = transcriber.assignments.filter(clip=OuterRef("clip"))
+    done = done.exclude(alike, status=Status.EXPIRED)
     return batch.hits.filter(~Exists(done), places__gt=0).order_by("pk")
 
 
@@ -81,6 +85,8 @@ def _hidden_gold_clip(transcriber: Transcriber, batch: Batch) -> int | None:
         return None
     unseen = ~Exists(transcriber.assignments.filter(clip=OuterRef("pk")))
     pool = gold_for(transcriber).filter(unseen)
+    if batch.kind != Kind.BLIND:
+        pool = pool.filter(draft__isnull=False)
     if batch.entry_test:  # Everyone knows that those are gold.
         pool = pool.exclude(pk__in=entry_clip_ids(transcriber))
     clip_ids = list(pool.values_list("pk", flat=True)[:200])

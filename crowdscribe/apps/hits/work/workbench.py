@@ -33,9 +33,9 @@ from crowdscribe.apps.hits.work.forms import (
     DraftForm,
     ProfileForm,
     ReportForm,
-    values_so_far,
 )
 from crowdscribe.apps.hits.work.lobby import lobby, newcomers_test
+from crowdscribe.apps.hits.work.sheets import for_the_page
 from crowdscribe.apps.hits.work.typing_aids import typing_aids
 from crowdscribe.errors import InputError
 
@@ -69,7 +69,7 @@ def work(request: WorkerRequest) -> HttpResponse:
 @assignment_view(page=True)
 @never_cache
 def answer(request: WorkerRequest, assignment: Assignment) -> HttpResponse:
-    form = AnswerForm(assignment.batch, bound(request), values_so_far(assignment))
+    form = AnswerForm(assignment, bound(request))
     if form.is_valid():
         return (_amend if "amend" in request.POST else _submit)(request, assignment, form)
     only_held = assignment.claimed_at is None and assignment.status == Status.CLAIMED
@@ -108,12 +108,12 @@ def _submit(request: WorkerRequest, assignment: Assignment, form: AnswerForm) ->
     assignments.submit(assignment, response)
     # The page was changed while it waited, and what it sent before had arrived after all.
     replaced = [text.split() for text in request.POST.getlist("replaces")]
-    if assignment.undecided and assignment.text.split() in replaced:
+    if assignment.undecided and assignment.as_sent.split() in replaced:
         try:
             assignments.amend(assignment, response)
         except InputError:
             return not_taken(request, _why_closed(assignment))
-    if assignment.text.split() != response.text.split():
+    if assignment.as_sent.split() != response.text.split():
         if not assignment.undecided:
             return not_taken(request, _why_closed(assignment))
         form.add_error("text", _("You already sent a different answer. Save this one instead?"))
@@ -163,7 +163,7 @@ def _workbench(request: WorkerRequest, assignment: Assignment, form: AnswerForm)
         "problems": Report.Problem.choices,
         "aids": typing_aids(request.project),
     }
-    return render(request, "hits/answer.html", context)
+    return render(request, "hits/answer.html", context | for_the_page(form.sheet))
 
 
 @assignment_view()

@@ -1,6 +1,5 @@
-"""The form that launches a batch, and the cost that it shows first."""
+"""The form that launches a batch."""
 
-from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
@@ -11,38 +10,59 @@ from crowdscribe.apps.accounts.currencies import smallest_sum
 from crowdscribe.apps.accounts.models import Project
 from crowdscribe.apps.corpus.models import Recording
 from crowdscribe.apps.hits.batches.gold import gold_clips
-from crowdscribe.apps.hits.batches.lifecycle import checks_among, unlaunched
+from crowdscribe.apps.hits.batches.lifecycle import unlaunched
 from crowdscribe.apps.hits.default_texts import INSTRUCTIONS, for_project
-from crowdscribe.apps.hits.models import MAX_ASSIGNMENTS, QUESTIONS, Batch, WorkSettings
+from crowdscribe.apps.hits.models import KINDS, MAX_ASSIGNMENTS, QUESTIONS, Batch, WorkSettings
 from crowdscribe.apps.hits.work.forms import language_options
+from crowdscribe.apps.spending.audits import usual_reward
+from crowdscribe.apps.spending.quotes import MILL, Terms
 from crowdscribe.fusion.buying.budget import FIRST_ANSWERS
+from crowdscribe.fusion.buying.curve import EFFORT
+from crowdscribe.fusion.reviewing.doubts import Kind
 
 FIXED, AS_NEEDED = "fixed", "as-needed"
-
-
-@dataclass(frozen=True)
-class Quote:
-    clip_ids: list[int]
-    seconds: float
-    least_answers: int
-    most_answers: int
-    reward: Decimal
-
-    @property
-    def least_cost(self) -> Decimal:
-        return self.least_answers * self.reward
-
-    @property
-    def most_cost(self) -> Decimal:
-        return self.most_answers * self.reward
-
-    @property
-    def terms(self) -> str:
-        """What the requester agrees to, so that a launch never costs other than it showed."""
-        return f"{len(self.clip_ids)} {self.least_answers} {self.most_answers} {self.reward:.3f}"
+USUAL_BLIND_ANSWERS = 3
+MOST_REWARD = Decimal("99999.999")
 
 
 class BatchForm(forms.ModelForm[Batch]):
+    kind = forms.ChoiceField(choices=KINDS, required=False, widget=forms.HiddenInput)
+    budget = forms.DecimalField(
+        min_value=0,
+        max_digits=12,
+        decimal_places=3,
+        required=False,
+        help_text="The most that this launch may cost.",
+    )
+    target_wer = forms.FloatField(
+        label="Target WER, in percent",
+        min_value=0,
+        max_value=100,
+        required=False,
+        help_text="5 is an accuracy of 95%.",
+    )
+    trial_clips = forms.IntegerField(
+        label="Clips for a trial",
+        min_value=1,
+        max_value=1000,
+        required=False,
+        help_text="They can be launched again later.",
+    )
+    blind_reward = forms.DecimalField(
+        label="Reward for a clip that is typed blind",
+        min_value=0,
+        max_digits=8,
+        decimal_places=3,
+        required=False,
+        help_text="Left empty, it is in proportion to the work.",
+    )
+    blind_assignments = forms.IntegerField(
+        label="Answers for a clip that is typed blind",
+        initial=USUAL_BLIND_ANSWERS,
+        min_value=1,
+        max_value=MAX_ASSIGNMENTS,
+        required=False,
+    )
     recordings: "forms.ModelMultipleChoiceField[Recording]" = forms.ModelMultipleChoiceField(
         queryset=None,
         required=False,
@@ -61,10 +81,11 @@ class BatchForm(forms.ModelForm[Batch]):
     average = forms.DecimalField(
         label="Budget, in answers per clip on average",
         initial=Decimal("3.5"),
-        min_value=FIRST_ANSWERS,
+        min_value=1,
         max_value=MAX_ASSIGNMENTS,
         decimal_places=2,
         required=False,
+        help_text=f"Where every clip has a draft, a budget under {FIRST_ANSWERS} starts with 1.",
     )
     questions = forms.MultipleChoiceField(
         label="Questions about each clip",
@@ -100,18 +121,22 @@ class BatchForm(forms.ModelForm[Batch]):
             "max_assignments_per_hit": "You need at least this many transcribers.",
         }
 
-    def __init__(self, project: Project, data: Any) -> None:
+    def __init__(self, project: Project, kind: Kind, data: Any) -> None:
+        self.kind = kind
         initial = {
+            "kind": kind.value,
             "name": f"Batch {project.batches.count() + 1}",
             "max_assignments_per_hit": 7,
             "instructions": for_project(INSTRUCTIONS, project),
         }
-        super().__init__(data, instance=Batch(project=project), initial=initial)
+        super().__init__(data, instance=_usual_batch(project, kind), initial=initial)
         self.fields["audience"].required = False  # Left out, it takes the model's default.
         self.fields["reward"].label = f"Reward per answer, in {project.currency}"
-        if smallest_sum(project.currency) > self.instance.reward:  # It suits dollars, not yen.
+        self.fields["budget"].label = f"Budget, in {project.currency}"
+        if smallest_sum(project.currency) > Batch().reward:  # It suits dollars, not yen.
             self.initial["reward"] = None
-        self.clips = unlaunched(project)
+        self.clips = unlaunched(project, kind)
+        self.has_clips = unlaunched(project).exists()
         field = self.fields["recordings"]
         assert isinstance(field, forms.ModelMultipleChoiceField)
         field.queryset = project.recordings.filter(pk__in=self.clips.values("recording")).order_by(
@@ -126,20 +151,35 @@ class BatchForm(forms.ModelForm[Batch]):
         super().clean()
         given = self.cleaned_data
         if given.get("entry_test") or given.get("gold_rate"):
-            self._keep_gold_for_tests()
+            self._check_gold_for_tests()
+        if self.kind != Kind.BLIND:
+            self._clean_review(given)
         if given.get("buying") != AS_NEEDED:
             given["max_assignments_per_hit"] = None
         elif not self.errors:
-            given["assignments_per_hit"] = FIRST_ANSWERS
+            given["assignments_per_hit"] = min(int(given["average"] or 1), FIRST_ANSWERS)
             if given["average"] is None:
                 self.add_error("average", "Give a budget.")
+            elif given["average"] < FIRST_ANSWERS and self._lacks_a_draft():
+                self.add_error("average", f"Give at least {FIRST_ANSWERS}: a clip has no draft.")
             elif (given["max_assignments_per_hit"] or 0) < given["average"]:
                 self.add_error("max_assignments_per_hit", "This must be at least the budget.")
         return given
 
-    def _keep_gold_for_tests(self) -> None:
+    def _lacks_a_draft(self) -> bool:
+        clips, recordings = self.clips.filter(draft=None), self.cleaned_data["recordings"]
+        return (clips.filter(recording__in=recordings) if recordings else clips).exists()
+
+    def _clean_review(self, given: dict[str, Any]) -> None:
+        if given.get("buying") == AS_NEEDED:
+            self.add_error("buying", "Only clips that are typed blind can be bought as needed.")
+        if given.get("blind_reward") is None and "reward" in given:
+            in_proportion = given["reward"] / Decimal(EFFORT[self.kind])
+            given["blind_reward"] = min(in_proportion.quantize(MILL), MOST_REWARD)
+        given["blind_assignments"] = given.get("blind_assignments") or USUAL_BLIND_ANSWERS
+
+    def _check_gold_for_tests(self) -> None:
         project, given = self.instance.project, self.cleaned_data
-        self.clips = self.clips.exclude(gold__gt="")
         public = given.get("audience") != Batch.Audience.MEMBERS
         spare = gold_clips(project, for_visitors=public).count()
         if given.get("entry_test"):
@@ -153,20 +193,34 @@ class BatchForm(forms.ModelForm[Batch]):
         if given.get("gold_rate") and spare < 1:
             self.add_error("gold_rate", "Give some more clips their gold first.")
 
-    def quote(self) -> Quote:
-        """The cost of the valid form's batch. This also sets that batch's budget."""
+    def terms(self) -> Terms:
+        """Those of the form as it opens, unless it is valid."""
+        if not self.is_valid():
+            usual = _usual_batch(self.instance.project, self.kind)
+            blind = usual_reward(usual.project)
+            return Terms(usual, usual.assignments_per_hit, blind, USUAL_BLIND_ANSWERS)
         batch, given = self.instance, self.cleaned_data
-        clips = self.clips
-        if given["recordings"]:
-            clips = clips.filter(recording__in=given["recordings"])
-        rows = list(clips.values_list("pk", "start", "end"))
-        each = given["average"] if batch.max_assignments_per_hit else batch.assignments_per_hit
-        batch.answer_budget = int(each * len(rows))
-        batch.check_budget = checks_among(batch.answer_budget, batch.gold_rate)
-        return Quote(
-            clip_ids=[pk for pk, _, _ in rows],
-            seconds=sum(end - start for _, start, end in rows),
-            least_answers=batch.assignments_per_hit * len(rows),
-            most_answers=batch.answer_budget + batch.check_budget,
-            reward=batch.reward,
+        each = float(
+            given["average"] if batch.max_assignments_per_hit else batch.assignments_per_hit
         )
+        blind_reward, blind_answers = batch.reward, each
+        if self.kind != Kind.BLIND:
+            blind_reward, blind_answers = given["blind_reward"], given["blind_assignments"]
+        return Terms(
+            batch,
+            each,
+            blind_reward,
+            blind_answers,
+            list(given["recordings"]),
+            given["budget"],
+            None if given["target_wer"] is None else given["target_wer"] / 100,
+            given["trial_clips"],
+        )
+
+
+def _usual_batch(project: Project, kind: Kind) -> Batch:
+    reward = (usual_reward(project) * Decimal(EFFORT[kind])).quantize(MILL).normalize()
+    batch = Batch(project=project, kind=kind, reward=reward)
+    if kind != Kind.BLIND:
+        batch.assignments_per_hit, batch.questions = 1, []
+    return batch

@@ -1,0 +1,54 @@
+"""What a project has spent on answers, and what they mended in its drafts."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+
+from crowdscribe.apps.accounts.models import Project
+from crowdscribe.apps.hits.batches.progress import Progress, progress_of
+from crowdscribe.apps.spending.audits import drafted
+from crowdscribe.apps.spending.standings import Tally, tallies
+
+
+@dataclass(frozen=True)
+class Gains:
+    """Over the clips that have a draft. Errors are expected ones, unless the text is known."""
+
+    batches: list[Progress]
+    clips: int
+    answered_clips: int
+    corrected_clips: int
+    words: float
+    draft_errors: float
+    errors: float
+
+    @property
+    def spent(self) -> Decimal:
+        return sum((batch.spent for batch in self.batches), Decimal(0))
+
+    @property
+    def mended(self) -> float:
+        return self.draft_errors - self.errors
+
+    @property
+    def draft_wer(self) -> float | None:
+        return self.draft_errors / max(self.words, 1) if self.clips else None
+
+    @property
+    def wer(self) -> float | None:
+        return self.errors / max(self.words, 1) if self.clips else None
+
+
+def gains(project: Project, tallied: Mapping[int, Tally] | None = None) -> Gains:
+    """`tallied` are those of the whole project, if they are at hand."""
+    tallied = tallies(drafted(project)) if tallied is None else tallied
+    own = [one for one in tallied.values() if one.draft_errors is not None]
+    return Gains(
+        progress_of(list(project.batches.filter(imported=False).order_by("pk"))),
+        clips=len(own),
+        answered_clips=sum(one.answers > 0 for one in own),
+        corrected_clips=sum(one.corrected for one in own),
+        words=sum(one.words for one in own),
+        draft_errors=sum(one.draft_errors or 0 for one in own),
+        errors=sum(one.errors for one in own),
+    )

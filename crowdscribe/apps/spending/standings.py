@@ -1,0 +1,74 @@
+"""How good each clip's draft and transcript are believed to be."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from django.db.models import Q, QuerySet
+
+from crowdscribe.apps.accounts.models import Project
+from crowdscribe.apps.consensus.models import Consensus
+from crowdscribe.apps.corpus.models import Clip
+from crowdscribe.apps.hits.batches.lifecycle import answers_held
+from crowdscribe.formats.draft import Draft
+from crowdscribe.fusion.buying.curve import Standing
+from crowdscribe.fusion.drafts.trust import Trust
+from crowdscribe.fusion.reviewing.doubts import Doubted, Kind
+from crowdscribe.text.metrics.scoring import compare_texts
+
+WORDS_A_SECOND = 2.5
+
+
+class Tally(NamedTuple):
+    words: float
+    errors: float  # in the transcript
+    draft_errors: float | None
+    answers: int
+    corrected: bool
+    known: bool  # counted against gold or a correction, and not merely expected
+
+
+def audible(project: Project) -> QuerySet[Clip]:
+    return project.clips.filter(withdrawn=False).exclude(audio="")
+
+
+def tallies(clips: QuerySet[Clip]) -> dict[int, Tally]:
+    """Of those that have a transcript."""
+    fused = Consensus.objects.filter(clip__in=clips)
+    rows = fused.values_list("pk", "length", "expected_wer", "draft_errors", "used", "corrected")
+    found = {}
+    for pk, length, wer, draft_errors, used, corrected in rows.iterator():
+        # A draft may lack more words than it has.
+        words = max(length, 1, 0 if used else draft_errors or 0)
+        if draft_errors is not None and not used:
+            draft_errors = wer * words
+        found[pk] = Tally(words, wer * words, draft_errors, used, corrected, known=False)
+    known = fused.filter(Q(corrected=True) | Q(clip__gold__isnull=False))
+    texts = known.values_list("pk", "text", "clip__gold", "clip__draft__text", "clip__language")
+    for pk, text, gold, draft, language in texts.iterator():
+        if tally := found.get(pk):
+            trusted = text if tally.corrected else gold
+            now = compare_texts(trusted, text, language)
+            drafted = None if draft is None else compare_texts(trusted, draft, language).errors
+            found[pk] = Tally(now.words, now.errors, drafted, tally.answers, tally.corrected, True)
+    return found
+
+
+def standings(
+    project: Project, clips: QuerySet[Clip], tallied: Mapping[int, Tally], trust: Trust
+) -> dict[int, Standing]:
+    held = {kind: answers_held(project, kind) for kind in Kind}
+    found = {}
+    for pk, start, end, draft in clips.values_list(
+        "pk", "start", "end", "draft__detail"
+    ).iterator():
+        doubted = Doubted(Draft.from_json(draft), trust) if draft else None
+        if tally := tallied.get(pk):
+            words, errors, draft_errors = tally.words, tally.errors, tally.draft_errors or 0
+        elif doubted:  # It has not been fused yet.
+            errors = draft_errors = doubted.errors
+            words = max(len(doubted.draft.words), errors)
+        else:
+            words = errors = draft_errors = WORDS_A_SECOND * (end - start)
+        answers = {kind: counts[pk] for kind, counts in held.items() if counts[pk]}
+        found[pk] = Standing(words, errors, doubted, draft_errors, answers)
+    return found

@@ -1,0 +1,54 @@
+"""How carefully a person checks drafts, going by the planted errors that they met."""
+
+from math import exp, log
+from typing import NamedTuple
+
+from crowdscribe.formats.answer import Review
+
+_TO_JUDGE = 4  # planted errors
+_TO_KNOW = 8
+_CARELESS_BELOW = 0.35
+_USUAL_CARE, _USUAL_WEIGHT = 0.6, 10  # an assumption, until a project's own people outweigh it
+_GUESSERS = 0.2  # of newcomers
+_MENDED_IN_EARNEST, _LEAST_LUCK = 0.8, 0.2
+_PLANTED_AT_FIRST, _PLANTED_LATER = 0.9, 0.25  # of the HITs
+
+
+class Care(NamedTuple):
+    met: int = 0
+    mended: int = 0
+    luck: float = 0  # how many of them choosing at random would have mended
+
+    @property
+    def share(self) -> float:
+        """Beyond luck, and as if they had missed one more: care has to be shown."""
+        return round(max(self.mended - self.luck, 0) / (self.met - self.luck + 1), 3)
+
+    @property
+    def guessing(self) -> float:
+        """The chance that they are one of those who choose at random, by Bayes' rule."""
+        luck = max(self.luck / max(self.met, 1), _LEAST_LUCK)
+        log_odds = (
+            log(_GUESSERS / (1 - _GUESSERS))
+            + self.mended * log(luck / _MENDED_IN_EARNEST)
+            + (self.met - self.mended) * log((1 - luck) / (1 - _MENDED_IN_EARNEST))
+        )
+        return round(1 / (1 + exp(min(-log_odds, 50))), 3)
+
+    def review(self, heard: frozenset[int] | None) -> Review:
+        """Nobody can guess at a draft to correct: there, the careless leave it as it is."""
+        return Review(self.share, heard, 0 if heard is None else self.guessing)
+
+    @property
+    def lacking(self) -> bool:
+        return self.met >= _TO_JUDGE and self.share < _CARELESS_BELOW
+
+    @property
+    def expected(self) -> float:
+        """Of the next answer, where this is a whole crowd's record."""
+        shown = max(self.mended - self.luck, 0)
+        return (shown + _USUAL_CARE * _USUAL_WEIGHT) / (self.met - self.luck + _USUAL_WEIGHT)
+
+    @property
+    def planting_rate(self) -> float:
+        return _PLANTED_AT_FIRST if self.met < _TO_KNOW else _PLANTED_LATER
