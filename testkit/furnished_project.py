@@ -9,9 +9,11 @@ from crowdscribe.apps.accounts.models import Role
 from crowdscribe.apps.accounts.signing_in import FAILURES_OF_ADDRESS
 from crowdscribe.apps.api.tokens import make_token
 from crowdscribe.apps.consensus.models import FusionSettings
+from crowdscribe.apps.corpus.drafts.choice import choose
+from crowdscribe.apps.corpus.drafts.store import store_drafts
 from crowdscribe.apps.corpus.excerpt import Excerpt
 from crowdscribe.apps.corpus.gold import add_gold
-from crowdscribe.apps.corpus.models import Cutting
+from crowdscribe.apps.corpus.models import Cutting, Draft
 from crowdscribe.apps.corpus.recordings import add_recording
 from crowdscribe.apps.erasure.transcribers import anonymise
 from crowdscribe.apps.events.tasks import finish_event
@@ -26,6 +28,7 @@ from crowdscribe.apps.hits.work import assignments
 from crowdscribe.apps.review import corrections, decisions
 from crowdscribe.apps.review.pay.ledger import give_bonus
 from crowdscribe.apps.review.pay.payouts import make_payout
+from crowdscribe.formats import draft
 from crowdscribe.formats.transcript_table import Transcript
 from testkit.site import (
     SENTENCES,
@@ -60,6 +63,8 @@ def furnish(project):
     Excerpt.of(clips[0]).playback()
     _buy_answers(project, clips)
     run_jobs()
+    choose(project, "en", "off", owner)
+    store_drafts(project, [Draft.of(clips[1], draft.Draft.of_text(TEXTS[1]), file_name="talk.srt")])
     corrections.correct(clips[1], TEXTS[1] + " ¡Olé!", owner)
     lifecycle.start(project, "Trial", Plan([System("rover", "global")]), owner)
     table = upload("later.csv", f"clip,worker,text\nx,{MARKETPLACE_ID},hello\n".encode())

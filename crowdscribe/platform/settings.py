@@ -57,6 +57,7 @@ INSTALLED_APPS = [
     "crowdscribe.apps.exchange",
     "crowdscribe.apps.erasure",
     "crowdscribe.apps.api",
+    "crowdscribe.apps.demo",
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",

@@ -91,8 +91,9 @@ def test_the_demo_prints_a_password_that_opens_its_project_and_starts_its_jobs(t
         browser = site.browser()
         browser.fill("/sign-in/", username=name, password=password)
         assert "voices are synthesised" in browser.get("/projects/demo/").text
-        for page in ("clips/1/audio", "batches", "experiments", "events"):
+        for page in ("clips/1/audio", "recordings/1/read", "batches", "events"):
             assert browser.answers(f"/projects/demo/{page}/"), page
+        assert browser.answers("/projects/demo-of-research/experiments/")
         # Each has planned its work and handed it out. Seeing them to the end takes minutes.
         for kind in ("reliability.refresh", "adaptation.run_experiment"):
             wait_until(lambda kind=kind: f"Job {kind} " in site.logs(), kind)

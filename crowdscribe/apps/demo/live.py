@@ -1,11 +1,10 @@
 """The demo's live event: one of its recordings, with simulated typists."""
 
-import csv
 from collections.abc import Iterator
 from decimal import Decimal
-from pathlib import Path
 
 from crowdscribe.apps.accounts.models import Project
+from crowdscribe.apps.demo.recordings import clip_rows
 from crowdscribe.apps.events.lifecycle import add_simulated_typing
 from crowdscribe.apps.events.models import Sound
 from crowdscribe.captions.simulation import simulate_typists
@@ -13,7 +12,6 @@ from crowdscribe.captions.words import time_to_say
 from crowdscribe.engines.interface import HeardWord
 from crowdscribe.text.normalise import spoken_words
 
-_CLIPS = Path(__file__).with_name("material") / "clips.tsv"
 _RECORDING = "garden-1.opus"
 _TYPISTS = 5
 
@@ -33,9 +31,7 @@ def add_replay(project: Project) -> None:
 
 def _speech() -> Iterator[HeardWord]:
     """Each clip's time is shared among its words by their length."""
-    with _CLIPS.open(encoding="utf-8", newline="") as table:
-        clips = list(csv.DictReader(table, dialect="excel-tab"))
-    for clip in (clip for clip in clips if clip["recording"] == _RECORDING):
+    for clip in (clip for clip in clip_rows() if clip["recording"] == _RECORDING):
         words, start = spoken_words(clip["text"]), float(clip["start"])
         stretch = (float(clip["end"]) - start) / sum(map(time_to_say, words))
         for word in words:

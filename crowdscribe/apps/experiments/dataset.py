@@ -22,7 +22,7 @@ from crowdscribe.apps.corpus.speech_models.recognition import MAX_DECODED_SECOND
 from crowdscribe.apps.corpus.speech_models.stored_files import ModelFiles
 from crowdscribe.apps.experiments.plan import Plan
 from crowdscribe.apps.experiments.splits import DEV, TEST, TRAIN, seeded_place, split
-from crowdscribe.apps.hits.counted_answers import as_answers, counted
+from crowdscribe.apps.hits.counted_answers import BLIND, as_answers, counted
 from crowdscribe.errors import InputError
 from crowdscribe.formats.answer import Answer
 from crowdscribe.fusion.methods import fuse_clips
@@ -101,7 +101,9 @@ def capped_dev(samples: Iterable[Sample], plan: Plan) -> list[Sample]:
 
 
 def chosen_clips(project: Project, plan: Plan) -> QuerySet[Clip]:
+    """Those with blind answers: a review would put the machine's words into the references."""
     clips = answered_clips(project).filter(language=plan.language).exclude(audio="")
+    clips = clips.filter(pk__in=counted(project).filter(BLIND).values("clip"))
     clips = clips.filter(end__lte=F("start") + MAX_DECODED_SECONDS)
     if plan.recordings:
         clips = clips.filter(recording__name__in=plan.recordings)
@@ -140,7 +142,7 @@ def freeze(project: Project, plan: Plan) -> str:
     """Write the plan's data as it is now, and return the file's name."""
     samples = split_samples(project, plan)
     parts = {sample.name: sample.part for sample in samples}
-    stored = as_answers(counted(project).filter(clip__in=chosen_clips(project, plan)))
+    stored = as_answers(counted(project).filter(BLIND, clip__in=chosen_clips(project, plan)))
     answers = sorted((a for a in stored if a.clip in parts), key=lambda a: (a.clip, a.worker))
     held_out = [answer for answer in answers if parts[answer.clip] != TRAIN]
     rover = fuse_clips(held_out, Settings(method="rover", language=plan.language))

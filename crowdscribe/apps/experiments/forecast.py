@@ -12,7 +12,7 @@ from crowdscribe.apps.experiments.dataset import Dataset, Sample, total_seconds
 from crowdscribe.apps.experiments.plan import Plan
 from crowdscribe.apps.experiments.splits import DEV, TEST, TRAIN
 from crowdscribe.apps.experiments.steps.training_text import Source, TrainingText
-from crowdscribe.apps.hits.counted_answers import as_answers, counted
+from crowdscribe.apps.hits.counted_answers import BLIND, as_answers, counted
 
 MOST_CLIPS_FUSED = 900  # while someone waits for the page
 
@@ -42,7 +42,7 @@ def _confident(project: Project, plan: Plan, train: list[Sample]) -> Amount:
     corrected = dict(
         clips.filter(consensus__corrected=True).values_list("pk", "consensus__readable")
     )
-    answers = as_answers(counted(project).filter(clip__in=clips))
+    answers = as_answers(counted(project).filter(BLIND, clip__in=clips))
     fusion = replace(FusionSettings.of(project).resolved(), language=plan.language)
     dataset = Dataset(
         base_models(project)[plan.language],

@@ -10,6 +10,7 @@ from django.utils.crypto import salted_hmac
 from crowdscribe.apps.accounts.models import Project
 from crowdscribe.apps.corpus.models import Clip
 from crowdscribe.apps.exchange.exports.final_texts import final_texts
+from crowdscribe.apps.hits.counted_answers import BLIND
 from crowdscribe.apps.hits.models import COUNTED, Assignment
 from crowdscribe.formats.tables.writer import json_line, spreadsheet_lines
 
@@ -50,7 +51,7 @@ def transcript_rows(clips: QuerySet[Clip], content: str) -> Rows:
 def answer_rows(project: Project, recording: str, *, pseudonymise: bool) -> Rows:
     """Every finished blind answer, in a table that `import` and `fuse` read back as votes."""
     answers = Assignment.objects.filter(
-        clip__project=project, hit__isnull=False, status__in=_FINISHED
+        BLIND, clip__project=project, hit__isnull=False, status__in=_FINISHED
     )
     if recording:
         answers = answers.filter(clip__recording__name=recording)

@@ -1,0 +1,87 @@
+"""Once the demo is drafted, it is audited, and its doubts are bought from simulated people."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import timedelta
+from decimal import Decimal
+from itertools import cycle, islice
+from random import Random
+from typing import Any
+
+from django.db.models import Sum
+from django.dispatch import receiver
+from django.utils import timezone
+
+from crowdscribe.apps.accounts.models import Project
+from crowdscribe.apps.consensus.evidence import by_clip
+from crowdscribe.apps.consensus.tasks import refresh
+from crowdscribe.apps.corpus.signals import drafts_stored
+from crowdscribe.apps.demo.recordings import MATERIAL, clip_rows
+from crowdscribe.apps.hits.models import Assignment, Batch
+from crowdscribe.apps.hits.work import assignments
+from crowdscribe.apps.jobs.kinds import job_kind
+from crowdscribe.apps.jobs.models import Queue
+from crowdscribe.apps.jobs.run import Run
+from crowdscribe.apps.spending.audits import AuditQuote, start_audit
+from crowdscribe.apps.spending.launch_form import BatchForm
+from crowdscribe.apps.spending.quotes import Outlook
+from crowdscribe.formats.answer import Answer
+from crowdscribe.formats.answer_table import read_answers
+from crowdscribe.fusion.reviewing.doubts import Kind
+from crowdscribe.fusion.reviewing.simulation import CAREFUL, simulated_reply
+
+AUDITED_CLIPS, ANSWERS_FOR_EACH = 12, 3
+BUDGET = Decimal("0.50")
+PEOPLE = [f"sim-{number:02}" for number in range(1, 5)]
+LEFT_FOR_THE_VISITOR = 3  # places
+
+
+@receiver(drafts_stored)
+def play_when_drafted(project: Project, **_: Any) -> None:
+    if project.synthetic and not project.batches.exists():
+        names = [row["clip"] for row in clip_rows()]
+        if (
+            project.clips.count()
+            == project.clips.filter(name__in=names, draft__isnull=False).count()
+        ):
+            play().enqueue(project)
+
+
+@job_kind("demo.play", Queue.LONG)
+def play(run: Run) -> None:
+    project = run.project
+    with run.writing():
+        if not project.batches.exists():
+            audit = Batch(project=project, assignments_per_hit=ANSWERS_FOR_EACH)
+            start_audit(AuditQuote(AUDITED_CLIPS, audit), project.owner)
+            _answer(project, leaving=0)
+    run.gather([refresh()], "Fusing the audit's answers")
+    with run.writing():
+        if project.batches.count() == 1:
+            terms = replace(BatchForm(project, Kind.CORRECT, None).terms(), budget=BUDGET)
+            terms.batch.name = "The most doubtful clips"
+            if (quote := Outlook(terms).quote()).orders:
+                quote.launch(project.owner)
+                _answer(project, leaving=LEFT_FOR_THE_VISITOR)
+
+
+def _answer(project: Project, leaving: int) -> None:
+    people = [project.transcribers.get_or_create(name=name)[0] for name in PEOPLE]
+    typed = by_clip(read_answers(MATERIAL / "answers.tsv"))
+    places = project.batches.aggregate(all=Sum("hits__places", default=0))["all"]
+    for person in islice(cycle(people), places * len(people)):
+        if places > leaving and (turn := assignments.claim(person)):
+            # As if it had taken a person's time, or it would be flagged as too fast.
+            began = timezone.now() - timedelta(seconds=3 * turn.clip.seconds)
+            Assignment.objects.filter(pk=turn.pk).update(claimed_at=began)
+            assignments.submit(turn, _response(turn, typed))
+            places -= 1
+
+
+def _response(turn: Assignment, typed: Mapping[str, list[Answer]]) -> assignments.Response:
+    name = turn.clip.name
+    if sheet := turn.shown():
+        said = next(row["text"] for row in clip_rows() if row["clip"] == name)
+        return assignments.Response(simulated_reply(sheet, said, CAREFUL, Random(turn.pk)))
+    one = typed[name][(turn.clip.assignments.count() - 1) % len(typed[name])]
+    return assignments.Response(one.text, one.noise, one.difficulty, one.confidence, "en")

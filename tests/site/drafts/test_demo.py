@@ -1,0 +1,32 @@
+import pytest
+from django.db.models import Sum
+
+from crowdscribe.apps.corpus.drafts.store import store_drafts
+from crowdscribe.apps.corpus.models import Draft
+from crowdscribe.apps.demo import tasks
+from crowdscribe.apps.demo.recordings import clip_rows
+from crowdscribe.apps.spending.audits import latest_audit
+from crowdscribe.apps.spending.gains import gains
+from testkit.drafted_clips import written
+from testkit.site import run_jobs, spoken_clips
+
+
+@pytest.mark.one_database
+def test_the_drafted_demo_is_audited_and_buys_its_doubts(project, machine):
+    project.synthetic = True
+    project.save()
+    sound, drafts = spoken_clips(project)[0].audio, []
+    project.clips.all().delete()
+    for row in clip_rows()[:24]:
+        clip = project.clips.create(name=row["clip"], language="en", end=4, audio=sound)
+        first, _, rest = row["text"].split(maxsplit=2)
+        drafts.append(Draft.of(clip, written(f"{first} umber {rest}", 0.2, umber=[0.3, "amber"])))
+    store_drafts(project, drafts[1:])
+    run_jobs()
+    assert not project.batches.exists()
+    store_drafts(project, drafts[:1])
+    run_jobs()
+    assert 0.04 < latest_audit(project).estimate.wer < 0.2  # One word in about eleven is wrong.
+    assert gains(project).wer < gains(project).draft_wer
+    open_places = project.batches.aggregate(all=Sum("hits__places"))["all"]
+    assert project.batches.count() > 1 and open_places == tasks.LEFT_FOR_THE_VISITOR
