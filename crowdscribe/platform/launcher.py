@@ -10,8 +10,10 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from django.conf import settings
 from django.db import Error
 
+from crowdscribe.apps.corpus.drafts.choice import OFF
 from crowdscribe.apps.jobs.models import Queue
 from crowdscribe.apps.jobs.sweeper import put_back_stopped_here
 from crowdscribe.platform.roles import run_scheduler, run_web
@@ -31,7 +33,7 @@ def run_everything(listener: socket.socket) -> None:
         threading.Thread(
             target=_keep_worker, args=[stop, [Queue.LONG, Queue.BULK], os.cpu_count() or 1, 10]
         ),
-        threading.Thread(target=_keep_worker, args=[stop, [Queue.MODEL], 1, 10]),
+        threading.Thread(target=_keep_model_worker, args=[stop, 10]),
     ]
     for thread in threads:
         thread.start()
@@ -54,13 +56,18 @@ def run_everything(listener: socket.socket) -> None:
 def beside_a_model_worker() -> Iterator[None]:
     """In a process of its own, since every process of a shared pool would load the model."""
     stop = threading.Event()
-    thread = threading.Thread(target=_keep_worker, args=[stop, [Queue.MODEL], 1, 0])
+    thread = threading.Thread(target=_keep_model_worker, args=[stop, 0])
     thread.start()
     try:
         yield
     finally:
         stop.set()
         thread.join()
+
+
+def _keep_model_worker(stop: threading.Event, niceness: int) -> None:
+    if settings.DRAFTING_MODEL != OFF:
+        _keep_worker(stop, [Queue.MODEL], 1, niceness)
 
 
 def _keep_worker(stop: threading.Event, queues: list[str], concurrency: int, niceness: int) -> None:

@@ -59,7 +59,7 @@ def test_a_wheel_serves_away_from_the_checkout_and_stops_cleanly(tmp_path):
         workers = site.launched_workers()
         site.processes["serve"].terminate()
         assert site.processes["serve"].wait(30) == 0
-        assert len(workers) == 3 and not any(map(is_running, workers))
+        assert len(workers) == 2 and not any(map(is_running, workers))
     assert "Traceback" not in site.logs()
 
 

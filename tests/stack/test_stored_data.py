@@ -11,6 +11,7 @@ from django.core import signing
 from django.utils.crypto import salted_hmac
 
 from testkit.deployment import ROOT, Site
+from testkit.site import rows_of
 
 VERSIONS = sorted(path.parent for path in ROOT.glob("tests/stored/*/data.tar.xz"))
 
@@ -32,6 +33,22 @@ def assert_whole(site, version):
 @pytest.mark.parametrize("version", VERSIONS, ids=lambda path: path.name)
 def test_a_data_folder_of_any_version_opens_whole(version, tmp_path):
     assert_whole(unpacked(version, tmp_path), version)
+
+
+def test_the_first_releases_machine_text_becomes_a_draft_and_its_job_goes_on(tmp_path):
+    site = unpacked(VERSIONS[0], tmp_path)
+    with closing(sqlite3.connect(site.data_dir / "database.sqlite3")) as database, database:
+        database.execute("UPDATE corpus_clip SET machine_text = 'as heard' WHERE id = 1")
+        database.execute("UPDATE corpus_clip SET machine_text = '' WHERE id = 2")
+        database.execute(
+            "UPDATE jobs_job SET kind = 'corpus.transcribe_recording', status = 'waiting', "
+            """arguments = '{"recording_id": 1, "models": {}}' WHERE id = 1"""
+        )
+    table = site.run("export", "talks", "--content=machine", "--format=tsv", "-o-").stdout
+    assert [row["text"] for row in rows_of(table.encode())] == ["as heard", ""]
+    with closing(sqlite3.connect(site.data_dir / "database.sqlite3")) as database:
+        kind, arguments = database.execute("SELECT kind, arguments FROM jobs_job").fetchone()
+    assert (kind, json.loads(arguments)) == ("corpus.draft", {"recording_id": 1, "asked": False})
 
 
 LINKS = {
