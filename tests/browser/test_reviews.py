@@ -63,10 +63,11 @@ def test_doubts_are_settled_on_a_phone_and_by_keyboard(site, assert_accessible):
     expect(doubt.get_by_role("textbox")).to_have_value("route 66")
     for _ in range(page.locator(".doubt").count() - 1):
         page.keyboard.press("1")
-    page.locator("audio").evaluate("audio => audio.pause()")
-    page.keyboard.press("Enter")
-    expect(page.locator("#state")).to_contain_text("not heard every gap")
-    with page.expect_navigation():
-        page.keyboard.press("Enter")
+    expect(page.locator("#send")).to_be_focused()
+    for button in page.get_by_role("button", name="Listen").all():
+        button.tap()
+        page.wait_for_function("() => document.querySelector('audio').paused")
+    assert float(page.input_value("[name=listened]")) > 0.9
+    press(page, "Submit and stop")
     follow(requester, "Work", "Review")
     expect(requester.locator(".case .as-typed")).to_contain_text(" route 66 ")
