@@ -122,7 +122,7 @@ class BatchForm(forms.ModelForm[Batch]):
         }
 
     def __init__(self, project: Project, kind: Kind, data: Any) -> None:
-        self.kind = kind
+        self.hit_kind = kind
         initial = {
             "kind": kind.value,
             "name": f"Batch {project.batches.count() + 1}",
@@ -152,7 +152,7 @@ class BatchForm(forms.ModelForm[Batch]):
         given = self.cleaned_data
         if given.get("entry_test") or given.get("gold_rate"):
             self._check_gold_for_tests()
-        if self.kind != Kind.BLIND:
+        if self.hit_kind != Kind.BLIND:
             self._clean_review(given)
         if given.get("buying") != AS_NEEDED:
             given["max_assignments_per_hit"] = None
@@ -174,7 +174,7 @@ class BatchForm(forms.ModelForm[Batch]):
         if given.get("buying") == AS_NEEDED:
             self.add_error("buying", "Only clips that are typed blind can be bought as needed.")
         if given.get("blind_reward") is None and "reward" in given:
-            in_proportion = given["reward"] / Decimal(EFFORT[self.kind])
+            in_proportion = given["reward"] / Decimal(EFFORT[self.hit_kind])
             given["blind_reward"] = min(in_proportion.quantize(MILL), MOST_REWARD)
         given["blind_assignments"] = given.get("blind_assignments") or USUAL_BLIND_ANSWERS
 
@@ -196,7 +196,7 @@ class BatchForm(forms.ModelForm[Batch]):
     def terms(self) -> Terms:
         """Those of the form as it opens, unless it is valid."""
         if not self.is_valid():
-            usual = _usual_batch(self.instance.project, self.kind)
+            usual = _usual_batch(self.instance.project, self.hit_kind)
             blind = usual_reward(usual.project)
             return Terms(usual, usual.assignments_per_hit, blind, USUAL_BLIND_ANSWERS)
         batch, given = self.instance, self.cleaned_data
@@ -204,7 +204,7 @@ class BatchForm(forms.ModelForm[Batch]):
             given["average"] if batch.max_assignments_per_hit else batch.assignments_per_hit
         )
         blind_reward, blind_answers = batch.reward, each
-        if self.kind != Kind.BLIND:
+        if self.hit_kind != Kind.BLIND:
             blind_reward, blind_answers = given["blind_reward"], given["blind_assignments"]
         return Terms(
             batch,

@@ -46,7 +46,7 @@ def tallies(clips: QuerySet[Clip]) -> dict[int, Tally]:
     texts = known.values_list("pk", "text", "clip__gold", "clip__draft__text", "clip__language")
     for pk, text, gold, draft, language in texts.iterator():
         if tally := found.get(pk):
-            trusted = text if tally.corrected else gold
+            trusted = text if tally.corrected else gold or ""
             now = compare_texts(trusted, text, language)
             drafted = None if draft is None else compare_texts(trusted, draft, language).errors
             found[pk] = Tally(now.words, now.errors, drafted, tally.answers, tally.corrected, True)
