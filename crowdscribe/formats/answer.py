@@ -10,6 +10,7 @@ class Review(NamedTuple):
     care: float  # the share of planted errors that its worker is known to mend; 0 with none seen
     heard: frozenset[int] | None = None  # the draft's words that they were asked about, if not all
     guessing: float = 0  # the chance that they chose among rivals at random
+    slips: float = 0  # the share of right words that they are known to change
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,6 +9,7 @@ simulated. `--fit` measures the curve's constants, on the speakers that the repo
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from operator import add
 from pathlib import Path
 from random import Random
 from statistics import fmean
@@ -94,15 +95,15 @@ class Market:
                 answers += random.sample(self.typed[name], int(purchase.answers))
                 continue
             who = random.randrange(len(records))
-            met, mended, luck = care = records[who]
+            care = records[who]
             vocabulary = self.vocabulary if random.random() < care.planting_rate else None
             sheet = make_sheet(purchase.kind, doubted, vocabulary, "en", random)
             said = self.project.gold[name]
             if crowd.real_ears:
                 said = random.choice(self.typed[name]).text
             reading = sheet.read(simulated_reply(sheet, said, crowd.people[who], random) or "-")
-            if reading.mended is not None:
-                records[who] = Care(met + 1, mended + reading.mended, luck + reading.luck)
+            _, mended, *sums = reading
+            records[who] = Care(*map(add, care, (mended is not None, bool(mended), *sums)))
             reviews.append((name, who, reading.text, sheet.heard))
         for name, who, text, heard in reviews:
             answers.append(Answer(name, f"person-{who}", text, review=records[who].review(heard)))

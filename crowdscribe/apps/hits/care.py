@@ -1,4 +1,4 @@
-"""Each person's record with planted errors. A rejected answer is part of it too."""
+"""Each person's record with drafts. A rejected answer is part of it too."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -10,14 +10,16 @@ from crowdscribe.apps.hits.models import Assignment, Transcriber
 from crowdscribe.fusion.reviewing.care import Care
 
 _RECORD = {
-    "met": Count("pk"),
+    "met": Count("mended"),
     "found": Count("pk", filter=Q(mended=True)),
     "by_luck": Sum("luck", default=0),
+    "all_words": Sum("words", default=0),
+    "all_overreach": Sum("overreach", default=0),
 }
 
 
 def cares(transcriber_ids: Iterable[int]) -> defaultdict[int, Care]:
-    rows = _planted().filter(transcriber__in=transcriber_ids).values_list("transcriber")
+    rows = _reviews().filter(transcriber__in=transcriber_ids).values_list("transcriber")
     return defaultdict(Care, {pk: Care(*record) for pk, *record in rows.annotate(**_RECORD)})
 
 
@@ -26,9 +28,9 @@ def care_of(transcriber: Transcriber) -> Care:
 
 
 def crowd_care(project: Project) -> Care:
-    rows = _planted().filter(transcriber__project=project)
+    rows = _reviews().filter(transcriber__project=project)
     return Care(*rows.aggregate(**_RECORD).values())
 
 
-def _planted() -> QuerySet[Assignment]:
-    return Assignment.objects.filter(mended__isnull=False)
+def _reviews() -> QuerySet[Assignment]:
+    return Assignment.objects.filter(sheet__isnull=False)

@@ -74,6 +74,7 @@ def _update(chances: Floats, drafted: int, chosen: int, review: Review, repeated
         mended = _NOTICED * float(np.interp(care, (0, 1), _MENDED))
         botched, own = _NOTICED - mended, chances[chosen]
         slip = _SAME_SLIP if repeated else _SLIPS + _SLIPS_IN_DOUBT * (1 - chances[drafted])
+        slip = min(slip + review.slips, 1)
         right = chances[drafted] * slip * (_ANY_ONE_SLIP if own and not repeated else 1)
         chances *= botched * _ANY_ONE_SLIP
         chances[drafted], chances[chosen] = right, (own or untyped) * mended

@@ -1,4 +1,4 @@
-"""How carefully a person checks drafts, going by the planted errors that they met."""
+"""How carefully a person checks drafts, going by planted errors and by how much they change."""
 
 from math import exp, log
 from typing import NamedTuple
@@ -11,6 +11,7 @@ _CARELESS_BELOW = 0.35
 _USUAL_CARE, _USUAL_WEIGHT = 0.6, 10  # an assumption, until a project's own people outweigh it
 _GUESSERS = 0.2  # of newcomers
 _MENDED_IN_EARNEST, _LEAST_LUCK = 0.8, 0.2
+_CHANGES_FORGIVEN = 5  # as for one phrase that the machine was sure of, and wrong
 _PLANTED_AT_FIRST, _PLANTED_LATER = 0.9, 0.25  # of the HITs
 
 
@@ -18,6 +19,8 @@ class Care(NamedTuple):
     met: int = 0
     mended: int = 0
     luck: float = 0  # how many of them choosing at random would have mended
+    words: int = 0  # in the drafts that they corrected
+    overreach: float = 0  # their changes to those, less the most that are likely to be needed
 
     @property
     def share(self) -> float:
@@ -35,9 +38,14 @@ class Care(NamedTuple):
         )
         return round(1 / (1 + exp(min(-log_odds, 50))), 3)
 
+    @property
+    def slips(self) -> float:
+        """Someone can mend every planted error, and spoil right words too."""
+        return round(max(self.overreach - _CHANGES_FORGIVEN, 0) / max(self.words, 1), 3)
+
     def review(self, heard: frozenset[int] | None) -> Review:
         """Nobody can guess at a draft to correct: there, the careless leave it as it is."""
-        return Review(self.share, heard, 0 if heard is None else self.guessing)
+        return Review(self.share, heard, 0 if heard is None else self.guessing, self.slips)
 
     @property
     def lacking(self) -> bool:

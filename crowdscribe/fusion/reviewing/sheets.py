@@ -10,17 +10,20 @@ from itertools import pairwise
 from random import Random
 from typing import Any, NamedTuple, Self
 
+from rapidfuzz.distance import Levenshtein
+
 from crowdscribe.errors import InputError
 from crowdscribe.formats.draft import Draft
 from crowdscribe.fusion.reviewing.doubts import Doubted, Kind, wordings
 from crowdscribe.fusion.reviewing.planting import Plant, choose_plant
-from crowdscribe.fusion.reviewing.spelling import core, in_place_of, letters
+from crowdscribe.fusion.reviewing.spelling import core, in_place_of, letters, written_words
 from crowdscribe.fusion.reviewing.weeding import weed
 from crowdscribe.text.words import join_words
 
 NOTHING_SAID, UNSETTLED = "-", "?"  # lines of a reply
 GAP = "…"
 _CONTEXT = 3  # words that are shown and played on either side of a doubt
+_UNDERSTATED = 2  # a draft may have this many times the errors that are expected of it
 _MARGIN = 0.2  # seconds
 
 
@@ -44,6 +47,8 @@ class Reading(NamedTuple):
     text: str  # the whole draft as they left it, with no planted error
     mended: bool | None = None  # the planted error, if there was one
     luck: float = 0  # the chance of mending it by choosing at random
+    words: int = 0  # of a draft to correct
+    overreach: float = 0  # its words that they changed, less the most that are likely to be wrong
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +56,8 @@ class Sheet:
     kind: Kind
     words: tuple[str, ...]  # the draft's own
     doubts: tuple[Doubt, ...]
-    plant: Plant | None = None
+    plant: Plant | None
+    errors: float  # expected, in the draft
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -63,7 +69,7 @@ class Sheet:
             for first, stop, start, end, options in data["doubts"]
         )
         plant = Plant(data["plant"][0], tuple(data["plant"][1])) if data["plant"] else None
-        return cls(Kind(data["kind"]), tuple(data["words"]), tuple(doubts), plant)
+        return cls(Kind(data["kind"]), tuple(data["words"]), tuple(doubts), plant, data["errors"])
 
     @property
     def draft_text(self) -> str:
@@ -114,9 +120,12 @@ class Sheet:
         """A reply is the corrected text, or else a line for each doubt with what is said there."""
         if self.kind == Kind.SETTLE:
             return self._settled([" ".join(line.split()) for line in reply.split("\n")])
-        if self.plant is None:
-            return Reading(reply)
-        return Reading(*weed(self.words, self.plant.at, self.plant.decoys[0], reply))
+        text, mended = reply, None
+        if self.plant:
+            text, mended = weed(self.words, self.plant.at, self.plant.decoys[0], reply)
+        own, theirs = (list(map(letters, written_words(one))) for one in (self.draft_text, text))
+        changed = min(Levenshtein.distance(own, theirs), len(own))
+        return Reading(text, mended, 0, len(own), changed - _UNDERSTATED * self.errors)
 
     def _settled(self, lines: list[str]) -> Reading:
         if len(lines) != len(self.doubts) or {"", UNSETTLED}.intersection(lines):
@@ -153,7 +162,8 @@ def make_sheet(
     if kind == Kind.SETTLE and not doubts:
         return None
     words = tuple(word.text for word in doubted.draft.words)
-    return Sheet(kind, words, tuple(sorted(doubts, key=lambda doubt: doubt.first)), plant)
+    in_order = tuple(sorted(doubts, key=lambda doubt: doubt.first))
+    return Sheet(kind, words, in_order, plant, round(doubted.errors, 3))
 
 
 def _to_correct(

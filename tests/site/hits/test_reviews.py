@@ -159,6 +159,17 @@ def test_carelessness_is_flagged_on_all_their_answers_and_shown(project, request
     assert transcript(project.clips.first()) == SAID
 
 
+def test_someone_who_mends_planted_errors_and_spoils_the_rest_changes_nothing(project):
+    usual = written(DRAFT, **{word: [0.97] for word in DRAFT.replace(",", "").split()})
+    clips = drafted_clips(project, [usual] * 4 + DRAFTS[1:])
+    launched(project, clips, each=1, kind="correct")
+    person = transcriber(project, "rash")
+    for _ in range(4):
+        submit(claim(person), Response("We saw a house by an odd well, but no he set on it."))
+    assert {transcript(clip) for clip in clips[:4]} == {DRAFT}
+    assert set(person.assignments.values_list("mended", "flags")) == {(True, "far fast")}
+
+
 def test_a_doubt_is_too_fast_only_against_what_had_to_be_heard(take):
     turn, _, _ = take("settle")
     Assignment.objects.filter(pk=turn.pk).update(work_seconds=7)  # of a clip of 10

@@ -79,6 +79,8 @@ class Assignment(models.Model):
     reply = models.TextField(blank=True, help_text="To the sheet, as it was sent.")
     mended = models.BooleanField(null=True, blank=True, help_text="The planted error, if any.")
     luck = models.FloatField(default=0, help_text="The chance of mending that at random.")
+    words = models.PositiveIntegerField(default=0, help_text="Of a draft that was corrected.")
+    overreach = models.FloatField(default=0, help_text="Changes to it, beyond its likely errors.")
     submitted_at = models.DateTimeField(null=True, blank=True)
     text = models.TextField(blank=True)
     noise = models.BooleanField(null=True, blank=True)
@@ -106,7 +108,7 @@ class Assignment(models.Model):
             models.Index(
                 fields=["approve_at"], condition=Q(approve_at__isnull=False), name="to_approve"
             ),
-            models.Index(fields=["transcriber"], condition=Q(mended__isnull=False), name="planted"),
+            models.Index(fields=["transcriber"], condition=Q(sheet__isnull=False), name="reviews"),
         ]
 
     def __str__(self) -> str:

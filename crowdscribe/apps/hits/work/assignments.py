@@ -216,8 +216,10 @@ def amend(assignment: Assignment, response: Response) -> None:
     heard = [share for share in (assignment.listened, response.listened) if share is not None]
     conduct = {"listened": max(heard, default=None), "pasted": assignment.pasted or response.pasted}
     values = asdict(response) | conduct
-    if sheet := assignment.shown():  # Care is not judged again: the stored text shows the answer.
-        values |= {"text": sheet.read(response.text).text, "reply": response.text}
+    if sheet := assignment.shown():
+        # The planted error is not judged again: the stored text has given it away.
+        reading = sheet.read(response.text)
+        values |= {"text": reading.text, "overreach": reading.overreach, "reply": response.text}
     _store(assignment, values)
     if assignment.status == Status.SUBMITTED:
         places.announce_change(assignment)
