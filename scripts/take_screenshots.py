@@ -1,6 +1,7 @@
 """Follows docs/first-transcript.md on a real `crowdscribe serve --demo`, and saves the pictures.
 
-Run `python -m scripts.take_screenshots` after `make benchmark-tools`. It needs Chromium.
+Run `python -m scripts.take_screenshots` after `make benchmark-tools`. It needs Chromium, and
+downloads the default model.
 """
 
 import re
@@ -39,7 +40,7 @@ TYPED = {  # Simulated, with the slips that people make.
 
 class DemoSite(Site):
     def __init__(self, folder: str) -> None:
-        super().__init__(folder)
+        super().__init__(folder, {"CROWDSCRIBE_DRAFTING_MODEL": ""})
         self.role = "serve --demo"
 
     def open_in(self, browser: Browser) -> Page:
@@ -93,8 +94,11 @@ def upload_and_launch(page: Page) -> None:
     follow(page, "Upload recordings")
     page.set_input_files("#files", RECORDING)
     page.get_by_role("button", name="Upload").click()
-    expect(page.locator("#live .badge", has_text="Ready")).to_be_visible()
+    expect(page.locator("#live .badge", has_text="Drafted")).to_be_visible()
     save(page, PICTURES / "recordings.png", down_to="#live")
+    follow(page, "Read")
+    save(page, PICTURES / "draft.png", down_to=".reading")
+    follow(page, "Audio")
     follow(page, "Launch a batch")
     press(page, "See the cost")
     save(page, PICTURES / "cost.png", start_at="#cost", down_to="#cost")
@@ -157,8 +161,7 @@ def main() -> None:
         read_and_export(page)
 
         follow(page, "crowdscribe")
-        page.get_by_role("link", name="Demo").click()
-        follow(page, "Research", "First experiment")
+        follow(page, "Demo of research", "Research", "First experiment")
         expect(page.locator("#results tbody th").first).to_contain_text("Baseline")
         save(page, PICTURES / "dashboard.png", down_to="section:has(#results)")
 

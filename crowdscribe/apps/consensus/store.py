@@ -84,7 +84,8 @@ class Snapshot:
 
 def columns_of(fused: consensus.Consensus) -> dict[str, Any]:
     copied = {column: getattr(fused, column) for column in COLUMNS if column != "length"}
-    return copied | {"length": len(fused.words)}
+    # A clip in which the machine made out nothing still weighs as much as it has missed.
+    return copied | {"length": max(len(fused.words), round(fused.expected_errors))}
 
 
 def stored_history(project: Project) -> History:

@@ -31,9 +31,9 @@ from crowdscribe.fusion.reviewing.doubts import Kind
 from crowdscribe.fusion.reviewing.simulation import CAREFUL, simulated_reply
 
 AUDITED_CLIPS, ANSWERS_FOR_EACH = 12, 3
-BUDGET = Decimal("0.50")
+BUDGET = Decimal("0.75")
 PEOPLE = [f"sim-{number:02}" for number in range(1, 5)]
-LEFT_FOR_THE_VISITOR = 3  # places
+LEFT_FOR_THE_VISITOR = 2  # clips of each kind
 
 
 @receiver(drafts_stored)
@@ -54,23 +54,29 @@ def play(run: Run) -> None:
         if not project.batches.exists():
             audit = Batch(project=project, assignments_per_hit=ANSWERS_FOR_EACH)
             start_audit(AuditQuote(AUDITED_CLIPS, audit), project.owner)
-            _answer(project, leaving=0)
+            _answer(project)
     run.gather([refresh()], "Fusing the audit's answers")
     with run.writing():
         if project.batches.count() == 1:
-            terms = replace(BatchForm(project, Kind.CORRECT, None).terms(), budget=BUDGET)
-            terms.batch.name = "The most doubtful clips"
-            if (quote := Outlook(terms).quote()).orders:
-                quote.launch(project.owner)
-                _answer(project, leaving=LEFT_FOR_THE_VISITOR)
+            _buy(project, "The most doubtful clips", Kind.CORRECT, budget=BUDGET)
+            _answer(project)
+            for kind in (Kind.SETTLE, Kind.CORRECT):
+                _buy(project, f"For you to {kind.value}", kind, trial_clips=LEFT_FOR_THE_VISITOR)
 
 
-def _answer(project: Project, leaving: int) -> None:
+def _buy(project: Project, name: str, kind: Kind, **limit: Any) -> None:
+    terms = replace(BatchForm(project, kind, None).terms(), **limit)
+    terms.batch.name = name
+    if (quote := Outlook(terms).quote()).orders:
+        quote.launch(project.owner)
+
+
+def _answer(project: Project) -> None:
     people = [project.transcribers.get_or_create(name=name)[0] for name in PEOPLE]
     typed = by_clip(read_answers(MATERIAL / "answers.tsv"))
     places = project.batches.aggregate(all=Sum("hits__places", default=0))["all"]
     for person in islice(cycle(people), places * len(people)):
-        if places > leaving and (turn := assignments.claim(person)):
+        if places and (turn := assignments.claim(person)):
             # As if it had taken a person's time, or it would be flagged as too fast.
             began = timezone.now() - timedelta(seconds=3 * turn.clip.seconds)
             Assignment.objects.filter(pk=turn.pk).update(claimed_at=began)

@@ -1,9 +1,7 @@
 import pytest
-from django.db.models import Sum
 
 from crowdscribe.apps.corpus.drafts.store import store_drafts
 from crowdscribe.apps.corpus.models import Draft
-from crowdscribe.apps.demo import tasks
 from crowdscribe.apps.demo.recordings import clip_rows
 from crowdscribe.apps.spending.audits import latest_audit
 from crowdscribe.apps.spending.gains import gains
@@ -28,5 +26,5 @@ def test_the_drafted_demo_is_audited_and_buys_its_doubts(project, machine):
     run_jobs()
     assert 0.04 < latest_audit(project).estimate.wer < 0.2  # One word in about eleven is wrong.
     assert gains(project).wer < gains(project).draft_wer
-    open_places = project.batches.aggregate(all=Sum("hits__places"))["all"]
-    assert project.batches.count() > 1 and open_places == tasks.LEFT_FOR_THE_VISITOR
+    left_open = project.batches.filter(hits__places__gt=0).values_list("kind", flat=True)
+    assert set(left_open) == {"settle", "correct"}

@@ -22,6 +22,7 @@ from crowdscribe.apps.jobs.lifecycle import execute
 from crowdscribe.apps.review import corrections, decisions
 from crowdscribe.errors import InputError
 from testkit.site import answer, launched, queued, rows_of, run_jobs, transcriber
+from testkit.toy_engine import use_toy_engine
 
 DRAFTED = "She did not buy twelve pears."
 
@@ -55,6 +56,24 @@ def test_a_draft_alone_can_be_read_and_corrected(recording, clips, project, requ
     corrections.undo_correction(clips[0], None)
     restored = Consensus.objects.get(clip=clips[0])
     assert restored.unchecked and (restored.readable, restored.length) == (DRAFTED, 6)
+
+
+def test_an_empty_draft_of_a_clip_with_a_voice_is_not_trusted(
+    machine, uploaded, requester, monkeypatch
+):
+    use_toy_engine(monkeypatch, lambda model, clip: "")
+    page = requester.get(reverse("read-recording", args=["talks", uploaded().pk])).text
+    assert "made out no words" in page and figures_of(Consensus.objects.all()).expected_wer > 0.9
+
+
+def test_a_review_is_no_blind_answer_in_exports_or_experiments(clips, project):
+    launched(project, clips[:1], each=1, kind="correct", questions=[])
+    turn = assignments.claim(transcriber(project, "ana"))
+    assignments.submit(turn, assignments.Response(" ".join(turn.shown().shown_words())))
+    run_jobs()
+    assert Consensus.objects.get(clip=clips[0]).used == 1
+    assert rows_of(exported(project, "tsv", content="answers")) == []
+    assert not chosen_clips(project, PRESETS["standard"].plan).exists()
 
 
 def test_exports_mark_drafts_and_training_sets_leave_them_out(clips, project):

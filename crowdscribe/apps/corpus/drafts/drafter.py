@@ -1,6 +1,7 @@
 """A model that drafts, named so that any worker can load the same one."""
 
 from dataclasses import asdict, dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -40,9 +41,7 @@ class Drafter:
 
     def pinned(self, run: Run) -> Self:
         """With the revision that it has now."""
-        model = self.model(run)
-        commit = model.revision if isinstance(model, NeuralModel) else ""
-        return replace(self, revision=commit or model.fingerprint)
+        return replace(self, revision=_revision(self.model(run)))
 
     def model(self, run: Run) -> DraftingModel:
         """Fetched if this machine lacks it. Its weights are loaded when it is first used."""
@@ -67,3 +66,8 @@ class Drafter:
                 f"{error}. An administrator gives this site a model's folder with "
                 f"`crowdscribe register-model FOLDER --language {self.language}`."
             ) from None
+
+
+@lru_cache(maxsize=1)  # A folder's fingerprint reads gigabytes.
+def _revision(model: DraftingModel) -> str:
+    return (model.revision if isinstance(model, NeuralModel) else "") or model.fingerprint

@@ -16,7 +16,7 @@ from crowdscribe.apps.corpus.drafts.choice import drafter_for
 from crowdscribe.apps.corpus.drafts.drafter import Drafter
 from crowdscribe.apps.corpus.drafts.store import KEPT_FROM_THE_MACHINE, store_drafts
 from crowdscribe.apps.corpus.drafts.turns import LANES, for_a_turn, warmed_up
-from crowdscribe.apps.corpus.models import Clip, Draft, Recording
+from crowdscribe.apps.corpus.models import Clip, Cutting, Draft, Recording
 from crowdscribe.apps.corpus.speech_models.recognition import MAX_DECODED_SECONDS
 from crowdscribe.apps.jobs.kinds import Call, job_kind
 from crowdscribe.apps.jobs.models import Job, Queue
@@ -28,6 +28,8 @@ from crowdscribe.engines.streams import recognise_recording
 from crowdscribe.errors import InputError
 
 LEAST_CLIPS_IN_A_LANE = 4
+# Where cutting heard a voice and the model no word, either may be right: half a speaker's pace.
+MISSED_WORDS_A_SECOND = 1.25
 
 
 @transaction.atomic
@@ -141,9 +143,12 @@ def _drafted(clip: Clip, drafter: Drafter, recogniser: Recogniser) -> Draft | No
         if Clip.objects.filter(pk=clip.pk).exists():
             raise
         return None  # It has just been deleted.
+    heard = recognise_recording(recogniser, [samples], MAX_DECODED_SECONDS + 1)
+    if not heard.words and clip.recording and clip.recording.cutting != Cutting.WHOLE:
+        heard = heard._replace(missed=max(heard.missed, clip.seconds * MISSED_WORDS_A_SECOND))
     return Draft.of(
         clip,
-        draft_of(recognise_recording(recogniser, [samples], MAX_DECODED_SECONDS + 1)),
+        draft_of(heard),
         language=drafter.language,
         model=drafter.name,
         revision=drafter.revision,
