@@ -17,6 +17,7 @@ from crowdscribe.apps.consensus.evidence import by_clip
 from crowdscribe.apps.consensus.tasks import refresh
 from crowdscribe.apps.corpus.signals import drafts_stored
 from crowdscribe.apps.demo.recordings import MATERIAL, clip_rows
+from crowdscribe.apps.hits.batches.lifecycle import launch
 from crowdscribe.apps.hits.models import Assignment, Batch
 from crowdscribe.apps.hits.work import assignments
 from crowdscribe.apps.jobs.kinds import job_kind
@@ -24,7 +25,7 @@ from crowdscribe.apps.jobs.models import Queue
 from crowdscribe.apps.jobs.run import Run
 from crowdscribe.apps.spending.audits import AuditQuote, start_audit
 from crowdscribe.apps.spending.launch_form import BatchForm
-from crowdscribe.apps.spending.quotes import Outlook
+from crowdscribe.apps.spending.quotes import Order, Outlook
 from crowdscribe.formats.answer import Answer
 from crowdscribe.formats.answer_table import read_answers
 from crowdscribe.fusion.reviewing.doubts import Kind
@@ -58,17 +59,25 @@ def play(run: Run) -> None:
     run.gather([refresh()], "Fusing the audit's answers")
     with run.writing():
         if project.batches.count() == 1:
-            _buy(project, "The most doubtful clips", Kind.CORRECT, budget=BUDGET)
+            for order in _orders(project, Kind.CORRECT, "The most doubtful clips", BUDGET):
+                launch(order.batch, order.clip_ids, project.owner)
             _answer(project)
             for kind in (Kind.SETTLE, Kind.CORRECT):
-                _buy(project, f"For you to {kind.value}", kind, trial_clips=LEFT_FOR_THE_VISITOR)
+                _leave_for_the_visitor(project, kind)
 
 
-def _buy(project: Project, name: str, kind: Kind, **limit: Any) -> None:
-    terms = replace(BatchForm(project, kind, None).terms(), **limit)
+def _orders(project: Project, kind: Kind, name: str, budget: Decimal | None) -> list[Order]:
+    terms = replace(BatchForm(project, kind, None).terms(), budget=budget)
     terms.batch.name = name
-    if (quote := Outlook(terms).quote()).orders:
-        quote.launch(project.owner)
+    return Outlook(terms).quote().orders
+
+
+def _leave_for_the_visitor(project: Project, kind: Kind) -> None:
+    for order in _orders(project, kind, f"For you to {kind.value}", None):
+        if order.batch.kind == kind:
+            clip_ids = order.clip_ids[:LEFT_FOR_THE_VISITOR]
+            order.batch.answer_budget = len(clip_ids)
+            launch(order.batch, clip_ids, project.owner)
 
 
 def _answer(project: Project) -> None:

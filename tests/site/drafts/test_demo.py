@@ -1,7 +1,10 @@
+from decimal import Decimal
+
 import pytest
 
 from crowdscribe.apps.corpus.drafts.store import store_drafts
 from crowdscribe.apps.corpus.models import Draft
+from crowdscribe.apps.demo import tasks
 from crowdscribe.apps.demo.recordings import clip_rows
 from crowdscribe.apps.spending.audits import latest_audit
 from crowdscribe.apps.spending.gains import gains
@@ -10,7 +13,8 @@ from testkit.site import run_jobs, spoken_clips
 
 
 @pytest.mark.one_database
-def test_the_drafted_demo_is_audited_and_buys_its_doubts(project, machine):
+def test_the_drafted_demo_is_audited_and_buys_its_doubts(project, machine, monkeypatch):
+    monkeypatch.setattr(tasks, "BUDGET", Decimal("0.15"))
     project.synthetic = True
     project.save()
     sound, drafts = spoken_clips(project)[0].audio, []
