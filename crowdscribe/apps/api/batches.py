@@ -16,7 +16,7 @@ from crowdscribe.apps.api.shapes import Id, Page, Paging, page
 from crowdscribe.apps.common.pages import site_address
 from crowdscribe.apps.hits.batches import lifecycle
 from crowdscribe.apps.hits.batches.progress import progress_of
-from crowdscribe.apps.hits.models import Batch, Marketplace, PublicLink
+from crowdscribe.apps.hits.models import KINDS, Batch, Marketplace, PublicLink
 from crowdscribe.apps.hits.recruiting.link_form import PublicLinkForm, preset_link
 from crowdscribe.apps.spending.launch_form import BatchForm
 from crowdscribe.apps.spending.quotes import Order, Outlook
@@ -25,11 +25,15 @@ from crowdscribe.fusion.reviewing.doubts import Kind
 
 router = Router(tags=["Batches and recruiting"])
 
+# The schema names an enumeration by its class, and these two names are taken.
+BatchPurpose: Any = Literal[tuple(Batch.Purpose.values)]
+HitKind: Any = Literal[tuple(KINDS)]
+
 AUDIENCE = "Who may take it: `members`, `visitors` who come by a public link, or `anyone`."
 NewBatch: Any = body_for(
     "NewBatch",
     BatchForm,
-    kind=(Kind, "Of HIT: `blind` at first. It sets the reward and the answers that are usual."),
+    kind=(HitKind, "Of HIT: `blind` at first. It sets the reward and the answers that are usual."),
     recordings=(list[Id], "With none, every clip that is not in a batch yet."),
     audience=(Batch.Audience, f"{AUDIENCE} At first anyone."),
     native_language=(str, "A code: only its native speakers may work."),
@@ -44,12 +48,8 @@ NewLink: Any = body_for(
 LinkIn: Any = body_for("LinkIn", PublicLinkForm, active=(bool, "False lets nobody new in."))
 
 
-# The schema names an enumeration by its class, and this name is taken.
-BatchPurpose: Any = Literal[tuple(Batch.Purpose.values)]
-
-
 class OrderOut(Schema):
-    kind: Kind = Field(alias="batch.kind")
+    kind: HitKind = Field(alias="batch.kind")
     reward: Decimal = Field(alias="batch.reward")
     clips: int
     most_answers: int
@@ -92,7 +92,7 @@ class ProgressOut(Schema):
 class BatchOut(Schema):
     id: int
     name: str
-    kind: Kind
+    kind: HitKind
     purpose: BatchPurpose
     state: Batch.State
     audience: Batch.Audience
@@ -156,7 +156,7 @@ def _shown(batch: Batch) -> dict[str, Any]:
 
 
 def outlook_on(request: ProjectRequest, body: NewBatch) -> Outlook:
-    form = validated(partial(BatchForm, request.project, body.kind or Kind.BLIND), body)
+    form = validated(partial(BatchForm, request.project, Kind(body.kind or Kind.BLIND)), body)
     return Outlook(form.terms())
 
 

@@ -10,6 +10,7 @@ from ninja import Field, Query, Router, Schema, Status
 
 from crowdscribe.apps.accounts.access import ProjectRequest
 from crowdscribe.apps.api.access import READERS, REQUESTERS
+from crowdscribe.apps.api.batches import HitKind
 from crowdscribe.apps.api.form_bodies import Body
 from crowdscribe.apps.api.shapes import MAX_PAGE, Id, JobOut, Page, Paging, page
 from crowdscribe.apps.hits.batches.lifecycle import settle_reports
@@ -42,7 +43,9 @@ class AnswerOut(Schema):
     worker: str = Field(alias="transcriber.name")
     batch_id: int
     purpose: Assignment.Purpose
-    kind: Kind = Field(description="Unless it is `blind`, the text is the draft as they left it.")
+    kind: HitKind = Field(
+        description="Unless it is `blind`, the text is the draft as they left it."
+    )
     status: AnswerStatus
     text: str
     mended: bool | None = Field(description="The planted error, if there was one.")

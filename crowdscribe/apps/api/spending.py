@@ -8,7 +8,7 @@ from ninja import Field, Router, Schema, Status
 
 from crowdscribe.apps.accounts.access import ProjectRequest
 from crowdscribe.apps.api.access import READERS, REQUESTERS
-from crowdscribe.apps.api.batches import AUDIENCE, NewBatch, outlook_on
+from crowdscribe.apps.api.batches import AUDIENCE, HitKind, NewBatch, outlook_on
 from crowdscribe.apps.api.form_bodies import body_for, validated
 from crowdscribe.apps.hits.models import Batch
 from crowdscribe.apps.spending import audits
@@ -54,7 +54,7 @@ class PointOut(Schema):
 
 
 class CurveOut(Schema):
-    kind: Kind
+    kind: HitKind
     reward: Decimal
     helps: bool = Field(description="Whether every clip would lower the WER by half a point.")
     points: list[PointOut] = Field(description="From nothing to every clip.")
