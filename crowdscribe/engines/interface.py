@@ -1,6 +1,6 @@
 """What every engine offers. Samples and words go in, and plain values come out."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Protocol, Self
@@ -154,7 +154,7 @@ class Trainer(Protocol):
         """And the dictionary with it. With no `weight`, it is tuned."""
 
 
-class DraftingModel(Protocol):
+class DraftingModel(Hashable, Protocol):
     """What any engine's model can do."""
 
     @property

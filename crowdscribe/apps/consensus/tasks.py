@@ -3,6 +3,7 @@
 import logging
 import time
 from collections import deque
+from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
 
@@ -149,7 +150,7 @@ def measure_likelihoods(run: Run, lane: int) -> None:
         measure_likelihoods(lane=lane).enqueue(project)
 
 
-def _measure(run: Run, model: DraftingModel, drafts: list[Draft]) -> None:
+def _measure(run: Run, model: DraftingModel, drafts: Sequence[Draft]) -> None:
     found = [
         (draft, likelihoods.measured(run.project, draft, model))
         for draft in for_a_turn(drafts, warmed_up(model.recogniser()))

@@ -35,7 +35,8 @@ MISSED_WORDS_A_SECOND = 1.25
 @transaction.atomic
 def start_drafting(project: Project, recording: Recording | None, *, asked: bool) -> Job | None:
     """With no recording, the imported clips. Only those who ask have a draft replaced."""
-    clips = _clips(project, recording and recording.pk, asked)
+    recording_id = recording.pk if recording else None
+    clips = _clips(project, recording_id, asked)
     drafters = _drafters(project, clips, asked)
     if asked and not drafters:
         languages = clips.values_list("language", flat=True)
@@ -50,7 +51,7 @@ def start_drafting(project: Project, recording: Recording | None, *, asked: bool
     running = recording.machine_job if recording else latest_drafting_of_imported(project)
     if asked and running and running.unfinished and running.arguments["asked"]:
         return running
-    call = draft(recording_id=recording and recording.pk, asked=asked)
+    call = draft(recording_id=recording_id, asked=asked)
     if all(drafter.is_sphinx for drafter in drafters):
         call = replace(call, queue=Queue.LONG)
     job = call.enqueue(project)

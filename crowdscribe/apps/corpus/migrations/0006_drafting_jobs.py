@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.db import migrations
 
 
-def carry_over_jobs(apps, schema_editor):
+def carry_over_jobs(apps: Any, schema_editor: Any) -> None:
     """One that is unfinished then shares out what is left of its recording."""
     jobs = apps.get_model('jobs', 'Job').objects
     jobs.filter(kind='corpus.transcribe_clips').delete()
