@@ -39,7 +39,7 @@ class EstimateOut(Schema):
     high: float
 
 
-class AuditOut(Schema):
+class MachineAuditOut(Schema):
     batch_id: int = Field(alias="batch.pk")
     clips: int
     checked: int
@@ -110,7 +110,7 @@ def quote_audit(request: ProjectRequest, body: NewAudit) -> Any:
     return validated(partial(audits.AuditForm, request.project), body).quote()
 
 
-@router.post("/audits", auth=REQUESTERS, response={201: AuditOut})
+@router.post("/audits", auth=REQUESTERS, response={201: MachineAuditOut})
 def start_audit(request: ProjectRequest, body: NewAudit) -> Any:
     """People type a random sample of the drafted clips blind, which measures the machine."""
     quote = validated(partial(audits.AuditForm, request.project), body).quote()
@@ -120,7 +120,7 @@ def start_audit(request: ProjectRequest, body: NewAudit) -> Any:
     return Status(201, audits.latest_audit(request.project))
 
 
-@router.get("/audits/latest", auth=READERS, response=AuditOut | None)
+@router.get("/audits/latest", auth=READERS, response=MachineAuditOut | None)
 def get_audit(request: ProjectRequest) -> Any:
     """Null if there has been none."""
     return audits.latest_audit(request.project)
