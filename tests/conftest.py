@@ -32,6 +32,7 @@ SLOW = [
     "fusion/test_methods.py",
     "fusion/test_meaning.py",
     "speech/*",
+    "speech/neural/*",
     "language/*",
 ]
 

@@ -10,6 +10,7 @@ import argparse
 import multiprocessing
 import resource
 import time
+import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -55,6 +56,8 @@ def stock(name: str) -> Transcriber:
 
     torch.set_num_threads(1)
     transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    warnings.simplefilter("ignore")
     pipeline = transformers.pipeline("automatic-speech-recognition", name, device="cpu")
     # The pipeline's own default is a beam of five.
     options = {"generate_kwargs": {"language": "en", "num_beams": 1}} if "whisper" in name else {}

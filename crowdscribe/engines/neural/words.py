@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
+import regex
+
 from crowdscribe.audio.samples import Seconds
 from crowdscribe.engines.neural.decoding import Step
 from crowdscribe.engines.neural.vocabulary import Vocabulary
@@ -14,6 +16,7 @@ _LEAST_RIVAL = 0.02
 _MOST_RIVALS = 3
 _MOST_TOKENS = 8  # that follow a rival's first
 _HALF_A_LETTER = "\ufffd"
+_CLOSES = regex.compile(r"[\p{P}--[\p{Ps}\p{Pi}]]", regex.V1)
 
 
 class WrittenWord(NamedTuple):
@@ -67,8 +70,9 @@ def _grouped(tokens: Iterable[int], vocabulary: Vocabulary) -> Iterator[list[int
     for token in tokens:
         text = vocabulary.decode(group)
         if (words := find_words(text)) and not text.endswith(_HALF_A_LETTER):
-            is_mark = vocabulary.is_mark[token]
-            if vocabulary.opens_word[token] or (is_unspaced(words[-1]) and not is_mark):
+            coming = vocabulary.texts[token]
+            unspaced = is_unspaced(words[-1]) or is_unspaced(coming)
+            if vocabulary.opens_word[token] or (unspaced and not _CLOSES.match(coming)):
                 yield group
                 group = []
         group.append(token)
