@@ -1,7 +1,8 @@
 """The neural recognisers' speed, memory and accuracy, beside their peers.
 
-    python -m benchmarks.speech.recognition CORPORA WORK [peers|length|workers|accuracy|turbo]...
+    python -m benchmarks.speech.recognition CORPORA WORK [PART...]
 
+The parts are parakeet, whisper, length, workers, accuracy and turbo.
 Each system has a fresh process and one thread. `workers` needs two idle cores. `accuracy` scores
 the drafts that `benchmarks.fusion.drafts.material` has left in WORK.
 """
@@ -79,7 +80,9 @@ def faster_whisper(folder: Path) -> Transcriber:
 def _convert(name: str, folder: Path) -> None:
     from ctranslate2.converters import TransformersConverter
 
-    converter = TransformersConverter(name, ["tokenizer.json", "preprocessor_config.json"])
+    converter = TransformersConverter(
+        name, copy_files=["tokenizer.json", "preprocessor_config.json"]
+    )
     converter.convert(str(folder), quantization="int8", force=True)
 
 
@@ -123,13 +126,16 @@ def _sample(corpora: Path, seconds: float) -> list[SpokenClip]:
     return [clip for clip, start in zip(clips, before, strict=False) if start < seconds]
 
 
-def peers(corpora: Path, work: Path) -> None:
-    clips, converted = _sample(corpora, 300), work / "faster-whisper-base"
+def parakeet(corpora: Path, work: Path) -> None:
+    clips = _sample(corpora, 300)
     _report("Parakeet, ours", partial(ours, PARAKEET), clips)
     _report("Parakeet, transformers", partial(stock, PARAKEET), clips)
+
+
+def whisper(corpora: Path, work: Path) -> None:
+    clips, converted = _sample(corpora, 150), work / "faster-whisper-base"
     if not (converted / "model.bin").exists():
         _apart(_convert, BASE, converted)
-    clips = _sample(corpora, 150)
     _report("Whisper base, ours", partial(ours, BASE), clips)
     _report("Whisper base, transformers", partial(stock, BASE), clips)
     _report("Whisper base, faster-whisper", partial(faster_whisper, converted), clips)
@@ -187,7 +193,7 @@ def turbo(corpora: Path, work: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (peers, length, workers, accuracy, turbo)}
+    parts = {part.__name__: part for part in (parakeet, whisper, length, workers, accuracy, turbo)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
     parser.add_argument("work", type=Path)

@@ -8,13 +8,18 @@ from pathlib import Path
 
 from crowdscribe.errors import InputError
 from crowdscribe.formats.answer import Answer
+from crowdscribe.formats.stretches import STRETCH_HEADINGS, Stretch, clip_stretches, row_stretches
 from crowdscribe.formats.tables import cells
 from crowdscribe.formats.tables.columns import Chosen
 from crowdscribe.formats.tables.marketplaces import marketplace
-from crowdscribe.formats.tables.reader import Table, read_table, shown
+from crowdscribe.formats.tables.reader import HeaderError, Table, read_table, shown
 from crowdscribe.formats.transcript_table import TRANSCRIPT_HEADINGS, clip_names
 
-COLUMNS = [*(column.name for column in fields(Answer)), "status"]
+COLUMNS = [
+    *(one.name for one in fields(Answer) if one.name != "review"),
+    "status",
+    *STRETCH_HEADINGS,
+]
 
 _HEADINGS = {
     **TRANSCRIPT_HEADINGS,
@@ -26,6 +31,7 @@ _HEADINGS = {
     "work_seconds": ["WorkTimeInSeconds"],
     "approval_rate": ["LifetimeApprovalRate"],
     "status": ["AssignmentStatus", "ASSIGNMENT:status"],
+    **STRETCH_HEADINGS,
     # Only marketplaces have these.
     "AssignmentId": ["ASSIGNMENT:assignment_id"],
     "ASSIGNMENT:started": [],
@@ -60,6 +66,7 @@ class AnswerTable:
     rejected: list[Answer] = field(default_factory=list)
     approved: set[tuple[str, str]] = field(default_factory=set)  # by clip and worker
     passed_over: int = 0  # unfinished assignments, and a worker's further turns at a clip
+    stretches: dict[str, Stretch] = field(default_factory=dict)  # by clip
 
 
 def read_answers(
@@ -69,7 +76,7 @@ def read_answers(
 
     Messages call the file `name`. `columns` gives the headings that would not be recognised.
     """
-    table = read_answer_table(path, name, columns, language)
+    table = _answer_table(_read(path, name, columns, language))
     if not table.answers:
         raise InputError(f"{table.name}: every answer in it is rejected or unfinished")
     return table.answers
@@ -78,10 +85,38 @@ def read_answers(
 def read_answer_table(
     path: Path, name: str | None = None, columns: Chosen | None = None, language: str = "en"
 ) -> AnswerTable:
+    """Also where its clips lie in their recordings."""
+    table = _read(path, name, columns, language)
+    answers = _answer_table(table)
+    if STRETCH_HEADINGS.keys() <= table.columns.keys():
+        stretches = clip_stretches(table, clip_names(table))
+        answered = {one.clip for one in [*answers.answers, *answers.rejected]}
+        answers.stretches.update({clip: at for clip, at in stretches.items() if clip in answered})
+    return answers
+
+
+def _read(path: Path, name: str | None, columns: Chosen | None, language: str) -> Table:
     check_column_names(columns or {})
     if columns and columns.get("work_seconds") == "":
         columns = {**columns, "ASSIGNMENT:started": "", "ASSIGNMENT:submitted": ""}
-    table = read_table(path, _HEADINGS, ["clip", "text"], name, columns, language)
+    try:
+        return read_table(path, _HEADINGS, ["clip", "text"], name, columns, language)
+    except HeaderError as error:
+        if "clip" in (columns or {}) or not path.is_file():
+            raise
+        try:
+            table = read_table(
+                path, _HEADINGS, [*STRETCH_HEADINGS, "text"], name, columns, language
+            )
+        except InputError:
+            raise error from None
+        if "clip" in table.columns:
+            raise
+    table.columns["clip"] = [one.clip_name if one else "" for one in row_stretches(table)]
+    return table
+
+
+def _answer_table(table: Table) -> AnswerTable:
     origin = marketplace(table.headings)
     rows = _crowd_answers(table, origin) if "worker" in table.columns else _trusted_answers(table)
     statuses = _statuses(table, origin)

@@ -69,3 +69,10 @@ def test_a_table_that_is_not_understood_is_refused_in_one_line(run):
         "crowdscribe: answers.csv, row 1: no column is headed 'clip' or 'text';"
         " the header reads 'file,who,said'\n"
     )
+
+
+def test_a_draft_is_imported_with_its_recording(run, folder):
+    (folder / "said.ctm").write_text("x 1 0.4 0.3 Les 0.9\nx 1 0.7 0.5 enfants 0.5\n")
+    done = run("import", "Drafts", "said.ctm", "--audio", RECORDING, "--language", "fr")
+    assert "2 words in 1 draft of three-sentences\n  2 clips with no words" in done.stderr
+    assert "\tLes enfants\t" in run("export", "Drafts", "--format", "tsv", "-o", "-").stdout

@@ -22,8 +22,20 @@ Format: Any = Literal[tuple(FORMATS)]
 Content: Any = Literal[tuple(CONTENTS)]
 
 
+class DraftsSummary(Schema):
+    recordings: list[str]
+    words: int
+    speakers: int
+    clips_added: int = Field(0, description="For speech that lay in no clip.")
+    clips_split: int = Field(0, description="Where the speaker changes.")
+    clips_of_several_speakers: int = Field(description="Each is named after its main one.")
+    clips_without_words: int = Field(0, description="They keep what draft they had.")
+    clips_in_use: int = Field(0, description="They keep the draft that transcribers were shown.")
+    words_past_the_end: int = Field(0, description="Of the recording. They are left out.")
+
+
 class ImportSummary(Schema):
-    origin: str | None = Field(description="The marketplace that wrote the table.")
+    origin: str | None = Field(description="The table's marketplace, or the draft's format.")
     columns: dict[str, str] = Field(description="The heading from which each column was read.")
     answers: int
     rejected: int
@@ -38,7 +50,13 @@ class ImportSummary(Schema):
     clips: int
     new_clips: int
     clips_without_audio: int
+    clips_in_recordings: int = Field(0, description="By their `recording`, `start` and `end`.")
+    clips_overlapped: int = Field(0, description="Stored ones that share speech with those.")
+    recordings_lacking: int = Field(
+        0, description="Those that the table names, and the project lacks."
+    )
     gold: int
+    drafts: DraftsSummary | None = Field(None, description="If the file is a timed transcript.")
     sample: list[dict[str, Any]] = Field(description="The first answers, until it is imported.")
 
 
@@ -55,6 +73,7 @@ class ImportOut(Schema):
 class ImportOptions(Schema):
     preview: bool = Field(False, description="Stop at the summary, until it is confirmed.")
     column: list[str] = Field([], description="NAME=HEADING, for each that is not recognised.")
+    recording: str = Field("", description="The name of a draft's, if it is not the file's.")
 
 
 class ColumnsIn(Body):
@@ -89,13 +108,22 @@ def start_import(
     audio: File[UploadedFile | None] = None,
     gold: File[UploadedFile | None] = None,
 ) -> Any:
-    """Upload a table of answers, perhaps with a ZIP of audio and a table of gold."""
+    """Upload a table of answers, perhaps with a ZIP of audio and a table of gold.
+
+    Or, as `table`, a recording's draft: SRT, WebVTT, CTM, or Whisper's or WhisperX's JSON.
+    """
     if not all("=" in pair and "\0" not in pair for pair in options.column):
         raise InputError("column takes NAME=HEADING")
     columns = dict(pair.split("=", 1) for pair in options.column)
-    files = checked(ImportForm({}, request.FILES)).cleaned_data
+    form = ImportForm(request.project, {"recording": options.recording}, request.FILES)
+    given = checked(form).cleaned_data
     upload = transfers.start_import(
-        request.project, request.user, files, columns, confirmed=not options.preview
+        request.project,
+        request.user,
+        given,
+        columns,
+        recording=given["recording"],
+        confirmed=not options.preview,
     )
     return Status(202, upload)
 

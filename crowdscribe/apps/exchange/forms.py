@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 
 from crowdscribe.apps.accounts.models import Project
+from crowdscribe.apps.corpus.models import Recording
 from crowdscribe.apps.exchange.exports.request import CONTENTS, FORMATS, ExportRequest
 from crowdscribe.apps.exchange.models import Import
 from crowdscribe.errors import InputError
@@ -14,10 +15,19 @@ LEFT_OUT = "-"
 
 class ImportForm(forms.Form):
     table = forms.FileField(
-        label="Table of answers",
+        label="Table of answers, or a draft",
         help_text="CSV, TSV, XLSX or JSON Lines with the columns clip, worker and text, or the "
-        "results from Mechanical Turk, Turkle or Toloka as they came. Up to 500 MB.",
-        widget=forms.FileInput(TABLE_FILES),
+        "results from Mechanical Turk, Turkle or Toloka as they came, up to 500 MB. Or a "
+        "recording's draft in SRT, WebVTT, CTM, or Whisper's or WhisperX's JSON.",
+        widget=forms.FileInput({"accept": TABLE_FILES["accept"] + ",.srt,.vtt,.ctm"}),
+    )
+    recording = forms.ModelChoiceField(
+        Recording.objects.none(),
+        label="Recording (for a draft)",
+        required=False,
+        to_field_name="name",
+        empty_label="The one with the file's name",
+        error_messages={"invalid_choice": "The project has no recording with this name."},
     )
     audio = forms.FileField(
         label="Audio (optional)",
@@ -31,6 +41,11 @@ class ImportForm(forms.Form):
         help_text="A table of transcripts that you trust, with the columns clip and text.",
         widget=forms.FileInput(TABLE_FILES),
     )
+
+    def __init__(self, project: Project, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        field: Any = self.fields["recording"]
+        field.queryset = project.recordings.order_by("name")
 
 
 class ColumnsForm(forms.Form):

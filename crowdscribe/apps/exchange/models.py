@@ -5,7 +5,7 @@ from django.db import models
 from django.urls import reverse
 
 from crowdscribe.apps.accounts.models import Project, User
-from crowdscribe.apps.corpus.models import MAX_NAME, Clip
+from crowdscribe.apps.corpus.models import MAX_NAME, Clip, Recording
 from crowdscribe.apps.exchange.exports.request import ExportRequest
 from crowdscribe.apps.jobs.models import Job
 
@@ -44,6 +44,9 @@ class Import(Transfer):
     table_name = models.CharField(max_length=MAX_NAME)
     audio_name = models.CharField(max_length=MAX_NAME, blank=True)
     gold_name = models.CharField(max_length=MAX_NAME, blank=True)
+    recording = models.ForeignKey(
+        Recording, models.SET_NULL, null=True, blank=True, related_name="+", help_text="Of a draft."
+    )
     columns = models.JSONField(default=dict, blank=True, help_text="Headings that a person chose.")
     headings = models.JSONField(default=list, blank=True, help_text="Those to choose from.")
     summary = models.JSONField(null=True, blank=True)

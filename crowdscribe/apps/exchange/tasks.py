@@ -13,15 +13,18 @@ from crowdscribe.apps.corpus.uploads import as_local_file
 from crowdscribe.apps.exchange.exports import word_times
 from crowdscribe.apps.exchange.exports.exporter import Exporter
 from crowdscribe.apps.exchange.exports.request import TIMED
+from crowdscribe.apps.exchange.imports.drafts import DraftImporter
 from crowdscribe.apps.exchange.imports.importer import Gold, Importer
 from crowdscribe.apps.exchange.models import Export, Import
 from crowdscribe.apps.jobs.kinds import Call, job_kind
 from crowdscribe.apps.jobs.models import Queue
 from crowdscribe.apps.jobs.run import Interrupted, Run
+from crowdscribe.errors import InputError
 from crowdscribe.formats.answer_table import read_answer_table
 from crowdscribe.formats.audio_folder import AudioArchive
 from crowdscribe.formats.tables.columns import headings_to_choose
 from crowdscribe.formats.tables.reader import HeaderError
+from crowdscribe.formats.timed.reader import read_timed
 from crowdscribe.formats.transcript_table import read_transcripts
 
 CLIPS_PER_ALIGNMENT = 100
@@ -43,7 +46,7 @@ def read_import(run: Run, import_id: int) -> None:
     delete_uploads(upload)
 
 
-def _store(run: Run, upload: Import, importer: Importer) -> None:
+def _store(run: Run, upload: Import, importer: Importer | DraftImporter) -> None:
     row = Import.objects.filter(pk=upload.pk)
 
     @contextmanager
@@ -67,7 +70,7 @@ def delete_uploads(upload: Import) -> None:
 
 
 @contextmanager
-def _importer(run: Run, upload: Import) -> Iterator[Importer]:
+def _importer(run: Run, upload: Import) -> Iterator[Importer | DraftImporter]:
     language = run.project.language
     with ExitStack() as files:
 
@@ -77,8 +80,14 @@ def _importer(run: Run, upload: Import) -> Iterator[Importer]:
         def local(part: str) -> Path:
             return files.enter_context(as_local_file(opened(part)))
 
+        path = local("table")
+        if timed := read_timed(path, upload.table_name, language):
+            if upload.audio_name or upload.gold_name:
+                raise InputError(f"{upload}: a draft takes no ZIP and no gold; upload it alone")
+            yield DraftImporter(run.project, timed, upload.recording)
+            return
         try:
-            table = read_answer_table(local("table"), upload.table_name, upload.columns, language)
+            table = read_answer_table(path, upload.table_name, upload.columns, language)
         except HeaderError as error:
             _offer_headings(run, upload, error.headings)
             raise

@@ -12,7 +12,7 @@ from django.http import FileResponse, StreamingHttpResponse
 from crowdscribe.apps.accounts import audit
 from crowdscribe.apps.accounts.models import Project, User
 from crowdscribe.apps.common.pages import download
-from crowdscribe.apps.corpus.models import MAX_NAME
+from crowdscribe.apps.corpus.models import MAX_NAME, Recording
 from crowdscribe.apps.exchange import tasks
 from crowdscribe.apps.exchange.exports.exporter import Exporter
 from crowdscribe.apps.exchange.exports.request import ExportRequest
@@ -33,11 +33,17 @@ def start_import(
     files: Mapping[str, "File[bytes] | None"],
     columns: Mapping[str, str] | None = None,
     *,
+    recording: Recording | None = None,
     confirmed: bool = False,
 ) -> Import:
-    """`files` has a table, and perhaps audio and gold. Unless confirmed, it stops at a preview."""
+    """`files` has a table, and perhaps audio and gold. Unless confirmed, it stops at a preview.
+
+    In the table's place may be a timed transcript, which drafts a recording.
+    """
     check_column_names(columns or {})
-    upload = Import(project=project, user=by, columns=columns or {}, confirmed=confirmed)
+    upload = Import(
+        project=project, user=by, columns=columns or {}, recording=recording, confirmed=confirmed
+    )
     given = {part: file for part in Import.PARTS if (file := files.get(part)) is not None}
     for part, file in given.items():
         name = PurePath(file.name or part).name[-MAX_NAME:]

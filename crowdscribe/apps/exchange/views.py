@@ -9,15 +9,21 @@ from crowdscribe.apps.exchange import transfers
 from crowdscribe.apps.exchange.exports.final_texts import BY_DRAFT, having_text
 from crowdscribe.apps.exchange.exports.request import FORMATS, TABLES, ExportRequest
 from crowdscribe.apps.exchange.forms import ColumnsForm, ExportForm, ImportForm
+from crowdscribe.apps.exchange.imports.drafts import remarks
 from crowdscribe.apps.exchange.imports.later_decisions import described
 
 
 @project_view(REQUESTERS)
 def imports(request: ProjectRequest) -> HttpResponse:
-    form = ImportForm(bound(request), request.FILES or None)
+    form = ImportForm(
+        request.project, bound(request), request.FILES or None, initial=request.GET.dict()
+    )
     if form.is_valid():
         with showing_refusal(request):
-            upload = transfers.start_import(request.project, request.user, form.cleaned_data)
+            given = form.cleaned_data
+            upload = transfers.start_import(
+                request.project, request.user, given, recording=given["recording"]
+            )
             return redirect(upload)
     page = paged(request, request.project.imports.select_related("user").order_by("-pk"))
     context = {"form": form, "page": page, "max_bytes": settings.MAX_UPLOAD_BYTES}
@@ -38,6 +44,7 @@ def preview(request: ProjectRequest, pk: int) -> HttpResponse:
         "summary": upload.summary,
         "form": form,
         "not_applied": not_applied,
+        "remarks": remarks((upload.summary or {}).get("drafts", {})),
     }
     return render(request, "exchange/import.html", context)
 

@@ -16,7 +16,7 @@ _LEAST_RIVAL = 0.02
 _MOST_RIVALS = 3
 _MOST_TOKENS = 8  # that follow a rival's first
 _HALF_A_LETTER = "\ufffd"
-_CLOSES = regex.compile(r"[\p{P}--[\p{Ps}\p{Pi}]]", regex.V1)
+_CLOSING = regex.compile(r"[\p{P}--[\p{Ps}\p{Pi}]]+", regex.V1)
 
 
 class WrittenWord(NamedTuple):
@@ -31,10 +31,17 @@ class WrittenWord(NamedTuple):
 
 
 def written_words(steps: Sequence[Step], vocabulary: Vocabulary) -> list[WrittenWord]:
-    words, rest = [], iter(steps)
+    words: list[WrittenWord] = []
+    rest = iter(steps)
     for tokens in _grouped((step.choice.token for step in steps), vocabulary):
         own = list(islice(rest, len(tokens)))
         text = vocabulary.decode(tokens).replace(_HALF_A_LETTER, "")
+        if words and not vocabulary.opens_word[tokens[0]] and (marks := _CLOSING.match(text)):
+            # Chinese punctuation is spelled in bytes, and so is known only now.
+            words[-1], text = (
+                words[-1]._replace(text=words[-1].text + marks[0]),
+                text[marks.end() :],
+            )
         if find_words(text):
             said = [step for step in own if not vocabulary.is_mark[step.choice.token]]
             words.append(WrittenWord(text, own, said[0].start, said[-1].end))
@@ -70,9 +77,8 @@ def _grouped(tokens: Iterable[int], vocabulary: Vocabulary) -> Iterator[list[int
     for token in tokens:
         text = vocabulary.decode(group)
         if (words := find_words(text)) and not text.endswith(_HALF_A_LETTER):
-            coming = vocabulary.texts[token]
-            unspaced = is_unspaced(words[-1]) or is_unspaced(coming)
-            if vocabulary.opens_word[token] or (unspaced and not _CLOSES.match(coming)):
+            unspaced = is_unspaced(words[-1]) or is_unspaced(vocabulary.texts[token])
+            if vocabulary.opens_word[token] or (unspaced and not vocabulary.is_mark[token]):
                 yield group
                 group = []
         group.append(token)

@@ -41,7 +41,7 @@ _LINES_JUDGED = 50
 _TWO_BYTES = ("cp932", "cp949", "gb18030")
 
 
-def text_lines(data: bytes, name: str, language: str) -> list[str]:
+def text_lines(data: bytes, name: str, language: str, advice: str = _SAVE_AS) -> list[str]:
     """A file's lines with their endings."""
     rows = max(data.count(b"\n"), data.count(b"\r"))
     check_size(name, rows, cells=max(map(data.count, SEPARATORS.encode())))
@@ -58,30 +58,32 @@ def text_lines(data: bytes, name: str, language: str) -> list[str]:
         default=None,
     )
     if best is None:
-        raise _not_utf8(data, name)
+        raise _not_utf8(data, name, advice)
     try:
         # Unlike str.splitlines, this leaves form feeds and Unicode's line separators in cells.
         lines = list(io.TextIOWrapper(io.BytesIO(data), best.encoding, newline=""))
     except UnicodeError:
-        raise _not_utf8(data, name) from None
-    _check(lines, data, best.encoding, name, code)
+        raise _not_utf8(data, name, advice) from None
+    _check(lines, data, best.encoding, name, code, advice)
     lines[0] = lines[0].removeprefix("\ufeff")
     return lines
 
 
-def _check(lines: list[str], data: bytes, encoding: str, name: str, language: str | None) -> None:
+def _check(
+    lines: list[str], data: bytes, encoding: str, name: str, language: str | None, advice: str
+) -> None:
     if not any(line.strip("\ufeff \t\r\n") for line in lines):
         raise InputError(f"{name}: is empty")
     for row, line in enumerate(lines, 1):
         if "\0" in line:
-            raise InputError(f"{name}, row {row}: has a null character (U+0000); {_SAVE_AS}")
+            raise InputError(f"{name}, row {row}: has a null character (U+0000); {advice}")
     if encoding in _UNICODE:
         return
     as_utf8 = data.decode(errors="replace")
     beyond_ascii = len(as_utf8) - len(as_utf8.encode("ascii", "ignore"))
     # A code page of two bytes gives some UTF-8 by chance.
     if (4 if encoding in _TWO_BYTES else 2) * as_utf8.count("\ufffd") <= beyond_ascii:
-        raise _not_utf8(data, name)
+        raise _not_utf8(data, name, advice)
     western = encoding == _WESTERN and language != "is"
     garbled = regex.compile(f"{_GARBLED}|{_NOT_WESTERN}" if western else _GARBLED, regex.V1)
     accented = [(row, line) for row, line in enumerate(lines, 1) if not line.isascii()]
@@ -92,7 +94,7 @@ def _check(lines: list[str], data: bytes, encoding: str, name: str, language: st
         raise InputError(
             f"{name}, row {row}: its encoding is not UTF-8, and as "
             f"{encoding.replace('cp', 'Windows-')} it reads {shown(line.strip())}; "
-            f"{_SAVE_AS}, or name its language"
+            f"{advice}, or name its language"
         )
 
 
@@ -107,12 +109,12 @@ def _fits_code_page(lines: list[str], encoding: str) -> bool:
     return language_of(" ".join(words), [*elsewhere, *_WESTERN_LANGUAGES.split()]) not in elsewhere
 
 
-def _not_utf8(data: bytes, name: str) -> InputError:
+def _not_utf8(data: bytes, name: str, advice: str) -> InputError:
     try:
         if b"\0" not in data:
             data.decode()
     except UnicodeDecodeError as error:
         row = len(data[: error.start + 1].splitlines())
         byte = f"the byte 0x{data[error.start]:02X} is not text in the UTF-8 encoding"
-        return InputError(f"{name}, row {row}: {byte}; {_SAVE_AS}")
-    return InputError(f"{name}: is not text that can be read; {_SAVE_AS}")
+        return InputError(f"{name}, row {row}: {byte}; {advice}")
+    return InputError(f"{name}: is not text that can be read; {advice}")

@@ -50,8 +50,11 @@ def stock_parakeet():
             statistics.uniform_(0.5, 1.5)
     model.decoder.embedding.weight *= 5
     model.decoder.decoder_projector.weight *= 5
-    model.joint.head.weight -= model.joint.head.weight.mean(1, keepdim=True)
-    model.joint.head.bias[blank] += 2
+    logits = model(
+        torch.randn(1, 400, 80), decoder_input_ids=torch.arange(len(PIECES))[None]
+    ).logits
+    model.joint.head.bias -= logits.mean((0, 1, 2))  # No token is a favourite.
+    model.joint.head.bias[blank] += 1.5 * logits.std((0, 1, 2)).mean()
     model.joint.head.bias[:2] -= 100  # A trained one writes neither.
     model.joint.head.bias[len(PIECES)] -= 1  # nor stands still for long
     model.generation_config.decoder_start_token_id = blank

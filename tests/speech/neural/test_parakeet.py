@@ -26,7 +26,7 @@ def encoded(folder, clip):
     return hear(drafting_model(folder, "mixed"), clip).clip
 
 
-@pytest.mark.parametrize("seconds", [2.5, 18], ids=["kept positions", "computed positions"])
+@pytest.mark.parametrize("seconds", [9, 18], ids=["kept positions", "computed positions"])
 def test_it_reads_the_same_tokens_at_the_same_times(
     stock_parakeet, parakeet_folder, speech, seconds
 ):
@@ -76,7 +76,7 @@ def test_it_writes_only_the_letters_of_its_language(parakeet_folder, speech, tmp
     folder = shutil.copytree(parakeet_folder, tmp_path / "fond-of-cyrillic")
     places = json.loads((folder / "model.safetensors.index.json").read_text())["weight_map"]
     weights = load_file(shard := folder / places["joint.head.bias"])
-    weights["joint.head.bias"][[PIECES.index("▁ж"), PIECES.index("ñ")]] += 6
+    weights["joint.head.bias"][[PIECES.index("▁ж"), PIECES.index("ñ")]] += 20
     save_file({name: one.clone() for name, one in weights.items()}, shard)
     letters = {
         language: set(drafting_model(folder, language).recogniser().recognise(speech).text)

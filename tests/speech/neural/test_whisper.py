@@ -115,7 +115,7 @@ def test_threads_may_share_a_recogniser(whisper, sentences):
 @pytest.mark.parametrize(
     ("text", "among"),
     [
-        ("我们今天用iPhone拍了3张照片，很漂亮。", ["我们", "iPhone", "3", "片，很", "漂亮。"]),
+        ("我们今天用iPhone拍了3张照片，很漂亮。", ["我们", "iPhone", "3", "片，", "漂亮。"]),
         ("今日は鬱陶しい天気ですね。", ["今日は", "鬱"]),
         ("¿Dónde está? It's $4.50, well-known.", ["¿Dónde", "It's", "$4.50,", "well-known."]),
     ],

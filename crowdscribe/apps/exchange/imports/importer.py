@@ -15,6 +15,7 @@ from crowdscribe.apps.accounts.models import Project, User
 from crowdscribe.apps.consensus.tasks import refresh
 from crowdscribe.apps.corpus.drafts.tasks import start_drafting
 from crowdscribe.apps.corpus.gold import add_gold, match_gold
+from crowdscribe.apps.corpus.speakers import check_names
 from crowdscribe.apps.exchange.imports.addresses import keep_addresses, stored_names
 from crowdscribe.apps.exchange.imports.answer_rows import (
     Decisions,
@@ -24,6 +25,7 @@ from crowdscribe.apps.exchange.imports.answer_rows import (
 )
 from crowdscribe.apps.exchange.imports.audio import ImportedAudio, Report
 from crowdscribe.apps.exchange.imports.later_decisions import LaterDecisions
+from crowdscribe.apps.exchange.imports.stretches import Stretches
 from crowdscribe.apps.jobs.models import Job
 from crowdscribe.apps.review.anonymity import present_names
 from crowdscribe.errors import InputError
@@ -54,7 +56,11 @@ class Importer:
         self._known = dict(project.clips.values_list("name", "audio"))
         rows = [*table.answers, *table.rejected]
         given = dict.fromkeys(answer.clip for answer in rows)
-        self._same = same = stored_names(project, given, self._known)
+        same = stored_names(project, given, self._known)
+        lying = {same.get(clip, clip): stretch for clip, stretch in table.stretches.items()}
+        check_names("clip", lying)
+        self._stretches = Stretches(project, lying, table.name)
+        self._same = same = same | self._stretches.same
         self._rows = [replace(a, clip=same[a.clip]) if a.clip in same else a for a in rows]
         self._approved = [(a.clip, a.worker) in table.approved for a in table.answers]
         self._hide_the_anonymised()
@@ -66,8 +72,10 @@ class Importer:
                 raise InputError(
                     f"{audio.name}: no file in it is named after a clip, such as {example}"
                 )
+            cut = {clip.name for recut in self._stretches.recuts for clip in recut.clips}
+            own = {same.get(clip, clip): file for clip, file in files.items()}
             self._sounds = ImportedAudio(
-                project, audio, {same.get(c, c): f for c, f in files.items()}
+                project, audio, {clip: file for clip, file in own.items() if clip not in cut}
             )
         self._gold = gold and replace(
             gold,
@@ -104,7 +112,8 @@ class Importer:
 
     def _summary(self, new_rows: int, later: LaterDecisions) -> dict[str, Any]:
         table, files = self._table, self._sounds.files if self._sounds else {}
-        silent = [c for c in self._clips if c not in files and not self._known.get(c)]
+        heard = files.keys() | self._stretches.placed
+        silent = [c for c in self._clips if c not in heard and not self._known.get(c)]
         return {
             "origin": table.origin,
             "columns": table.sources,
@@ -120,6 +129,10 @@ class Importer:
             "new_clips": sum(clip not in self._known for clip in self._clips),
             "clips_without_audio": len(silent),
             "first_without_audio": silent[:3],
+            "clips_in_recordings": len(self._stretches.placed),
+            "clips_overlapped": self._stretches.overlapping,
+            "recordings_lacking": len(self._stretches.lacking),
+            "first_lacking": [name[:100] for name in self._stretches.lacking[:3]],
             "gold": len(self._gold.transcripts) if self._gold else 0,
             "sample": [],  # No worker's name or answer need stay with a finished import.
         }
@@ -132,16 +145,22 @@ class Importer:
     ) -> Job:
         """Returns the job that scores and fuses. The rows are stored within `writing`."""
         try:
-            if self._sounds:  # Reading them is slow, so a bad table is refused first.
-                self._check(report)
+            if self._sounds or self._stretches.recuts:
+                self._check(report)  # Reading sound is slow, so a bad table is refused first.
+            if self._sounds:
                 self._sounds.store(report)
+            for recut in self._stretches.recuts:
+                recut.store_sounds(report)
             with writing():
                 self._store_rows(by)
-                return refresh().enqueue(self.project)
+                job = refresh().enqueue(self.project)
         except (InputError, KeyboardInterrupt, OSError, DatabaseError):
             with suppress(OSError, DatabaseError):  # The first error is the one to tell.
                 self.delete_unused_sounds()
             raise
+        for recut in self._stretches.recuts:
+            recut.delete_unused_sounds()
+        return job
 
     def _store_rows(self, by: User | None) -> None:
         project, name = self.project, self._table.name
@@ -154,6 +173,9 @@ class Importer:
         later = LaterDecisions.of(project, decisions)
         later.apply(name, by)
         sounds = self._sounds.stored if self._sounds else {}
+        for recut in self._stretches.recuts:
+            recut.store_rows()
+            start_drafting(project, recut.recording, asked=False)
         added = import_answers(project, self._rows, sounds, name, decisions)
         keep_addresses(project, self._same)
         if self._gold:
@@ -168,6 +190,8 @@ class Importer:
     def delete_unused_sounds(self) -> None:
         if self._sounds:
             self._sounds.delete_unused()
+        for recut in self._stretches.recuts:
+            recut.delete_unused_sounds()
 
 
 @contextmanager

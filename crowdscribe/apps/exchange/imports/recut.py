@@ -1,0 +1,129 @@
+"""Gives a recording the clips that an imported file needs, in place of some that it has."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
+from pathlib import PurePath
+
+import numpy as np
+from django.db.models import Q, QuerySet
+
+from crowdscribe.apps.accounts.models import Project
+from crowdscribe.apps.common.groups import in_groups
+from crowdscribe.apps.corpus.clip_audio import delete_sounds, store_samples
+from crowdscribe.apps.corpus.models import Clip, Cutting, Recording
+from crowdscribe.apps.exchange.imports.audio import Report
+from crowdscribe.audio.files import stream_samples
+from crowdscribe.audio.samples import SAMPLE_RATE, Samples
+from crowdscribe.errors import InputError
+from crowdscribe.formats.writers.passage import identifier
+
+_UNTOUCHED = (
+    Q(hits=None, assignments=None, gold=None, withdrawn=False)
+    & ~Q(draft__shown=True)
+    & ~Q(consensus__corrected=True)
+)
+
+
+def recordings_named(project: Project, names: Iterable[str]) -> dict[str, Recording]:
+    """By their own names, their files', or the names that a CTM export gives them."""
+    recordings = list(project.recordings.order_by("-pk"))
+    known = {identifier(one.name): one for one in recordings}
+    known |= {one.file_name: one for one in recordings} | {one.name: one for one in recordings}
+    found = {}
+    for name in names:
+        path = PurePath(name.replace("\\", "/"))
+        if recording := known.get(name) or known.get(path.name) or known.get(path.stem):
+            found[name] = recording
+    return found
+
+
+def length_of(recording: Recording) -> float:
+    if recording.seconds is None:
+        raise InputError(f"{recording} has not been cut into clips yet; import this once it has")
+    return recording.seconds
+
+
+def replaceable(recording: Recording) -> QuerySet[Clip]:
+    """Its clips that the site cut, and on which nobody has worked."""
+    clips = recording.clips.filter(_UNTOUCHED)
+    return clips if recording.cutting == Cutting.PAUSES else clips.none()
+
+
+class Recut:
+    """First a plan, then its sounds, and then its rows."""
+
+    def __init__(self, recording: Recording) -> None:
+        self.recording = recording
+        self.clips: list[Clip] = []  # new ones, and stored ones that get a place
+        self.replaced: list[Clip] = []
+        self.names = set(recording.project.clips.values_list("name", flat=True))
+        self._stored_sounds: set[str] = set()
+        self._before = self._layout()
+
+    def add(self, name: str, start: float, end: float) -> Clip:
+        project = self.recording.project
+        clip = Clip(project=project, name=name, language=project.language)
+        self.place(clip, start, end)
+        return clip
+
+    def add_after(self, name: str, start: float, end: float) -> Clip:
+        """Under a name that sorts just after this one."""
+        names = (f"{name[:240]}-{number:02}" for number in count(1))
+        return self.add(next(one for one in names if one not in self.names), start, end)
+
+    def place(self, clip: Clip, start: float, end: float) -> None:
+        clip.recording, clip.start, clip.end = self.recording, start, end
+        self.clips.append(clip)
+        self.names.add(clip.name)
+
+    def store_sounds(self, report: Report) -> None:
+        silent = sorted((clip for clip in self.clips if not clip.audio), key=lambda one: one.start)
+        if not silent:
+            return
+        with self.recording.file.open("rb") as file:
+            blocks = stream_samples(file, self.recording.file_name)
+            for done, (clip, samples) in enumerate(_sounds(silent, blocks)):
+                report(done / len(silent))
+                clip.audio = store_samples(self.recording.project, samples)
+                self._stored_sounds.add(str(clip.audio))
+
+    def store_rows(self) -> None:
+        """In a transaction, with the project locked."""
+        ids = {clip.pk for clip in self.replaced}
+        for group in in_groups(sorted(ids)):
+            list(Clip.objects.filter(pk__in=group).select_for_update().values("pk"))
+        taken = set(self.recording.project.clips.values_list("name", flat=True))
+        if (
+            not Recording.objects.filter(pk=self.recording.pk).exists()
+            or self._layout() != self._before
+            or ids - set(replaceable(self.recording).values_list("pk", flat=True))
+            or any(clip.name in taken for clip in self.clips if clip.pk is None)
+        ):
+            raise InputError(f"{self.recording} has just changed; nothing was imported. Try again")
+        for group in in_groups(sorted(ids)):
+            Clip.objects.filter(pk__in=group).delete()
+        for clip in self.clips:
+            clip.save(update_fields=["recording", "start", "end", "audio"] if clip.pk else None)
+
+    def delete_unused_sounds(self) -> None:
+        """The replaced clips' once the rows are stored, and the new ones' if they are not."""
+        project = self.recording.project
+        if sounds := self._stored_sounds | {str(clip.audio) for clip in self.replaced}:
+            delete_sounds(project, sounds - set(project.clips.values_list("audio", flat=True)))
+
+    def _layout(self) -> set[int]:
+        return set(self.recording.clips.values_list("pk", flat=True))
+
+
+def _sounds(clips: Sequence[Clip], blocks: Iterable[Samples]) -> Iterator[tuple[Clip, Samples]]:
+    """The clips are in the order of their starts. Only one's length of sound is held."""
+    held, offset, rest = np.zeros(0, np.int16), 0, iter(blocks)
+    for clip in clips:
+        start, end = round(clip.start * SAMPLE_RATE), round(clip.end * SAMPLE_RATE)
+        while True:
+            passed = min(start - offset, len(held))
+            held, offset = held[passed:], offset + passed
+            if offset + len(held) >= end or (block := next(rest, None)) is None:
+                break
+            held = np.concatenate([held, block])
+        yield clip, held[: end - offset]

@@ -1,0 +1,1 @@
+"""Timed transcripts of whole recordings, as other recognisers write them."""
