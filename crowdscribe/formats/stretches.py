@@ -25,8 +25,7 @@ class Stretch(NamedTuple):
 def row_stretches(table: Table) -> list[Stretch | None]:
     if not STRETCH_HEADINGS.keys() <= table.columns.keys():
         return [None] * len(table.row_numbers)
-    # A time of 1,250 has milliseconds: whole seconds are too coarse to part clips.
-    starts, ends = (table.values(edge, _seconds) for edge in ("start", "end"))
+    starts, ends = table.values("start", _seconds), table.values("end", _seconds)
     found: list[Stretch | None] = []
     rows = zip(table.values("recording", cells.composed), starts, ends, strict=True)
     for index, (recording, start, end) in enumerate(rows):
@@ -50,4 +49,5 @@ def clip_stretches(table: Table, clips: list[str]) -> dict[str, Stretch]:
 def _seconds(cell: str) -> float | None:
     if clock := _CLOCK.fullmatch(cell):
         return 3600 * int(clock[1] or 0) + 60 * int(clock[2]) + float(clock[3].replace(",", "."))
+    # 1,250 has milliseconds: whole seconds are too coarse to part clips.
     return cells.seconds(cell, decimal_comma=True)

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import regex
 from pysubs2 import SSAFile
-from pysubs2.formats import SubripFormat, WebVTTFormat
+from pysubs2.formats.subrip import SubripFormat
+from pysubs2.formats.webvtt import WebVTTFormat
 
 from crowdscribe.errors import InputError
 from crowdscribe.formats.timed.phrases import Phrase, Word, checked_times, phrase_of, spread

@@ -31,13 +31,17 @@ def test_it_reads_the_same_tokens_at_the_same_times(
     stock_parakeet, parakeet_folder, speech, seconds
 ):
     clip = np.resize(speech, int(seconds * 16_000))
-    stock = stock_parakeet.generate(**features_of(clip), max_new_tokens=1000)
+    stock = stock_parakeet.generate(**features_of(clip), max_new_tokens=200)
     moves = zip(
         stock.sequences[0, 1:].tolist(), accumulate(stock.durations[0].tolist()), strict=False
     )
     expected = [(token, frame) for token, frame in moves if token != BLANK]
     steps = encoded(parakeet_folder, clip).read().steps
-    assert [(step.choice.token, round(step.start / 0.08)) for step in steps] == expected
+    found = [(step.choice.token, round(step.start / 0.08)) for step in steps]
+    # The stock loop can stand at one frame for ever, which ours leaves after ten tokens.
+    stuck = next((n for n in range(9, len(expected)) if expected[n][1] == expected[n - 9][1]), None)
+    assert found[:stuck] == expected[:stuck]
+    assert len(found[:stuck]) > 20
     assert len({token for token, _ in expected}) > 2
     assert BLANK in stock.sequences[0, 1:]
 
