@@ -2,6 +2,7 @@
 
 import os
 from collections import deque
+from collections.abc import Iterator
 from typing import Any, Protocol
 
 import numpy as np
@@ -15,6 +16,7 @@ _LEVEL = 0.3
 _LEVEL_STEPS = 8 * SAMPLE_RATE // STEP
 _MAX_GAIN = 30
 _VOICE, _VOICE_STEPS = 0.3, 3  # a probability, and for how long it must hold
+_TRACE = 0.03  # a mean probability
 
 
 class Verdicts(Protocol):
@@ -64,12 +66,21 @@ class Detector:
 
 
 def first_voice(clip: Samples) -> Seconds | None:
-    detector, held = Detector(), 0
-    for at, step in enumerate(clip[: len(clip) // STEP * STEP].reshape(-1, STEP)):
-        held = held + 1 if detector.judge(step) >= _VOICE else 0
+    held = 0
+    for at, probability in enumerate(_judged(clip)):
+        held = held + 1 if probability >= _VOICE else 0
         if held == _VOICE_STEPS:
             return max(at - _VOICE_STEPS - 1, 0) * STEP / SAMPLE_RATE
     return None
+
+
+def has_trace_of_voice(clip: Samples) -> bool:
+    """Babble can hide speech from `first_voice`, but leaves more of it than noise or music do."""
+    return sum(_judged(clip)) > _TRACE * max(len(clip), SAMPLE_RATE) / STEP
+
+
+def _judged(clip: Samples) -> Iterator[float]:
+    return map(Detector().judge, clip[: len(clip) // STEP * STEP].reshape(-1, STEP))
 
 
 def _new_silero() -> Any:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import torch
 
 from crowdscribe.audio.samples import SAMPLE_RATE, Samples
-from crowdscribe.audio.voice_activity import first_voice
+from crowdscribe.audio.voice_activity import first_voice, has_trace_of_voice
 from crowdscribe.engines.interface import HeardWord, Hypothesis
 from crowdscribe.engines.neural.aligner import NeuralAligner
 from crowdscribe.engines.neural.confidence import Doubts, calibrated
@@ -19,6 +19,8 @@ from crowdscribe.engines.neural.model import NeuralModel
 from crowdscribe.engines.neural.words import WrittenWord, rivals, written_words
 from crowdscribe.engines.streams import recognise_recording
 from crowdscribe.errors import InputError
+
+_WORDS_A_SECOND = 2.5  # of speech that could not be made out
 
 _loading = Lock()
 # A clip is often drafted, and then its answers are scored: each thread keeps its last one.
@@ -101,7 +103,8 @@ class NeuralRecogniser:
         if seconds > network.longest:
             return recognise_recording(self, [clip], network.longest)
         if not (heard := hear(self._model, clip)):
-            return Hypothesis(self._model.language, [])
+            missed = seconds * _WORDS_A_SECOND if len(clip) and has_trace_of_voice(clip) else 0
+            return Hypothesis(self._model.language, [], round(missed, 2))
         confidences, missed = calibrated(heard.doubts, self._model.family)
         words, next_starts = [], [*(word.start for word in heard.words[1:]), seconds]
         for word, confidence, limit in zip(heard.words, confidences, next_starts, strict=False):

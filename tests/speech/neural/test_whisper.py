@@ -7,9 +7,12 @@ import numpy as np
 import pytest
 
 from crowdscribe.audio.files import flac_bytes, read_samples
+from crowdscribe.audio.voice_activity import Detector
+from crowdscribe.engines.drafting import draft_of
 from crowdscribe.engines.interface import Variant
 from crowdscribe.engines.registry import drafting_model
 from crowdscribe.engines.streams import recognise_recording, recognise_recordings
+from crowdscribe.formats.draft import Draft
 from crowdscribe.text.normalise import spoken_form, spoken_words
 from crowdscribe.text.words import join_words
 from tests.speech.conftest import RECORDING
@@ -87,8 +90,13 @@ def test_silence_noise_and_music_give_no_text(whisper, program, effects, tmp_pat
     path = tmp_path / "sound.wav"
     subprocess.run([program("sox"), "-R", "-V1", "-n", "-b16", path, *effects.split()], check=True)
     clip = read_samples(path, allow_silence=True)
-    assert whisper.recogniser().recognise(clip).words == []
+    assert whisper.recogniser().recognise(clip) == ("en", [], 0)
     assert whisper.aligner(clip).align(["hello"]) is None
+
+
+def test_a_voice_too_faint_to_read_is_not_taken_for_silence(whisper, speech, monkeypatch):
+    monkeypatch.setattr(Detector, "judge", lambda *_: 0.05)
+    assert draft_of(whisper.recogniser().recognise(speech[:50_000])) == Draft((), 0)
 
 
 def test_scraps_of_sound_do_not_crash_it(whisper, speech):
