@@ -48,6 +48,7 @@ def read_timed(path: Path, name: str | None = None, language: str = "en") -> Tim
         found = {"": whisper_json.read_segments(segments, name)}
     else:
         lines = text_lines(path.read_bytes(), name, language, "save it as UTF-8")
+        lines = [unicodedata.normalize("NFC", line) for line in lines]
         found = (
             ctm.read_ctm(lines, name)
             if kind == CTM

@@ -12,7 +12,6 @@ from crowdscribe.engines.drafting import draft_of
 from crowdscribe.engines.interface import Variant
 from crowdscribe.engines.registry import drafting_model
 from crowdscribe.engines.streams import recognise_recording, recognise_recordings
-from crowdscribe.formats.draft import Draft
 from crowdscribe.text.normalise import spoken_form, spoken_words
 from crowdscribe.text.words import join_words
 from tests.speech.conftest import RECORDING
@@ -96,7 +95,8 @@ def test_silence_noise_and_music_give_no_text(whisper, program, effects, tmp_pat
 
 def test_a_voice_too_faint_to_read_is_not_taken_for_silence(whisper, speech, monkeypatch):
     monkeypatch.setattr(Detector, "judge", lambda *_: 0.05)
-    assert draft_of(whisper.recogniser().recognise(speech[:50_000])) == Draft((), 0)
+    draft = draft_of(whisper.recogniser().recognise(speech[:50_000]))
+    assert (draft.words, draft.confidence) == ((), 0)
 
 
 def test_scraps_of_sound_do_not_crash_it(whisper, speech):
