@@ -6,7 +6,8 @@ import numpy as np
 
 from crowdscribe.fusion.align.ballots import Ballots, Floats, Indices
 from crowdscribe.fusion.buying.budget import FALL
-from crowdscribe.fusion.buying.outlook import errors_after
+from crowdscribe.fusion.buying.outlook import Outlook
+from crowdscribe.fusion.drafts.trust import Trust
 from crowdscribe.text.tags import GAP
 
 # Words that nobody typed have no slot. For a single answer they add this share to the slots'
@@ -33,13 +34,14 @@ def forecast(ballots: Ballots, winners: Indices, chances: Floats) -> Forecast:
 
 
 def drafted_forecast(
-    ballots: Ballots, winners: Indices, chances: Floats, unseen: Floats, crowd_wer: float
+    ballots: Ballots, winners: Indices, chances: Floats, unseen: Floats, trust: Trust
 ) -> Forecast:
     """`unseen` has the words that each clip is expected to lack a slot for."""
     errors, words = _errors_and_words(ballots, winners, chances)
     errors, words = errors + unseen, np.maximum(words + unseen, 1)
     blind = [clip.blind for clip in ballots.clips]
-    mended = errors - errors_after(errors, words, blind, 1, crowd_wer)
+    rates = trust.machine_wer, trust.crowd_wer
+    mended = errors - Outlook().errors_after(errors, words, blind, 1, *rates)
     wers = np.minimum(1, errors / words)
     return Forecast(errors.round(4), wers, np.minimum(wers, mended / words).round(6), mended)
 

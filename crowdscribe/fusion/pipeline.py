@@ -1,4 +1,4 @@
-"""The stages in a row: clips are drafted, answers bought and aligned, and then learned and fused."""
+"""The stages in a row: drafting, buying and aligning answers, learning from them, and fusing."""
 
 from collections.abc import Iterable, Mapping
 from os import PathLike, fspath

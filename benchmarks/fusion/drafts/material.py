@@ -23,9 +23,11 @@ from crowdscribe.audio.files import read_samples
 from crowdscribe.audio.samples import Samples
 from crowdscribe.engines.drafting import draft_of
 from crowdscribe.engines.interface import DraftingModel, HeardWord, Hypothesis
-from crowdscribe.engines.neural import model as neural
+from crowdscribe.engines.neural import folder
+from crowdscribe.engines.neural.model import NeuralModel
 from crowdscribe.engines.neural.confidence import Doubts, calibrated
 from crowdscribe.engines.registry import PARAKEET, SPHINX, drafting_model
+from crowdscribe.engines.sphinx import confidence as sphinx
 from crowdscribe.formats.draft import Draft
 from crowdscribe.fusion.drafts.drafted import Drafted
 from crowdscribe.fusion.drafts.likelihoods import measure_likelihoods
@@ -55,7 +57,7 @@ class Source(NamedTuple):
 
     @property
     def family(self) -> str:
-        return neural.PARAKEET if self.machine == "parakeet" else neural.WHISPER
+        return {"parakeet": folder.PARAKEET, SPHINX: SPHINX}.get(self.machine, folder.WHISPER)
 
     @property
     def language(self) -> str:
@@ -111,6 +113,9 @@ def drafted_of(source: Source, record: Any) -> Drafted:
             for word, right in zip(draft.words, confidences, strict=True)
         ]
         draft = draft_of(Hypothesis(source.language, words, missed))
+    elif source.machine == SPHINX:
+        words = [HeardWord(w.start, w.end, w.text, {w.text: w.confidence}) for w in draft.words]
+        draft = draft_of(sphinx.calibrated(Hypothesis(source.language, words)))
     return Drafted(draft, source.language, record["likelihoods"])
 
 
@@ -127,7 +132,8 @@ def make(corpora: Path, work: Path, source: Source) -> None:
         return
     model = drafting_model(MACHINES[source.machine], source.language)
     (work / "drafts").mkdir(parents=True, exist_ok=True)
-    recognise = model.recogniser().recognise
+    recogniser = model.recogniser()
+    recognise = recogniser.decode if source.machine == SPHINX else recogniser.recognise
     with (work / "drafts" / f"{source}.jsonl").open("a") as file:
         for clip in wanted:
             sound = _in_condition(clip, source.condition, everything)
@@ -142,7 +148,7 @@ def _record(
 
     draft = draft_of(recognise(sound))
     record = {"draft": draft.to_json(), "doubts": None, "likelihoods": {}}
-    if isinstance(model, neural.NeuralModel) and (heard := hear(model, sound)):
+    if isinstance(model, NeuralModel) and (heard := hear(model, sound)):
         record["doubts"] = [np.asarray(value).tolist() for value in heard.doubts]
         if typed:
             record["likelihoods"] = measure_likelihoods(draft, typed, model.aligner(sound), "en")

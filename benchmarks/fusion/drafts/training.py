@@ -27,13 +27,14 @@ from crowdscribe.fusion.drafts.drafted import Drafted
 from crowdscribe.fusion.drafts.trust import Trust
 from crowdscribe.fusion.learning import by_gold, learn_people
 from crowdscribe.fusion.ranking.chances import WEIGHTS, shipped_rankers
+from crowdscribe.fusion.ranking.ranker import Ranker
 from crowdscribe.fusion.workers.gold import right_candidates
 from crowdscribe.fusion.workers.history import History
 from crowdscribe.text.metrics.error_rates import compare
 from crowdscribe.text.normalise import spoken_words
 from testkit.crowd_data import DEV_SPLITS, CrowdSet, read_set, sampled_answers
 
-PLAN = Plan((8, 16, 48, 24), epochs=4, rate=6e-3, decay=0.3)
+PLAN = Plan((8, 16, 48, 24), epochs=4, rate=6e-3, decay=0.3, members=3)
 # The mode, and the answers a clip; None is anything from 1 to 7.
 DRAWS = (
     *(("audio", 1), ("text", None), ("audio", None), ("text", 1), ("audio", 3), ("text", 7)),
@@ -41,6 +42,8 @@ DRAWS = (
     *(("word confidences", 1), ("audio", 2)),
 )
 _CLIPS_OF_A_SOURCE = 5000  # over all its draws, at most
+# Last among the features, these let the ranker learn how a stand-in differs from a machine.
+_MARKS = ("stand_in", "own_stand_in")
 _TRUST_NOISE = 0.25  # of its log: in use it is an estimate
 
 
@@ -67,7 +70,12 @@ def drawn_examples(
         block = DraftedBlock(ballots, history, {}, shipped_rankers())
         trust = Trust(*_sampled_trust(facts, generator)[ballots.candidate_clip].T)
         folds = {clip.name: fold_of(clip.name) for clip in ballots.clips}
-        yield examples_of(ballots, block.inputs(trust), right, folds, generator)
+        inputs = block.inputs(trust)
+        marks = np.full(len(right), project.name in DEV_SPLITS)
+        inputs.candidates.update(
+            zip(_MARKS, (marks, marks * inputs.candidates["is_draft"]), strict=True)
+        )
+        yield examples_of(ballots, inputs, right, folds, generator)
 
 
 def _miscalibrated(draft: Draft, power: float) -> Drafted:
@@ -114,9 +122,16 @@ def all_examples(corpora: Path, work: Path, fold_of: Callable[[str], int]) -> It
             yield from drawn_examples(project, lambda _: 0, seed)
 
 
+def for_machines(ranker: Ranker) -> Ranker:
+    """With the marks at 0."""
+    kept = ranker.features.candidates[: -len(_MARKS)]
+    weights = ranker.weights | {"candidate": ranker.weights["candidate"][: len(kept)]}
+    return Ranker(ranker.features._replace(candidates=kept), weights)
+
+
 if __name__ == "__main__":
     work = Path(sys.argv[2])
     examples = all_examples(Path(sys.argv[1]), work, lambda c: speaker_of(c) in HELD_OUT_SPEAKERS)
-    held_out, whole = train(list(examples), PLAN, [True, None])
+    held_out, whole = map(for_machines, train(list(examples), PLAN, [True, None]))
     held_out.save(work / "draft.npz")
     whole.save(WEIGHTS / "draft.npz")

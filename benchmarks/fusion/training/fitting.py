@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from scipy.linalg import block_diag
 from torch import Tensor
 
 from crowdscribe.fusion.ranking.ranker import Batch, Matrix, forward
@@ -14,6 +15,7 @@ Weights = dict[str, Tensor]
 
 _CLASS_DECAY = 10  # a word's own weights see few examples, so they are held back harder
 _WARM_UP = 50  # steps
+_INNER_LAYERS = ("voter", "pooled", "second", "context")
 
 
 class LabelledBatch(NamedTuple):
@@ -27,11 +29,23 @@ class Plan(NamedTuple):
     epochs: int
     rate: float = 4e-3
     decay: float = 0.1
+    members: int = 1  # networks whose scores are averaged, which steadies them on little data
 
 
 def fit(batches: Sequence[LabelledBatch], plan: Plan, classes: int) -> dict[str, Matrix]:
-    """The features must be standardised."""
-    torch.manual_seed(0)
+    """The features must be standardised. The members lie side by side, as one wider network."""
+    members = [_fit_member(batches, plan, classes, seed) for seed in range(plan.members)]
+    joined = {}
+    for name in members[0]:
+        parts = [member[name] for member in members]
+        joined[name] = block_diag(*parts) if name in _INNER_LAYERS else np.hstack(parts)
+    return joined | {name: joined[name] / plan.members for name in ("score", "vote_score")}
+
+
+def _fit_member(
+    batches: Sequence[LabelledBatch], plan: Plan, classes: int, seed: int
+) -> dict[str, Matrix]:
+    torch.manual_seed(seed)
     torch.set_num_threads(1)
     weights = _first_weights(batches[0].batch, plan, classes)
     groups = [

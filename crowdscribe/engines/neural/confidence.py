@@ -80,12 +80,13 @@ def word_features(doubts: Doubts) -> Floats:
     in_clip = np.log((wrong.sum() + 0.05) / (count + 1))
     typical = np.log(wrong + 0.002).mean() if count else 0
     silences = np.log1p(doubts.passed_over[:-1] + doubts.passed_over[1:])
+    slowness = np.clip(doubts.clip_seconds / max(count, 1), 0.3, 1)  # often a learner's
     columns = [
         *(1, own, wrong, np.log(doubts.entropies + 0.02), np.log(np.maximum(doubts.tokens, 1))),
         *(beside[:-2], beside[2:], silences, in_clip, typical, own * typical, 1 / max(count, 1)),
         *(_noisiness(doubts), np.log1p(10 * doubts.unwritten_seconds / doubts.clip_seconds)),
         np.clip(doubts.seconds, 0, 1),
-        np.clip(doubts.clip_seconds / max(count, 1), 0.3, 1),  # slow speech is often a learner's
+        *(slowness, slowness * own, own / max(count, 1), slowness * typical, own * in_clip),
     ]
     return np.column_stack([np.broadcast_to(column, count) for column in columns])
 

@@ -9,6 +9,7 @@ from pocketsphinx import Decoder
 
 from crowdscribe.audio.samples import Samples, Seconds
 from crowdscribe.engines.interface import HeardWord, Hypothesis
+from crowdscribe.engines.sphinx.confidence import calibrated
 from crowdscribe.engines.sphinx.features import FRAMES_PER_SECOND, cepstra, is_audible
 from crowdscribe.engines.sphinx.model import SphinxModel
 from crowdscribe.errors import InputError
@@ -62,6 +63,10 @@ class SphinxRecogniser:
         self._decoder = open_decoder(model, thorough)
 
     def recognise(self, clip: Samples) -> Hypothesis:
+        return calibrated(self.decode(clip))
+
+    def decode(self, clip: Samples) -> Hypothesis:
+        """With the lattice's own posteriors."""
         coefficients = cepstra(self._model, clip)
         if not is_audible(coefficients):
             return Hypothesis(self._model.language, [])

@@ -7,7 +7,7 @@ from enum import StrEnum
 from itertools import accumulate
 from typing import NamedTuple
 
-from crowdscribe.fusion.buying.outlook import errors_after
+from crowdscribe.fusion.buying.outlook import Outlook
 from crowdscribe.fusion.reviewing.doubts import POOREST_WER, Doubted, Kind
 
 # Of the errors that they are asked about, the share that a wholly careful person's answer takes out
@@ -142,11 +142,14 @@ def _typed_blind(
     clips: Mapping[int, Standing], wanted: list[tuple[int, float]], reward: float, crowd_wer: float
 ) -> list[Purchase]:
     own = [clips[key] for key, _ in wanted]
-    after = errors_after(
+    drafted = [clip for clip in clips.values() if clip.doubted]
+    machine_wer = sum(c.draft_errors for c in drafted) / max(sum(c.words for c in drafted), 1)
+    after = Outlook().errors_after(
         [clip.errors for clip in own],
         [clip.words for clip in own],
         [clip.answers.get(Kind.BLIND, 0) for clip in own],
         [more for _, more in wanted],
+        [machine_wer if clip.doubted else 1 for clip in own],
         crowd_wer,
     )
     return [

@@ -25,7 +25,7 @@ class Estimate(NamedTuple):
 
 
 def estimate_wer(sample: Iterable[Counts], others: Iterable[Counts]) -> Estimate:
-    """`others` are the project's other drafted clips, fused with the trust that the sample taught."""
+    """`others` are the other drafted clips, fused with the trust that the sample taught."""
     errors, words = np.array(list(sample), float).reshape(-1, 2).T
     other_errors, other_words = np.array(list(others), float).reshape(-1, 2).T
     total = max(words.sum() + other_words.sum(), 1)

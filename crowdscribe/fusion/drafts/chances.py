@@ -7,7 +7,7 @@ import numpy as np
 
 from crowdscribe.fusion.align.ballots import Ballots, Floats, sums
 from crowdscribe.fusion.align.first_rows import blind_part, unreviewed_part
-from crowdscribe.fusion.drafts.inputs import draft_inputs, trust_columns
+from crowdscribe.fusion.drafts.inputs import draft_inputs, with_trust
 from crowdscribe.fusion.drafts.reviews import with_reviews
 from crowdscribe.fusion.drafts.slots import DraftSlots
 from crowdscribe.fusion.drafts.trust import Trust
@@ -41,8 +41,7 @@ class DraftedBlock:
         )
 
     def inputs(self, trust: Trust) -> Inputs:
-        columns = self._inputs.candidates
-        return self._inputs._replace(candidates=columns | trust_columns(trust, columns["is_draft"]))
+        return with_trust(self._inputs, trust)
 
     def unseen_errors(self, trust: Trust) -> Floats:
         """For each clip, the words that are expected to be in none of its slots."""

@@ -26,11 +26,12 @@ _OF_ENGLISH_CANDIDATES = (
     *("not_in_dictionary", "unigram", "trigrams_below_best", "lifts_below_best"),
     *("trigram_lift", "next_trigram_lift", "homophone_chance", "sound_chance"),
 )
+_ODDS_BY_TRUST = 0.7
 _FAR = 30.0  # nats; a word that could not be scored is taken to be this unlikely
 
 
 def draft_inputs(drafts: DraftSlots, text: Inputs, as_worker: Floats, crowd: Floats) -> Inputs:
-    """All but the `trust_columns`.
+    """All but what `with_trust` adds.
 
     `text` and `as_worker` take the draft for one more answer; `crowd` has chances without it.
     """
@@ -68,7 +69,8 @@ def draft_inputs(drafts: DraftSlots, text: Inputs, as_worker: Floats, crowd: Flo
     return Inputs(answers, of_votes, candidates, np.zeros_like(slot), priors)
 
 
-def trust_columns(trust: Trust, is_draft: Floats) -> Columns:
+def with_trust(inputs: Inputs, trust: Trust) -> Inputs:
+    is_draft = inputs.candidates["is_draft"]
     values = {
         "machine_wer": np.log(np.clip(trust.machine_wer, 0.01, 0.7) / 0.1),
         "crowd_wer": np.log(np.clip(trust.crowd_wer, 0.05, 0.5) / 0.2),
@@ -76,7 +78,10 @@ def trust_columns(trust: Trust, is_draft: Floats) -> Columns:
         "checked": trust.words / (trust.words + 200),
     }
     columns: Columns = {name: np.full(len(is_draft), value) for name, value in values.items()}
-    return columns | {f"own_{name}": value * is_draft for name, value in values.items()}
+    columns |= {f"own_{name}": value * is_draft for name, value in values.items()}
+    # Few machines can be trained on, too few to teach that odds follow the error rate.
+    priors = inputs.priors - _ODDS_BY_TRUST * columns["own_overconfidence"]
+    return inputs._replace(candidates=inputs.candidates | columns, priors=priors)
 
 
 def _none_of_them(ballots: Ballots, chances: Floats) -> Floats:

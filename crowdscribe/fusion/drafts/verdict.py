@@ -27,7 +27,7 @@ def drafted_verdict(block: DraftedBlock, trust: Trust) -> Verdict:
         ballots,
         winners,
         chances,
-        drafted_forecast(ballots, winners, chances, block.unseen_errors(trust), trust.crowd_wer),
+        drafted_forecast(ballots, winners, chances, block.unseen_errors(trust), trust),
         dict(zip(names, map(DraftFindings, errors, doubtful), strict=True)),
     )
 

@@ -11,6 +11,7 @@ from tqdm import tqdm
 from crowdscribe.audio.files import probe, read_samples
 from crowdscribe.engines.drafting import draft_of
 from crowdscribe.engines.interface import DraftingModel
+from crowdscribe.engines.neural.languages import LanguageError
 from crowdscribe.engines.neural.model import NeuralModel
 from crowdscribe.engines.registry import SPHINX, drafting_model
 from crowdscribe.engines.streams import recognise_recording
@@ -72,7 +73,12 @@ class ClipAudio:
         """A model that was named is for the table's language."""
         if language != self._language and (self._name or language == MIXED):
             return None
-        model = self._model(self._name, language)
+        try:
+            model = self._model(self._name, language)
+        except LanguageError:
+            if self._name:
+                raise
+            return None  # No model has the language, so its clips are left to people.
         return model if model.can_recognise else None
 
     def _unanswered(self) -> dict[str, Path]:
