@@ -8,6 +8,7 @@ import click
 from crowdscribe.cli.language_option import language_option
 from crowdscribe.errors import InputError
 from crowdscribe.formats.clip_names import same_clips
+from crowdscribe.formats.tables.grid import MAX_ROW_CHARACTERS
 from crowdscribe.formats.tables.writer import tsv_lines
 from crowdscribe.formats.transcript_table import read_transcripts
 from crowdscribe.text.metrics.scoring import score
@@ -26,8 +27,7 @@ def score_command(reference: Path, hypothesis: Path, as_json: bool, language: st
     Both tables have the columns clip and text, which are compared in their spoken form. A clip
     that HYPOTHESIS lacks counts as empty; one that REFERENCE lacks is left out.
     """
-    said = {one.clip: one.text for one in read_transcripts(reference, language=language)}
-    heard = {one.clip: one.text for one in read_transcripts(hypothesis, language=language)}
+    said, heard = _texts(reference, language), _texts(hypothesis, language)
     meant = same_clips(heard, said)
     heard = {meant.get(clip, clip): text for clip, text in heard.items()}
     if said.keys().isdisjoint(heard):
@@ -41,6 +41,12 @@ def score_command(reference: Path, hypothesis: Path, as_json: bool, language: st
         click.echo(json.dumps(result))
     else:
         sys.stdout.writelines(tsv_lines(list(result), [list(result.values())]))
+
+
+def _texts(path: Path, language: str) -> dict[str, str]:
+    """A row may hold the transcript of a whole recording."""
+    rows = read_transcripts(path, language=language, longest_text=MAX_ROW_CHARACTERS)
+    return {row.clip: row.text for row in rows}
 
 
 def _warn(message: str, clips: set[str]) -> None:

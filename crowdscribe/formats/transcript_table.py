@@ -5,6 +5,7 @@ from pathlib import Path
 
 from crowdscribe.formats.clip_names import without_signature
 from crowdscribe.formats.tables.cells import composed
+from crowdscribe.formats.tables.grid import MAX_CELL_CHARACTERS
 from crowdscribe.formats.tables.reader import Headings, Table, read_table, shown
 
 # The other headings are those of crowd-kit, Toloka, NeMo and Hugging Face.
@@ -28,9 +29,16 @@ def clip_names(table: Table) -> list[str]:
     return list(map(without_signature, table.names("clip")))
 
 
-def read_transcripts(path: Path, name: str | None = None, language: str = "en") -> list[Transcript]:
+def read_transcripts(
+    path: Path,
+    name: str | None = None,
+    language: str = "en",
+    longest_text: int = MAX_CELL_CHARACTERS,
+) -> list[Transcript]:
     """The transcripts in file order. A row that repeats another exactly is read once."""
-    table = read_table(path, TRANSCRIPT_HEADINGS, ["clip", "text"], name, language=language)
+    table = read_table(
+        path, TRANSCRIPT_HEADINGS, ["clip", "text"], name, None, language, longest_text
+    )
     clips, speakers = clip_names(table), table.values("speaker", composed)
     transcripts = list(map(Transcript, clips, table.columns["text"], speakers))
     first_index: dict[str, int] = {}

@@ -1,11 +1,15 @@
-from itertools import permutations
+import json
+import random
+from itertools import chain, permutations
 
 import jiwer
 import pytest
 import sacrebleu
+from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
+from crowdscribe.cli.scoring import score_command
 from crowdscribe.errors import InputError
 from crowdscribe.text.metrics.error_rates import compare
 from crowdscribe.text.metrics.scoring import score
@@ -130,3 +134,27 @@ def test_a_respelling_keeps_to_its_place():
         ).substitutions
         == 0
     )
+
+
+def misheard(count):
+    """Words, and a copy in which about one in seven is changed, dropped or doubled."""
+    chance = random.Random(0)
+    vocabulary = ["".join(chance.choices("bdgklpqvxzé", k=6)) for _ in range(3000)]
+    said = chance.choices(vocabulary, k=count)
+    slips = [[], [vocabulary[0]], vocabulary[1:3]]
+    heard = (chance.choice(slips) if chance.random() < 1 / 7 else [word] for word in said)
+    return " ".join(said), " ".join(chain.from_iterable(heard))
+
+
+@pytest.mark.parametrize("separator", ["\t", ","])
+def test_a_whole_recording_in_one_row_is_scored_as_jiwer_does(tmp_path, separator):
+    said, heard = misheard(20_000)  # longer than any other table's cell, and than csv's own limit
+    for name, text in [("said", said), ("heard", heard)]:
+        (tmp_path / name).write_text(f'clip{separator}text\nday{separator}"{text}"\n', "utf-8")
+    files = [str(tmp_path / "said"), str(tmp_path / "heard")]
+    result = CliRunner().invoke(score_command, [*files, "--json"], catch_exceptions=False)
+    ours = json.loads(result.stdout)
+    assert ours["words"] == 20_000
+    assert ours["wer"] == pytest.approx(100 * jiwer.wer(said, heard), abs=1e-4)
+    if separator == "\t":  # jiwer takes seconds over it.
+        assert ours["cer"] == pytest.approx(100 * jiwer.cer(said, heard), abs=1e-4)

@@ -16,6 +16,8 @@ from crowdscribe.formats.tables.grid import (
 
 SEPARATORS = "\t,;|"
 
+csv.field_size_limit(MAX_ROW_CHARACTERS)  # The module has one limit for the whole process.
+
 
 def delimited_grid(lines: list[str], test: HeaderTest, name: str) -> Grid:
     """The rows under the first line that will do as a header, or else under the likeliest."""

@@ -82,6 +82,7 @@ def read_table(
     name: str | None = None,
     chosen: Chosen | None = None,
     language: str = "en",
+    longest_cell: int = MAX_CELL_CHARACTERS,
 ) -> Table:
     """Reads TSV, CSV, XLSX or JSON Lines. Messages call the file `name`, or else by its path.
 
@@ -102,7 +103,7 @@ def read_table(
     if not table.row_numbers:
         raise InputError(f"{name}: has a header but no rows")
     for column in table.columns:
-        _tidy(table, column, column in required)
+        _tidy(table, column, column in required, longest_cell)
     return table
 
 
@@ -226,13 +227,12 @@ def _drop_total(table: Table, required: Sequence[str]) -> None:
             cells.pop()
 
 
-def _tidy(table: Table, column: str, required: bool) -> None:
+def _tidy(table: Table, column: str, required: bool, longest: int) -> None:
     cells = table.columns[column]
     for index, raw in enumerate(cells):
         cell = raw.strip()
-        if len(cell) > MAX_CELL_CHARACTERS:
-            limit = f"{MAX_CELL_CHARACTERS:,} characters"
-            raise table.error(index, f"a cell is over the limit of {limit}")
+        if len(cell) > longest:
+            raise table.error(index, f"a cell is over the limit of {longest:,} characters")
         if "\0" in cell:
             if required or cell != ABSENT:
                 cause = "is missing" if cell == ABSENT else "is not plain text or a number"

@@ -7,6 +7,8 @@ from itertools import zip_longest
 
 from rapidfuzz.distance import Levenshtein
 
+from crowdscribe.text.words import join_words
+
 
 @dataclass(frozen=True, slots=True)
 class Comparison:
@@ -38,7 +40,7 @@ def error_rate(errors: int, reference_length: int) -> float:
 
 
 def compare(reference: Sequence[str], hypothesis: Sequence[str]) -> Comparison:
-    """Compare two lists of words, or two strings by character."""
+    """Compare two lists of words."""
     # Numbers, because rapidfuzz would compare the words' hashes, which can collide.
     numbers: dict[str, int] = {}
     edits = Levenshtein.opcodes(
@@ -53,3 +55,13 @@ def compare(reference: Sequence[str], hypothesis: Sequence[str]) -> Comparison:
         counts[edit.tag] += max(len(said), len(heard))
         pairs += zip_longest(said, heard)
     return Comparison(counts["equal"], counts["replace"], counts["delete"], counts["insert"], pairs)
+
+
+def character_errors(comparison: Comparison) -> int:
+    """The edit distance between the two texts' characters, spaces included."""
+    pairs = comparison.pairs
+    said = join_words(word for word, _ in pairs if word)
+    heard = join_words(word for _, word in pairs if word)
+    # Retyping each wrong word would do, so the search need stray no further from the diagonal.
+    retyped = sum(max(len(a or ""), len(b or "")) + 1 for a, b in pairs if a != b)
+    return Levenshtein.distance(said, heard, score_hint=retyped)

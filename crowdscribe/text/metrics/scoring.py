@@ -8,7 +8,7 @@ from crowdscribe.errors import InputError
 from crowdscribe.text.equivalence.respelling import as_spelled_in
 from crowdscribe.text.languages import checked_language, code_or_mixed
 from crowdscribe.text.metrics.bleu import corpus_bleu
-from crowdscribe.text.metrics.error_rates import Comparison, compare, error_rate
+from crowdscribe.text.metrics.error_rates import Comparison, character_errors, compare, error_rate
 from crowdscribe.text.normalise import spoken_words
 from crowdscribe.text.words import join_words
 
@@ -49,11 +49,7 @@ def score(
     code = checked_language(language)
     clips = [_alike(text, hypothesis.get(clip, ""), code) for clip, text in reference.items()]
     comparisons = [compare(said, heard) for said, heard in clips]
-    character_errors = characters = 0
-    for said, heard in clips:
-        by_character = compare(join_words(said), join_words(heard))
-        character_errors += by_character.errors
-        characters += by_character.words
+    characters = sum(len(join_words(said)) for said, _ in clips)
     words = sum(comparison.words for comparison in comparisons)
     both_lengths = words + sum(len(heard) for _, heard in clips)
     hits = sum(comparison.hits for comparison in comparisons)
@@ -61,7 +57,7 @@ def score(
         wer=100 * error_rate(sum(comparison.errors for comparison in comparisons), words),
         mean_wer=100 * fmean(comparison.wer for comparison in comparisons),
         ser=100 * fmean(comparison.errors > 0 for comparison in comparisons),
-        cer=100 * error_rate(character_errors, characters),
+        cer=100 * error_rate(sum(map(character_errors, comparisons)), characters),
         bleu=100 * corpus_bleu(clips),
         f_measure=200 * hits / both_lengths if both_lengths else 100.0,
         clips=len(clips),
