@@ -12,7 +12,7 @@ from crowdscribe.fusion.reviewing.doubts import POOREST_WER, Doubted, Kind
 
 # Of the errors that they are asked about, the share that a wholly careful person's answer takes out
 # of the transcript. From simulated people: `python -m benchmarks.fusion.drafts.spending --fit`.
-MENDED = {Kind.CORRECT: 0.8, Kind.SETTLE: 0.8}
+MENDED = {Kind.CORRECT: 0.78, Kind.SETTLE: 0.72}
 # An answer's work beside that of typing blind. These are assumptions, and only suggest prices.
 EFFORT = {Kind.BLIND: 1, Kind.CORRECT: 0.6, Kind.SETTLE: 0.3}
 _LEAST_GAIN = 0.01  # errors, for one answer: below that, the money is saved
