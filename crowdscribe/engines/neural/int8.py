@@ -6,6 +6,8 @@ import torch
 from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 
+from crowdscribe.engines.neural.memory import release_free_memory
+
 # Without VNNI, x86 adds pairs of products in 16 bits, which a wider range could overflow.
 _LARGEST = 63
 _ROWS_AT_ONCE = 64
@@ -64,8 +66,9 @@ def linear(weight: Tensor, bias: Tensor | None) -> nn.Module:
     """The fastest layer for where the weights are. It keeps no hold on them."""
     bias = None if bias is None else bias.clone()
     if weight.is_cpu and weight.numel() >= _LEAST_WEIGHTS:
+        release_free_memory()  # of the layers before
         return Int8Linear(weight, bias)
-    layer = nn.Linear(*weight.shape[::-1], bias is not None, device="meta")
+    layer = nn.Linear(weight.shape[1], weight.shape[0], bias is not None, device="meta")
     weights = {"weight": weight.clone()} | ({} if bias is None else {"bias": bias})
     layer.load_state_dict(weights, assign=True)
     return layer.requires_grad_(False)

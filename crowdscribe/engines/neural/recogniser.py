@@ -15,6 +15,7 @@ from crowdscribe.engines.neural.aligner import NeuralAligner
 from crowdscribe.engines.neural.confidence import Doubts, calibrated
 from crowdscribe.engines.neural.decoding import EncodedClip, Network
 from crowdscribe.engines.neural.folder import PARAKEET
+from crowdscribe.engines.neural.memory import release_free_memory
 from crowdscribe.engines.neural.model import NeuralModel
 from crowdscribe.engines.neural.words import WrittenWord, rivals, written_words
 from crowdscribe.engines.streams import recognise_recording
@@ -80,6 +81,7 @@ def _heard(network: Network, language: str, clip: Samples) -> Heard | None:
     if onset is None:
         return None
     encoded = network.encode(clip, language, onset)
+    release_free_memory()
     reading = encoded.read()
     words = written_words(reading.steps, network.vocabulary)
     return Heard(encoded, words, Doubts.of(words, reading.passed_over, clip))
