@@ -32,6 +32,7 @@ from crowdscribe.engines.streams import recognise_recording
 from crowdscribe.formats.draft import Draft
 
 BASE = "openai/whisper-base"
+_BARE = str.maketrans("áéíóúÁÉÍÓÚ", "aeiouAEIOU")
 SPAWN = multiprocessing.get_context("spawn")
 
 Transcriber = Callable[[Path], str]
@@ -184,6 +185,10 @@ def accuracy(corpora: Path, work: Path) -> None:
             texts = {clip.name: Draft.from_json(record["draft"]).text for clip, record in made}
             wer = _wer([clip for clip, _ in made], texts, source.language) if made else np.nan
             print(f"{source.corpus}: {len(made)} clips, WER {wer:.2f}")
+            if made and source.language == "es":  # Its script lacks many accents.
+                said = {clip.name: " ".join(clip.gold).translate(_BARE) for clip, _ in made}
+                heard = {clip: text.translate(_BARE) for clip, text in texts.items()}
+                print(f"  without accents, WER {score(said, heard, 'es').wer:.2f}")
 
 
 def turbo(corpora: Path, work: Path) -> None:
