@@ -15,13 +15,15 @@ from crowdscribe.text.tags import GAP
 _UNSEEN_SHARE = 0.35
 _UNSEEN_WORDS = 0.15
 _UNSEEN_FALL = 2.5
+# One answer seldom outvotes a draft, but it shows where a second would.
+_ANSWERS_AHEAD, _FIRST_LOOK = 3, 2.5
 
 
 class Forecast(NamedTuple):
     errors: Floats  # in words
     wers: Floats  # fractions, at most 1
     gains: Floats  # in WER
-    mended: Floats  # the same in words
+    worth: Floats  # of one more answer, in words mended
 
 
 def forecast(ballots: Ballots, winners: Indices, chances: Floats) -> Forecast:
@@ -41,9 +43,11 @@ def drafted_forecast(
     errors, words = errors + unseen, np.maximum(words + unseen, 1)
     blind = [clip.blind for clip in ballots.clips]
     rates = trust.machine_wer, trust.crowd_wer
-    mended = errors - Outlook().errors_after(errors, words, blind, 1, *rates)
+    more = np.arange(1, _ANSWERS_AHEAD + 1)[:, None]
+    each = (errors - Outlook().errors_after(errors, words, blind, more, *rates)) / more
+    worth = each.max(axis=0) * np.where(blind, 1, _FIRST_LOOK)
     wers = np.minimum(1, errors / words)
-    return Forecast(errors.round(4), wers, np.minimum(wers, mended / words).round(6), mended)
+    return Forecast(errors.round(4), wers, np.minimum(wers, each[0] / words).round(6), worth)
 
 
 def _errors_and_words(ballots: Ballots, winners: Indices, chances: Floats) -> tuple[Floats, Floats]:

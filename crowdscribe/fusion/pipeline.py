@@ -112,7 +112,7 @@ class Pipeline:
         if budget is None:
             self._aligned = align_clips(answers, language, drafts)
         elif drafts:
-            self._aligned = buy_for_drafts(answers, drafts, budget, language, self._mended)
+            self._aligned = buy_for_drafts(answers, drafts, budget, language, self._worth)
         else:
             self._aligned = buy(answers, budget, language, self._appraise)
         self._evidence = sound.evidence(self._aligned) if sound else {}
@@ -137,11 +137,11 @@ class Pipeline:
         found = self._by_text(bought, changed)
         return {clip: prospect for one in found for clip, prospect in one.prospects()}
 
-    def _mended(self, bought: AlignedClips) -> dict[str, float]:
+    def _worth(self, bought: AlignedClips) -> dict[str, float]:
         return {
             clip.name: words
             for one in self._by_text(bought, bought)
-            for clip, words in zip(one.ballots.clips, one.forecast.mended.tolist(), strict=True)
+            for clip, words in zip(one.ballots.clips, one.forecast.worth.tolist(), strict=True)
         }
 
     def _by_text(self, bought: AlignedClips, changed: AlignedClips) -> Iterable[Verdict]:

@@ -51,7 +51,17 @@ class Bench:
         return {name: one.of_speakers(HELD_OUT_SPEAKERS) for name, one in everything.items()}
 
     def accuracy(self) -> Rows:
-        yield ["Drafts", "Clips", "Answers", "Machine", "Crowd", "As a worker", "Text", "Audio", "ECE"]
+        yield [
+            "Drafts",
+            "Clips",
+            "Answers",
+            "Machine",
+            "Crowd",
+            "As a worker",
+            "Text",
+            "Audio",
+            "ECE",
+        ]
         for name, project in self.projects.items():
             for count in _COUNTS:
                 answers = sampled_answers(project.answers, count, 0)

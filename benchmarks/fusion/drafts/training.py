@@ -21,7 +21,7 @@ from benchmarks.fusion.training.fitting import Plan
 from benchmarks.fusion.training.projects import simulated_spam
 from crowdscribe.formats.draft import Draft
 from crowdscribe.fusion.align.ballots import Ballots
-from crowdscribe.fusion.align.clips import align_clips
+from crowdscribe.fusion.align.clips import align_clips, in_blocks
 from crowdscribe.fusion.drafts.chances import DraftedBlock
 from crowdscribe.fusion.drafts.drafted import Drafted
 from crowdscribe.fusion.drafts.trust import Trust
@@ -29,7 +29,6 @@ from crowdscribe.fusion.learning import by_gold, learn_people
 from crowdscribe.fusion.ranking.chances import WEIGHTS, shipped_rankers
 from crowdscribe.fusion.ranking.ranker import Ranker
 from crowdscribe.fusion.workers.gold import right_candidates
-from crowdscribe.fusion.workers.history import History
 from crowdscribe.text.metrics.error_rates import compare
 from crowdscribe.text.normalise import spoken_words
 from testkit.crowd_data import DEV_SPLITS, CrowdSet, read_set, sampled_answers
@@ -41,6 +40,7 @@ DRAWS = (
     *(("word confidences", None), ("clip confidence", 2), ("text", 2), ("audio", 7)),
     *(("word confidences", 1), ("audio", 2)),
 )
+_CLIPS_SEEN = (0, 8, 30, 100, 10_000, 10_000)  # by the project's history
 _CLIPS_OF_A_SOURCE = 5000  # over all its draws, at most
 # Last among the features, these let the ranker learn how a stand-in differs from a machine.
 _MARKS = ("stand_in", "own_stand_in")
@@ -60,7 +60,9 @@ def drawn_examples(
     if count != 1 and random.random() < 0.12:
         answers += simulated_spam(answers, random)
     aligned = align_clips(answers, "en", drafts)
-    history = History() if random.random() < 0.2 else learn_people(aligned, {}, {})
+    clips = list(aligned.clips)
+    seen = random.sample(clips, min(len(clips), random.choice(_CLIPS_SEEN)))
+    history = learn_people(in_blocks(seen), {}, {})
     generator = np.random.default_rng(random.randrange(10**9))
     for ballots in aligned.blocks:
         right = right_candidates(ballots, project.gold)

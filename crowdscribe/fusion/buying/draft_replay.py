@@ -15,7 +15,7 @@ from crowdscribe.fusion.align.clips import AlignedClips, align_clips, in_blocks
 from crowdscribe.fusion.drafts.drafted import Drafted
 
 _ROUNDS = 8
-_LEAST_MENDED = 0.002  # words: below that, the money is saved
+_LEAST_WORTH = 0.002  # words mended: below that, the money is saved
 
 
 def buy_for_drafts(
@@ -23,7 +23,7 @@ def buy_for_drafts(
     drafts: Mapping[str, Drafted],
     budget: float,
     language: str,
-    mended_by_one_more: Callable[[AlignedClips], Mapping[str, float]],
+    worth_of_one_more: Callable[[AlignedClips], Mapping[str, float]],
 ) -> AlignedClips:
     """Take each clip's answers in the order given, `budget` a clip on average at most."""
     if not 0 <= budget < math.inf:
@@ -44,10 +44,10 @@ def buy_for_drafts(
         own = (answer for clip in changed for answer in offered[clip][: bought[clip]])
         fresh = align_clips(own, language, {clip: drafts[clip] for clip in drafts.keys() & changed})
         aligned.update({clip.name: clip for clip in fresh.clips})
-        mended = mended_by_one_more(in_blocks(aligned.values())) if left else {}
-        worth = [clip for clip in sorted(mended) if mended[clip] >= _LEAST_MENDED]
-        worth.sort(key=lambda clip: -mended[clip])
-        changed = [clip for clip in worth if bought[clip] < len(offered[clip])]
+        worth = worth_of_one_more(in_blocks(aligned.values())) if left else {}
+        wanted = [clip for clip in sorted(worth) if worth[clip] >= _LEAST_WORTH]
+        wanted.sort(key=lambda clip: -worth[clip])
+        changed = [clip for clip in wanted if bought[clip] < len(offered[clip])]
         del changed[min(left, math.ceil(min(total / _ROUNDS, len(bought) / 2))) :]
         for clip in changed:
             bought[clip] += 1

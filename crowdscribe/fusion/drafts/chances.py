@@ -7,11 +7,11 @@ import numpy as np
 
 from crowdscribe.fusion.align.ballots import Ballots, Floats, sums
 from crowdscribe.fusion.align.first_rows import blind_part, unreviewed_part
-from crowdscribe.fusion.drafts.inputs import draft_inputs, with_trust
+from crowdscribe.fusion.drafts.inputs import draft_inputs, styled, with_trust
 from crowdscribe.fusion.drafts.reviews import with_reviews
 from crowdscribe.fusion.drafts.slots import DraftSlots
 from crowdscribe.fusion.drafts.trust import Trust
-from crowdscribe.fusion.ranking.chances import Rankers
+from crowdscribe.fusion.ranking.chances import Rankers, TextInputs
 from crowdscribe.fusion.ranking.overlong_answers import without_overlong
 from crowdscribe.fusion.ranking.ranker import Inputs
 from crowdscribe.fusion.sound.evidence import Evidence
@@ -81,8 +81,12 @@ class DraftedBlock:
     @cached_property
     def _inputs(self) -> Inputs:
         part = self._unreviewed.ballots
-        text, as_worker = self._rankers.by_text(part, self._history.with_drafts or History())
-        return draft_inputs(DraftSlots(part), text, as_worker, self._by_crowd)
+        drafts, text = DraftSlots(part), TextInputs.of(part, self._history.with_drafts or History())
+        plain, punctuated = (
+            self._rankers.by_text(part, text._replace(inputs=styled(drafts, text.inputs, style)))
+            for style in (False, True)
+        )
+        return draft_inputs(drafts, text.inputs, plain, punctuated, self._by_crowd)
 
     def _left_to_people(self, chances: Floats) -> Floats:
         """All of a clip in which the machine heard nothing, and a tag where no word is likely."""

@@ -6,7 +6,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cpdist
 
-from crowdscribe.fusion.align.ballots import Ballots, Columns, Floats, shifted, sums
+from crowdscribe.fusion.align.ballots import Ballots, Columns, Flags, Floats, shifted, sums
 from crowdscribe.fusion.drafts.drafted import Likelihoods, counterparts
 from crowdscribe.fusion.drafts.likelihoods import wording
 from crowdscribe.fusion.drafts.slots import DraftSlots
@@ -30,11 +30,27 @@ _ODDS_BY_TRUST = 0.7
 _FAR = 30.0  # nats; a word that could not be scored is taken to be this unlikely
 
 
-def draft_inputs(drafts: DraftSlots, text: Inputs, as_worker: Floats, crowd: Floats) -> Inputs:
+def styled(drafts: DraftSlots, text: Inputs, punctuated: bool) -> Inputs:
+    """The text rankers judge a worker by their capitals and punctuation, and so trust a plain draft
+    much more than a punctuated one. Its style says nothing of a machine, so both views are taken.
+    """
+    answers = dict(text.answers)
+    known = np.sqrt(1 - np.exp(-answers["experience"][drafts.answers]))
+    for habit in ("capitals", "punctuation"):
+        for name, value in ((f"own_{habit}", 1), (f"usual_{habit}", known)):
+            answers[name] = answers[name].copy()
+            answers[name][drafts.answers] = value * punctuated
+    return text._replace(answers=answers)
+
+
+def draft_inputs(
+    drafts: DraftSlots, text: Inputs, plain: Floats, punctuated: Floats, crowd: Floats
+) -> Inputs:
     """All but what `with_trust` adds.
 
-    `text` and `as_worker` take the draft for one more answer; `crowd` has chances without it.
+    The first chances take the draft for one more answer, `styled` each way. `crowd`'s are without.
     """
+    as_worker = (plain + punctuated) / 2
     ballots = drafts.ballots
     slot, clip = ballots.candidate_slot, ballots.candidate_clip
     english = np.ones(len(ballots.clips)) * ("unigram" in text.candidates)
@@ -55,6 +71,8 @@ def draft_inputs(drafts: DraftSlots, text: Inputs, as_worker: Floats, crowd: Flo
         "log_votes": np.log1p(votes),
         "like_draft": _likeness(drafts) * (1 - is_draft),
         **_chance_columns(drafts, "as_worker", as_worker),
+        "plain_log_odds": _log_odds(plain),
+        "punctuated_log_odds": _log_odds(punctuated),
         **_chance_columns(drafts, "crowd", crowd),
         **_confidence_columns(drafts, is_draft),
         **of_stretches,
@@ -84,6 +102,11 @@ def with_trust(inputs: Inputs, trust: Trust) -> Inputs:
     return inputs._replace(candidates=inputs.candidates | columns, priors=priors)
 
 
+def _log_odds(chances: Floats) -> Floats:
+    odds: Floats = (chances + 0.005) / (1.005 - chances)
+    return np.log(odds)
+
+
 def _none_of_them(ballots: Ballots, chances: Floats) -> Floats:
     totals = sums(ballots.candidate_slot, chances, len(ballots.slot_clip))
     return np.maximum(1 - totals, 1e-3)[ballots.candidate_slot]
@@ -96,7 +119,7 @@ def _chance_columns(drafts: DraftSlots, name: str, chances: Floats) -> Columns:
     leading: Floats = np.maximum.reduceat(chances, ballots.slot_candidate)
     return {
         name: chances,
-        f"{name}_log_odds": np.log((chances + 0.005) / (1.005 - chances)),
+        f"{name}_log_odds": _log_odds(chances),
         f"{name}_none": np.log(_none_of_them(ballots, chances)),
         f"{name}_draft_before": shifted(own, clip, -1, 1)[slot],
         f"{name}_draft_after": shifted(own, clip, 1, 1)[slot],
@@ -144,12 +167,12 @@ def _stretch_columns(drafts: DraftSlots) -> tuple[Columns, Columns]:
     """A stretch is where one answer departs from the draft, with the word that they next share."""
     ballots = drafts.ballots
     theirs = drafts.votes[ballots.vote_slot]
-    differs = ballots.vote_word != ballots.vote_word[theirs]
+    differs: Flags = ballots.vote_word != ballots.vote_word[theirs]
     shared = ~differs & (ballots.vote_word > 0)
     stretch = np.cumsum(shared) - shared + ballots.vote_answer
 
     def in_stretch(values: Floats) -> Floats:
-        return np.bincount(stretch, values)[stretch] * differs
+        return sums(stretch, values, 0)[stretch] * differs
 
     log_probs, ends, scored = _log_probs(drafts)
     last = np.ones(len(stretch), bool)

@@ -11,7 +11,7 @@ _USUAL_WER = 0.1  # of a machine that gives no confidence
 _USUAL_CROWD_WER = 0.2  # of one blind answer, on CrowdSpeech
 _MISSED_SHARE = 0.15  # of a draft's errors, the words that it lacks
 # Every project starts as if this many words had shown the usual rates and an honest machine.
-_PRIOR_WORDS = 40
+_PRIOR_WORDS = 20
 _WORST_WER = 0.9
 _SUREST = 1e-3
 

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from functools import cache
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from crowdscribe.fusion.align.ballots import Ballots, Floats
+from crowdscribe.fusion.align.ballots import Ballots, Flags, Floats
 from crowdscribe.fusion.ranking.english import English
 from crowdscribe.fusion.ranking.inputs import head_count_inputs, text_inputs
 from crowdscribe.fusion.ranking.overlong_answers import without_overlong
@@ -43,7 +43,8 @@ class Rankers:
     def by_everything(
         self, ballots: Ballots, history: History, evidence: Mapping[str, Evidence]
     ) -> Floats:
-        inputs, chances = self.by_text(ballots, history)
+        text = TextInputs.of(ballots, history)
+        inputs, chances = text.inputs, self.by_text(ballots, text)
         by_text = chances
         heard = heard_clips(ballots, evidence)
         if any(heard):
@@ -64,18 +65,28 @@ class Rankers:
         by_heads = self.head_count.chances(ballots, head_count_inputs(ballots))
         return np.where(tagged, by_heads, chances)
 
-    def by_text(self, ballots: Ballots, history: History) -> tuple[Inputs, Floats]:
+    def by_text(self, ballots: Ballots, text: "TextInputs") -> Floats:
+        if text.foreign is None:
+            return self.any_language.chances(ballots, text.inputs)
+        chances = self.english.chances(ballots, text.inputs)
+        if text.foreign.any():
+            chances[text.foreign] = self.any_language.chances(ballots, text.inputs)[text.foreign]
+        return chances
+
+
+class TextInputs(NamedTuple):
+    inputs: Inputs
+    # English is the default language, so a clip in another is often marked as it. This has the
+    # candidates of such clips, or None where the block is not marked as English.
+    foreign: Flags | None
+
+    @classmethod
+    def of(cls, ballots: Ballots, history: History) -> Self:
         if ballots.language != "en":
-            inputs = text_inputs(ballots, history)
-            return inputs, self.any_language.chances(ballots, inputs)
+            return cls(text_inputs(ballots, history), None)
         english = English(ballots)
-        inputs = text_inputs(ballots, history, english)
-        chances = self.english.chances(ballots, inputs)
-        # English is the default language, so a clip in another is often marked as it.
         foreign = english.foreign_clips()[ballots.candidate_clip]
-        if foreign.any():
-            chances[foreign] = self.any_language.chances(ballots, inputs)[foreign]
-        return inputs, chances
+        return cls(text_inputs(ballots, history, english), foreign)
 
 
 @cache

@@ -9,7 +9,6 @@ from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cpdist
 
 from crowdscribe.fusion.align.ballots import Ballots, Floats, sums
-from crowdscribe.fusion.drafts.drafted import DRAFTER
 from crowdscribe.fusion.workers.skill import answer_errors
 
 HABITS = (
@@ -58,8 +57,7 @@ def answer_habits(ballots: Ballots, chances: Floats) -> Floats:
     errors = answer_errors(ballots, chances)
     lost = ballots.per_answer((wrong * disputed[ballots.candidate_slot])[ballots.vote_candidate])
     disputes = sums(ballots.slot_clip, disputed, len(ballots.clips))[ballots.answer_clip]
-    # A person's capitals and punctuation show how they work. A machine's show nothing.
-    texts = ["plain" if one.worker == DRAFTER else one.text for one in ballots.answers]
+    texts = [answer.text for answer in ballots.answers]
     twinned = [clip.words.count(words) > 1 for clip in ballots.clips for words in clip.words]
     return np.column_stack(
         [
