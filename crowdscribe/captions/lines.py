@@ -5,7 +5,8 @@ from itertools import pairwise
 
 from crowdscribe.audio.samples import Seconds
 from crowdscribe.captions.words import CaptionWord
-from crowdscribe.formats.writers.subtitles import LINE_LENGTH, LINES_PER_CUE, Cue
+from crowdscribe.formats.writers.subtitles.files import Cue
+from crowdscribe.formats.writers.subtitles.lines import LINE_LENGTH, LINES_PER_CUE
 from crowdscribe.text.words import join_words
 
 _PAUSE: Seconds = 0.7  # a longer one always ends a line

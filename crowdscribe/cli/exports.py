@@ -1,18 +1,12 @@
 """`crowdscribe export`."""
 
-import sys
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
 
 import click
 
-from crowdscribe.apps.exchange.exports.request import CONTENTS, FORMATS, ExportRequest
-from crowdscribe.errors import InputError
-
-OTHER_NAMES = {"webvtt": "vtt", "text": "txt", "huggingface": "audiofolder"}
+from crowdscribe.apps.exchange.exports.request import CONTENTS, ExportRequest
+from crowdscribe.cli.output import is_folder, write_output
+from crowdscribe.formats.writers.catalogue import FORMATS, OTHER_NAMES
 
 
 @click.command("export")
@@ -79,31 +73,8 @@ def export_command(
     def report(share: float) -> None:
         lines.show("Exporting", share)
 
-    if str(output) == "-":
-        exporter.write(sys.stdout.buffer, report)
-    elif not output.is_dir() and (exporter.is_one_file or output.suffix.lower() == ".zip"):
-        with _whole_or_not_at_all(output) as file:
-            exporter.write(file, report, zipped=output.suffix.lower() == ".zip")
-    elif output.exists() and not output.is_dir():
-        raise InputError(f"{output}: is a file, and this export needs a folder or a .zip")
-    else:
-        for name, chunks in exporter.files(report, root=f"{output.resolve()}/"):
-            with _whole_or_not_at_all(output / name) as file:
-                file.writelines(chunks)
+    is_one = exporter.is_one_file
+    files = exporter.files(report, f"{output.resolve()}/" if is_folder(output, is_one) else "")
+    write_output(files, output, is_one_file=is_one)
     if exporter.note:
         click.echo(exporter.note, err=True)
-
-
-@contextmanager
-def _whole_or_not_at_all(path: Path) -> Iterator[IO[bytes]]:
-    if path.exists() and not path.is_file():  # a device or a pipe, which must not be replaced
-        with path.open("wb") as stream:
-            yield stream
-        return
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
-        draft = Path(scratch) / "draft"
-        with draft.open("wb") as file:
-            yield file
-        draft.replace(path)

@@ -5,6 +5,12 @@ import click
 
 from crowdscribe.audio.files import probe, stream_samples
 from crowdscribe.cli.language_option import language_option
+from crowdscribe.cli.timed_transcripts import (
+    FORMAT_NAMES,
+    STANDARD_OUTPUT,
+    chosen_format,
+    write_transcripts,
+)
 from crowdscribe.engines.drafting import draft_of
 from crowdscribe.engines.registry import drafting_model, load_model, sphinx_folder
 from crowdscribe.engines.streams import recognise_recordings
@@ -25,26 +31,51 @@ from crowdscribe.text.normalise import spoken_form
 )
 @language_option("The language spoken.")
 @click.option("--quick", is_flag=True, help="Use Sphinx, and search less, as experiments do.")
+@click.option(
+    "--format",
+    "file_format",
+    type=click.Choice(FORMAT_NAMES, case_sensitive=False),
+    help="Write a timed transcript. By default, in the format that -o's extension names.",
+)
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path, allow_dash=True),
+    default="-",
+    help="The timed transcript's file. Several files make a folder, or a ZIP with .zip.",
+)
 def transcribe_command(
-    audio: tuple[Path, ...], model: str | None, language: str, quick: bool
+    audio: tuple[Path, ...],
+    model: str | None,
+    language: str,
+    quick: bool,
+    file_format: str | None,
+    output: Path,
 ) -> None:
     """Transcribe audio or video files by machine.
 
     The output has a row for each file: its name without the extension, the spoken text, a
-    readable one, and the expected share of its words that are right.
+    readable one, and the expected share of its words that are right. With --format or -o, each
+    recording is cut at its pauses, and written with its times.
     """
     files: dict[str, Path] = {}
     for path in audio:
         if files.setdefault(path.stem, path) != path:
             raise InputError(f"{path}: {files[path.stem]} would have the same clip name")
         probe(path)  # A bad file should not wait behind hours of decoding.
+    if file_format or output != STANDARD_OUTPUT:
+        file_format = chosen_format(file_format, output, files)
     chosen = (
         load_model(sphinx_folder(model, "--quick"), language)
         if quick
         else drafting_model(model, language)
     )
+    recogniser, threads = chosen.recogniser(thorough=not quick), threads_for(chosen)
+    if file_format:
+        write_transcripts(files, recogniser, threads, language, file_format, output)
+        return
     sounds = (stream_samples(path, allow_silence=True) for path in files.values())
-    heard = recognise_recordings(chosen.recogniser(thorough=not quick), sounds, threads_for(chosen))
+    heard = recognise_recordings(recogniser, sounds, threads)
     rows = (
         (clip, spoken_form(draft.text, language), draft.text, f"{draft.confidence:.3f}")
         for clip, draft in zip(files, map(draft_of, heard), strict=True)

@@ -14,8 +14,8 @@ from crowdscribe.errors import InputError
 from crowdscribe.formats.answer_table import read_answers
 from crowdscribe.formats.audio_folder import AudioArchive, as_folder, audio_by_clip
 from crowdscribe.formats.clip_names import same_clips
+from crowdscribe.formats.writers.annotations.nist import ctm_lines
 from crowdscribe.formats.writers.passage import Passage, TimedWord
-from crowdscribe.formats.writers.transcript_files import ctm_lines
 from tests.formats.test_workbooks_and_json import ANSWERS, WORKBOOK
 
 

@@ -12,7 +12,7 @@ from crowdscribe.formats.answer_table import read_answer_table, read_answers
 from crowdscribe.formats.timed.phrases import Word, phrase_of
 from crowdscribe.formats.timed.placing import Place, fill, turns
 from crowdscribe.formats.timed.reader import read_timed
-from crowdscribe.formats.writers.subtitles import Cue, to_srt, to_webvtt
+from crowdscribe.formats.writers.subtitles.files import Cue, to_srt, to_webvtt
 from crowdscribe.text.words import join_words
 
 SRT = """1

@@ -12,9 +12,10 @@ from crowdscribe.apps.api.access import READERS, REQUESTERS
 from crowdscribe.apps.api.form_bodies import Body, checked
 from crowdscribe.apps.api.shapes import JobOut, Page, Paging, a_file, page
 from crowdscribe.apps.exchange import transfers
-from crowdscribe.apps.exchange.exports.request import CONTENTS, FORMATS, ExportRequest
+from crowdscribe.apps.exchange.exports.request import CONTENTS, ExportRequest
 from crowdscribe.apps.exchange.forms import ImportForm
 from crowdscribe.errors import InputError
+from crowdscribe.formats.writers.catalogue import FORMATS
 
 router = Router(tags=["Imports and exports"])
 
@@ -161,7 +162,7 @@ def discard_import(request: ProjectRequest, import_id: int) -> None:
 
 @router.get("/download", auth=READERS, openapi_extra=a_file("The table or the text."))
 def download_table(request: ProjectRequest, terms: Query[ExportTerms]) -> HttpResponseBase:
-    """Stream `tsv`, `csv`, `jsonl` or `txt` at once. The other formats need an export."""
+    """Stream `tsv`, `csv`, `jsonl`, `txt` or `paragraphs` at once. The others need an export."""
     wanted = ExportRequest(**terms.model_dump())
     return transfers.streamed_export(request.project, request.user, wanted)
 

@@ -12,7 +12,7 @@ from crowdscribe.captions.lines import as_cues
 from crowdscribe.captions.words import CaptionWord, TypedWord
 from crowdscribe.engines.interface import SpeechModel
 from crowdscribe.formats.tables.writer import spreadsheet_lines
-from crowdscribe.formats.writers.subtitles import Cue, to_srt, to_webvtt
+from crowdscribe.formats.writers.subtitles.files import Cue, to_srt, to_webvtt
 
 FORMATS = {"vtt": "WebVTT", "srt": "SRT", "txt": "Text", "tsv": "Typed words (TSV)"}
 

@@ -4,10 +4,11 @@ from django import forms
 
 from crowdscribe.apps.accounts.models import Project
 from crowdscribe.apps.corpus.models import Recording
-from crowdscribe.apps.exchange.exports.request import CONTENTS, FORMATS, ExportRequest
+from crowdscribe.apps.exchange.exports.request import CONTENTS, ExportRequest
 from crowdscribe.apps.exchange.models import Import
 from crowdscribe.errors import InputError
 from crowdscribe.formats.answer_table import COLUMNS
+from crowdscribe.formats.writers.catalogue import FORMATS
 
 TABLE_FILES = {"accept": ".csv,.tsv,.txt,.xlsx,.jsonl,.ndjson,.json"}
 LEFT_OUT = "-"

@@ -12,7 +12,6 @@ from crowdscribe.apps.common.groups import in_groups
 from crowdscribe.apps.corpus.uploads import as_local_file
 from crowdscribe.apps.exchange.exports import word_times
 from crowdscribe.apps.exchange.exports.exporter import Exporter
-from crowdscribe.apps.exchange.exports.request import TIMED
 from crowdscribe.apps.exchange.imports.drafts import DraftImporter
 from crowdscribe.apps.exchange.imports.importer import Gold, Importer
 from crowdscribe.apps.exchange.models import Export, Import
@@ -26,6 +25,7 @@ from crowdscribe.formats.tables.columns import headings_to_choose
 from crowdscribe.formats.tables.reader import HeaderError
 from crowdscribe.formats.timed.reader import read_timed
 from crowdscribe.formats.transcript_table import read_transcripts
+from crowdscribe.formats.writers.catalogue import FORMATS
 
 CLIPS_PER_ALIGNMENT = 100
 
@@ -110,7 +110,7 @@ def _offer_headings(run: Run, upload: Import, headings: list[str]) -> None:
 def make_export(run: Run, export_id: int) -> None:
     export = run.project.exports.get(pk=export_id)
     exporter = Exporter(run.project, export.request)
-    aligning = 0.9 if export.request.group == TIMED else 0
+    aligning = 0.9 if FORMATS[export.request.format].times_words else 0
     if aligning:
         run.gather(_alignments(run, exporter), "Aligning the words with the audio", (0, aligning))
     with tempfile.TemporaryFile() as file:

@@ -99,7 +99,7 @@ def _queue(upload: Import) -> None:
 
 def streamed_export(project: Project, by: User, request: ExportRequest) -> StreamingHttpResponse:
     if not request.streams:
-        raise InputError(f"{request.format} needs each clip's audio, and so is made by a job")
+        raise InputError(f"{request.format} is made by a job: ask for an export")
     exporter = Exporter(project, request)
     exporter.record(by)
     file = exporter.one_file()

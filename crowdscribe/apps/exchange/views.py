@@ -7,10 +7,11 @@ from crowdscribe.apps.accounts.access import READERS, REQUESTERS, ProjectRequest
 from crowdscribe.apps.common.pages import bound, paged, showing_refusal
 from crowdscribe.apps.exchange import transfers
 from crowdscribe.apps.exchange.exports.final_texts import BY_DRAFT, having_text
-from crowdscribe.apps.exchange.exports.request import FORMATS, TABLES, ExportRequest
+from crowdscribe.apps.exchange.exports.request import ExportRequest
 from crowdscribe.apps.exchange.forms import ColumnsForm, ExportForm, ImportForm
 from crowdscribe.apps.exchange.imports.drafts import remarks
 from crowdscribe.apps.exchange.imports.later_decisions import described
+from crowdscribe.formats.writers.catalogue import FORMATS, TABLES
 
 
 @project_view(REQUESTERS)

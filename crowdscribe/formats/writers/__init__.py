@@ -1,1 +1,1 @@
-"""Finished transcripts as subtitles, text files and training sets."""
+"""Finished transcripts as documents, subtitles, annotations and training sets."""

@@ -7,6 +7,7 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 _MAX_NAME_BYTES = 200
+_NOT_TEXT = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]+")
 
 
 class TimedWord(NamedTuple):
@@ -30,6 +31,7 @@ class Passage:
     readable: str
     confidence: float | None = None
     words: Sequence[TimedWord] = ()
+    unchecked: bool = False  # a machine's draft, in which no person has had a say
 
     @property
     def source(self) -> str:
@@ -62,6 +64,11 @@ def evenly_timed(words: Sequence[str], seconds: float) -> list[tuple[float, floa
     """Where alignment is not possible, each word gets a share of the time by its length."""
     edges = list(accumulate((len(word) + 1 for word in words), initial=0))
     return [(seconds * a / edges[-1], seconds * b / edges[-1]) for a, b in pairwise(edges)]
+
+
+def one_line(text: str) -> str:
+    """Without line breaks, or the characters that XML forbids and a terminal acts on."""
+    return _NOT_TEXT.sub(" ", text).strip()
 
 
 def file_stem(name: str) -> str:

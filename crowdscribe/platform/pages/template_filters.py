@@ -8,7 +8,7 @@ from django.http import HttpRequest
 from crowdscribe.apps.accounts.currencies import format_money
 from crowdscribe.apps.accounts.languages import language_name
 from crowdscribe.apps.common.pages import site_address
-from crowdscribe.formats.writers.subtitle_breaks import clock
+from crowdscribe.formats.writers.marks import clock
 
 register = template.Library()
 

@@ -41,11 +41,12 @@ def clip_language(texts: Sequence[str], marks: Sequence[str | None], default: st
         return code
     rivals = {code, "en", *filter(None, named)} - {MIXED}
     rivals = rivals if len(rivals) > 1 else {"en", "es"}
-    found = {_clear_leader(sentence, rivals) for sentence in sentences}
+    found = {clear_leader(sentence, rivals) for sentence in sentences}
     return MIXED if len(found - {""}) > 1 else code
 
 
-def _clear_leader(sentence: str, rivals: Collection[str]) -> str:
+def clear_leader(sentence: str, rivals: Collection[str]) -> str:
+    """The one of these languages that it is plainly in, or else empty."""
     words = [word for word in sentence.split() if any(map(str.isalpha, word))]
     fits = {code: fit for code, fit in _fits(" ".join(words)).items() if code in rivals}
     if len(words) < 2 or len(fits) < 2:

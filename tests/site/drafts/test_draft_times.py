@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crowdscribe.apps.exchange.exports.draft_times import times_from_draft
 from crowdscribe.formats.draft import Draft, DraftWord
+from crowdscribe.fusion.drafts.times import times_from_draft
 
 DRAFT = Draft(
     (DraftWord("In", 1, 1.2), DraftWord("1984,", 1.2, 2.4), DraftWord("rain", 4, 4.5)),

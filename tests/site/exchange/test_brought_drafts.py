@@ -19,7 +19,7 @@ from crowdscribe.audio.files import read_samples
 from crowdscribe.errors import InputError
 from crowdscribe.formats import draft
 from crowdscribe.formats.timed.reader import read_timed
-from crowdscribe.formats.writers.subtitles import Cue, to_srt, to_webvtt
+from crowdscribe.formats.writers.subtitles.files import Cue, to_srt, to_webvtt
 from testkit.site import RECORDING, SENTENCES, body, launched, run_jobs, upload
 
 CUES = [

@@ -48,7 +48,7 @@ def test_plain_text_marks_each_hole(partly, requester):
 @pytest.mark.parametrize("file_format", ["srt", "textgrid", "nemo"])
 def test_a_prepared_file_lists_what_it_lacks(project, partly, requester, file_format, monkeypatch):
     monkeypatch.setattr(
-        "crowdscribe.apps.exchange.exports.exporter.load_samples", lambda _: np.zeros(9, "i2")
+        "crowdscribe.apps.exchange.exports.training.load_samples", lambda _: np.zeros(9, "i2")
     )
     project.recordings.create(name="uncut")
     asked(requester, file_format)

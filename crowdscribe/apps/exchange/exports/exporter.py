@@ -1,21 +1,19 @@
 """A project's transcripts or raw answers, as files."""
 
-import io
-import wave
-import zipfile
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property, partial
+from dataclasses import replace
+from functools import cached_property
 from itertools import groupby
+from pathlib import PurePath
 from typing import IO
 
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Coalesce
 from django.utils.text import Truncator
 
 from crowdscribe.apps.accounts import audit
 from crowdscribe.apps.accounts.models import Project, User
-from crowdscribe.apps.common.storage import read_file
-from crowdscribe.apps.corpus.clip_audio import load_samples
+from crowdscribe.apps.consensus.models import UNCHECKED
 from crowdscribe.apps.corpus.models import Clip
 from crowdscribe.apps.exchange.exports import tables, word_times
 from crowdscribe.apps.exchange.exports.final_texts import (
@@ -25,26 +23,18 @@ from crowdscribe.apps.exchange.exports.final_texts import (
     having_text,
 )
 from crowdscribe.apps.exchange.exports.missing_clips import READING_ORDER, MissingClips
-from crowdscribe.apps.exchange.exports.request import TABLES, TEXT, TIMED, TRAINING, ExportRequest
-from crowdscribe.audio.samples import SAMPLE_RATE
+from crowdscribe.apps.exchange.exports.request import ExportRequest
+from crowdscribe.apps.exchange.exports.training import training_files
 from crowdscribe.errors import InputError
-from crowdscribe.formats.writers import training_sets, transcript_files
-from crowdscribe.formats.writers.passage import (
-    ExportFile,
-    Passage,
-    UniqueNames,
-    file_stem,
-    text_file,
-)
-from crowdscribe.formats.writers.subtitle_breaks import cues_of
-from crowdscribe.formats.writers.subtitles import to_srt, to_webvtt
-from crowdscribe.formats.writers.training_sets import Example, Sound
+from crowdscribe.formats.writers.catalogue import FORMATS, TABLES, TEXT, TRAINING
+from crowdscribe.formats.writers.files import Source, joint_file, source_files, write_files
+from crowdscribe.formats.writers.marks import Entry
+from crowdscribe.formats.writers.passage import ExportFile, Passage, file_stem, text_file
+from crowdscribe.formats.writers.tables import table_lines
 from crowdscribe.text.plurals import quantity
 from crowdscribe.text.tags import has_gap
 
-_EXTENSIONS = {"textgrid": "TextGrid"}
 _SOURCE = Coalesce("recording__name", "name")
-_ONE_FILE_A_SOURCE = ("srt", "vtt", "textgrid")
 
 
 class Exporter:
@@ -52,6 +42,7 @@ class Exporter:
 
     def __init__(self, project: Project, request: ExportRequest) -> None:
         self.project, self.request = project, request
+        self._format = FORMATS[request.format]
         self._notes: list[str] = []
         self._lacking: list[str] = []
         self._evenly_timed = 0
@@ -66,11 +57,13 @@ class Exporter:
 
     def _chosen_clips(self) -> QuerySet[Clip]:
         request = self.request
+        if request.format == "rttm":
+            return self._with_speech()
         clips = having_text(self._asked_for, request.content, request.min_confidence)
         sure = " that confident" if request.min_confidence else ""
         if request.group == TEXT and not clips.exists():
             raise InputError(f"nothing to export: no clip has a transcript{sure} yet")
-        if request.streams:
+        if request.group in (TABLES, TEXT):
             return clips.order_by(*READING_ORDER)
         if silent := clips.filter(audio="").count():
             self._notes.append(f"{quantity(silent, 'clip')} without audio left out.")
@@ -81,6 +74,16 @@ class Exporter:
             clips = self._without_gaps(self._without_unchecked(clips))
         if not clips.exists():
             raise InputError(f"nothing to export: no clip has both audio and a transcript{sure}")
+        return clips.order_by(_SOURCE, "start", "pk")
+
+    def _with_speech(self) -> QuerySet[Clip]:
+        """Who speaks when is known with no transcript, unless people found that nobody does."""
+        silent = (Q(consensus__readable="") & ~UNCHECKED) | Q(gold="")
+        clips = self._asked_for.filter(end__gt=F("start")).exclude(silent)
+        if not clips.exists():
+            raise InputError("nothing to export: no clip with speech has a time")
+        if unnamed := clips.filter(speaker=None).count():
+            self._notes.append(f"The speaker of {quantity(unnamed, 'clip')} is unknown.")
         return clips.order_by(_SOURCE, "start", "pk")
 
     def _without_unchecked(self, clips: QuerySet[Clip]) -> QuerySet[Clip]:
@@ -111,7 +114,7 @@ class Exporter:
 
     @property
     def is_one_file(self) -> bool:
-        if self.request.format in _ONE_FILE_A_SOURCE:
+        if self._format.file_for_each_source:
             return len(self.clips.order_by().values_list(_SOURCE).distinct()[:2]) == 1
         return self.request.group != TRAINING
 
@@ -119,7 +122,7 @@ class Exporter:
     def file_name(self) -> str:
         """Of the one file, or else of the ZIP."""
         request = self.request
-        if self.is_one_file and request.format in _ONE_FILE_A_SOURCE:
+        if self.is_one_file and self._format.file_for_each_source:
             return self._named(file_stem(self.clips.values_list(_SOURCE, flat=True)[0]))
         stem = file_stem(f"{request.recording or self.project.slug}-{request.content}")
         return self._named(stem) if self.is_one_file else f"{stem}-{request.format}.zip"
@@ -135,11 +138,13 @@ class Exporter:
         return MissingClips(self._asked_for, self.request)
 
     def _missing(self) -> Iterator[str]:
+        has_text = self.request.format != "rttm"
         if self.request.content != "answers":
-            yield from self._holes.notes()
+            yield from self._holes.notes() if has_text else ()
             if uncut := list(self._recordings.filter(clips=None).values_list("name", flat=True)):
                 yield f"No clips have been cut from {Truncator(', '.join(uncut)).chars(200)}."
-        if self.request.content == "consensus" and (drafts := self.clips.filter(BY_DRAFT).count()):
+        is_fused = has_text and self.request.content == "consensus"
+        if is_fused and (drafts := self.clips.filter(BY_DRAFT).count()):
             yield f"It holds the machine's draft of {quantity(drafts, 'clip')}, unchecked."
 
     def record(self, by: User | None) -> None:
@@ -149,65 +154,57 @@ class Exporter:
         """`root` is the folder in which they will lie, for formats that need to know it."""
         self._report = report
         self._lacking = list(self._missing())  # Now, since more is transcribed while we write.
-        match self.request.format:
-            case "kaldi":
-                return training_sets.kaldi_files(self._examples(_wav), root)
-            case "nemo":
-                return training_sets.nemo_files(self._examples(_wav))
-            case "audiofolder":
-                return training_sets.audiofolder_files(self._examples(_flac))
-            case file_format if file_format in _ONE_FILE_A_SOURCE:
-                return self._file_of_each_source()
+        if self.request.group == TRAINING:
+            # A list, since progress is written while it is read, which an open query would hold up.
+            examples = [pair for pair in self._passages() if pair[0].text]
+            return training_files(
+                self.project, self.request.format, examples, root, report, self._notes.append
+            )
+        if self._format.file_for_each_source:
+            return source_files(self.request.format, self._sources(), self._notes.append)
         return iter([self.one_file()])
 
     def one_file(self) -> ExportFile:
         request = self.request
+        if request.group != TABLES:
+            return joint_file(self.file_name, request.format, self._entries())
         if request.content == "answers":
             rows = tables.answer_rows(
                 self.project, request.recording, pseudonymise=request.pseudonymise
             )
-            lines = tables.table_lines(rows, request.format)
-        elif request.group == TABLES:
-            rows = tables.transcript_rows(self.clips, request.content)
-            lines = tables.table_lines(rows, request.format)
-        elif request.group == TIMED:
-            lines = transcript_files.ctm_lines(self._timed_passages())
         else:
-            passages = self._holes.marked_in(passage for passage, _ in self._passages())
-            lines = transcript_files.plain_text_lines(passages)
-        return text_file(self.file_name, lines)
+            rows = tables.transcript_rows(self.clips, request.content)
+        return text_file(self.file_name, table_lines(rows, request.format))
 
-    def write(
-        self, target: IO[bytes], report: Callable[[float], None], *, zipped: bool = False
-    ) -> None:
+    def write(self, target: IO[bytes], report: Callable[[float], None]) -> None:
         """The one file, or else a ZIP of them all."""
-        if self.is_one_file and not zipped:
-            for file in self.files(report):
-                target.writelines(file.chunks)
-            return
-        with zipfile.ZipFile(target, "w") as archive:
-            for file in self.files(report):
-                member = zipfile.ZipInfo(file.name)  # undated, so equal exports are equal files
-                member.external_attr = 0o644 << 16
-                if not file.name.endswith((".wav", ".flac")):
-                    member.compress_type = zipfile.ZIP_DEFLATED
-                archive.writestr(member, b"".join(file.chunks))
+        write_files(self.files(report), target, zipped=not self.is_one_file)
 
     def _named(self, stem: str) -> str:
-        return f"{stem}.{_EXTENSIONS.get(self.request.format, self.request.format)}"
+        return f"{stem}.{self._format.extension}"
+
+    def _entries(self) -> Iterable[Entry]:
+        """Of a file that holds every source."""
+        if self.request.format == "rttm":
+            places = self.clips.values_list("name", *tables.PLACE_COLUMNS.values())
+            return (Passage(*[*place, "", ""]) for place in places.iterator())
+        if self._format.times_words:
+            return self._timed_passages()
+        passages = (passage for passage, _ in self._passages())
+        if (self.request.format, self.request.content) == ("txt", "machine"):
+            # Programs read it as nothing but a line for each clip.
+            passages = (replace(passage, unchecked=False) for passage in passages)
+        if self.request.group == TEXT:
+            return self._holes.marked_in(passages)
+        sources = groupby(passages, lambda passage: passage.source)
+        return (entry for _, own in sources for entry in self._holes.among(list(own)))
 
     def _passages(self) -> Iterator[tuple[Passage, str]]:
         """Each with the name of its sound."""
         fields = ["audio", "name", *tables.PLACE_COLUMNS.values()]
         for final, (sound, *place) in final_texts(self.clips, self.request.content, *fields):
-            yield Passage(*[*place, final.text, final.readable, final.confidence]), sound
-
-    def _examples(self, load: Callable[[Passage, str], Sound]) -> Iterator[Example]:
-        # A list, since progress is written while it is read, which an open query would hold up.
-        passages = [pair for pair in self._passages() if pair[0].text]
-        for done, (passage, sound) in enumerate(passages):
-            self._report(done / len(passages))
-            yield passage, partial(load, passage, sound)
+            said = [final.text, final.readable, final.confidence, (), final.unchecked]
+            yield Passage(*place, *said), sound
 
     def _timed_passages(self) -> Iterator[Passage]:
         total, done = self.clips.count(), 0
@@ -220,30 +217,12 @@ class Exporter:
                 self._evenly_timed += bool(spoken.words and not spans)
                 yield spoken.timed(spans)
 
-    def _file_of_each_source(self) -> Iterator[ExportFile]:
-        names = UniqueNames()
-        lengths = dict(self.project.recordings.values_list("name", "seconds"))
-        for source, group in groupby(self._timed_passages(), lambda passage: passage.source):
-            own = list(group)
-            if not any(passage.readable.strip() for passage in own):
-                self._notes.append(f"No word is spoken in what is transcribed of {source}.")
-            lines: Iterable[str]
-            if self.request.format == "textgrid":
-                lines = transcript_files.textgrid_lines(own, lengths.get(source) or 0)
-            else:
-                cues = (cue for passage in own for cue in cues_of(passage))
-                notes = self._holes.unchecked_in(own)
-                lines = [to_srt(cues) if self.request.format == "srt" else to_webvtt(cues, notes)]
-            yield text_file(self._named(names.take(file_stem(source))), lines)
-
-
-def _flac(passage: Passage, sound: str) -> Sound:
-    return Sound(read_file(sound), round(passage.end - passage.start, 3))
-
-
-def _wav(_: Passage, sound: str) -> Sound:
-    samples, content = load_samples(sound), io.BytesIO()
-    with wave.open(content, "wb") as file:
-        file.setparams((1, samples.itemsize, SAMPLE_RATE, len(samples), "NONE", ""))
-        file.writeframes(samples.tobytes())
-    return Sound(content.getvalue(), len(samples) / SAMPLE_RATE)
+    def _sources(self) -> Iterator[Source]:
+        recordings = {recording.name: recording for recording in self._recordings}
+        for name, own in groupby(self._timed_passages(), lambda passage: passage.source):
+            source = Source(name, 0, self._holes.among(list(own)))
+            if recording := recordings.get(name):
+                # Not the name that it was uploaded under, which renaming may have been to hide.
+                media = file_stem(name) + PurePath(recording.file_name).suffix
+                source = source._replace(seconds=recording.seconds or 0, media=media)
+            yield source

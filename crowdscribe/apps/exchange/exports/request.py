@@ -1,31 +1,10 @@
 """What to export. The page, the API and the command all ask in these terms."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from crowdscribe.errors import InputError
+from crowdscribe.formats.writers.catalogue import FORMATS, TABLES, TRAINING
 
-
-class Format(NamedTuple):
-    label: str
-    group: str
-    about: str
-
-
-TABLES, TEXT, TIMED, TRAINING = "Tables", "To read", "With times", "Training sets, with audio"
-FORMATS = {
-    "tsv": Format("TSV", TABLES, "A row for each clip or answer"),
-    "csv": Format("CSV", TABLES, "The same, for Excel"),
-    "jsonl": Format("JSON Lines", TABLES, "The same, for scripts"),
-    "txt": Format("Plain text", TEXT, "A line for each clip, with the speakers"),
-    "srt": Format("SRT", TIMED, "Subtitles for video players"),
-    "vtt": Format("WebVTT", TIMED, "Subtitles for the web"),
-    "ctm": Format("CTM", TIMED, "Each word's time and confidence, for sclite"),
-    "textgrid": Format("TextGrid", TIMED, "Utterances and words, for Praat and ELAN"),
-    "kaldi": Format("Kaldi", TRAINING, "A data directory, also for ESPnet and lhotse"),
-    "nemo": Format("NeMo", TRAINING, "A manifest and WAV files"),
-    "audiofolder": Format("Hugging Face", TRAINING, "An audiofolder of FLAC files"),
-}
 CONTENTS = {
     "consensus": "Consensus",
     "answers": "Raw answers",
@@ -40,9 +19,7 @@ class ExportRequest:
     recording: str = ""
     min_confidence: float = 0
     pseudonymise: bool = False
-    with_unchecked: bool = (
-        False  # Training sets otherwise leave out drafts that nobody has checked.
-    )
+    with_unchecked: bool = False  # Training sets otherwise leave out unchecked drafts.
 
     def __post_init__(self) -> None:
         if self.format not in FORMATS or self.content not in CONTENTS:
@@ -53,6 +30,8 @@ class ExportRequest:
             raise InputError("a confidence is a number from 0 to 1")
         if self.min_confidence and self.content != "consensus":
             raise InputError("only the consensus has a confidence to filter by")
+        if self.min_confidence and self.format == "rttm":
+            raise InputError("RTTM has no text, and so no confidence to filter by")
 
     def __str__(self) -> str:
         terms = [
@@ -70,5 +49,5 @@ class ExportRequest:
 
     @property
     def streams(self) -> bool:
-        """The others need each clip's audio, and so are made by a job."""
-        return self.group in (TABLES, TEXT)
+        """The others take longer or need each clip's audio, and so are made by a job."""
+        return self.group == TABLES or self.format in ("txt", "paragraphs")

@@ -1,8 +1,6 @@
 """Transcripts and raw answers as tables, read from the database a block at a time."""
 
-from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from typing import Any
 
 from django.db.models import QuerySet
 from django.utils.crypto import salted_hmac
@@ -12,9 +10,7 @@ from crowdscribe.apps.corpus.models import Clip
 from crowdscribe.apps.exchange.exports.final_texts import final_texts
 from crowdscribe.apps.hits.counted_answers import BLIND
 from crowdscribe.apps.hits.models import COUNTED, Assignment
-from crowdscribe.formats.tables.writer import json_line, spreadsheet_lines
-
-Rows = tuple[list[str], Iterable[Sequence[object]]]
+from crowdscribe.formats.writers.tables import Rows
 
 PLACE_COLUMNS = {
     "recording": "recording__name",
@@ -42,7 +38,7 @@ def transcript_rows(clips: QuerySet[Clip], content: str) -> Rows:
         first, last = ["text"], "readable"
     found = final_texts(clips.order_by("name"), content, "name", *PLACE_COLUMNS.values())
     rows = (
-        _rounded([name, *final[: len(first)], *place, getattr(final, last)])
+        [name, *final[: len(first)], *place, getattr(final, last)]
         for final, (name, *place) in found
     )
     return ["clip", *first, *PLACE_COLUMNS, last], rows
@@ -65,18 +61,4 @@ def answer_rows(project: Project, recording: str, *, pseudonymise: bool) -> Rows
 
     if pseudonymise:
         rows = ((clip, pseudonym(worker), *rest) for clip, worker, *rest in rows)
-    return list(_ANSWER_COLUMNS), map(_rounded, rows)
-
-
-def table_lines(rows: Rows, file_format: str) -> Iterator[str]:
-    header, body = rows
-    if file_format == "jsonl":
-        return (json_line(dict(zip(header, row, strict=True))) for row in body)
-    spelled = (
-        ["yes" if cell is True else "no" if cell is False else cell for cell in row] for row in body
-    )
-    return spreadsheet_lines(header, spelled, "excel" if file_format == "csv" else "excel-tab")
-
-
-def _rounded(row: Iterable[Any]) -> list[object]:
-    return [round(cell, 3) if type(cell) is float else cell for cell in row]
+    return list(_ANSWER_COLUMNS), rows

@@ -12,10 +12,11 @@ from crowdscribe.apps.corpus.clip_audio import stored_audio
 from crowdscribe.apps.corpus.models import Clip
 from crowdscribe.apps.corpus.speech_models.choice import working_models
 from crowdscribe.apps.corpus.speech_models.stored_files import ModelFiles, load
-from crowdscribe.apps.exchange.exports.draft_times import DraftTimes, times_from_draft
 from crowdscribe.apps.jobs.cache import cache_results, cached_results, content_key
 from crowdscribe.formats.writers.passage import Passage, TimedWord, evenly_timed
+from crowdscribe.fusion.drafts.times import DraftTimes, times_from_draft
 from crowdscribe.text.normalise import spoken_words
+from crowdscribe.text.words import join_words
 
 Span = Sequence[float]
 
@@ -29,6 +30,8 @@ class Spoken:
     clip: Clip
     words: Sequence[tuple[str, float | None]]  # each with its confidence
     readable: str
+    confidence: float | None
+    unchecked: bool
     sphinx: ModelFiles | None
 
     @cached_property
@@ -64,7 +67,8 @@ class Spoken:
         recording = clip.recording.name if clip.recording else None
         speaker = clip.speaker.name if clip.speaker else None
         place = (clip.name, recording, clip.start, clip.end, speaker, clip.language)
-        return Passage(*place, " ".join(self.texts), self.readable, words=words)
+        text = join_words(self.texts)
+        return Passage(*place, text, self.readable, self.confidence, words, self.unchecked)
 
 
 def spoken_in_groups(
@@ -82,10 +86,10 @@ def spoken_in_groups(
 def _spoken(clip: Clip, content: str, model: ModelFiles | None) -> Spoken:
     fused = clip.consensus if content == "consensus" and hasattr(clip, "consensus") else None
     if fused and not (fused.unchecked and clip.gold is not None):
-        return Spoken(clip, fused.words(), fused.readable, model)
+        return Spoken(clip, fused.words(), fused.readable, fused.confidence, fused.unchecked, model)
     text, confidence = (clip.draft.text, None) if content == "machine" else (clip.gold, 1.0)
     words = [(word, confidence) for word in spoken_words(text or "", clip.language)]
-    return Spoken(clip, words, text or "", model)
+    return Spoken(clip, words, text or "", confidence, content == "machine", model)
 
 
 def unaligned(project: Project, group: Sequence[Spoken]) -> list[Spoken]:

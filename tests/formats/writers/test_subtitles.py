@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crowdscribe.formats.writers.subtitles import Cue, to_srt, to_webvtt
+from crowdscribe.formats.writers.subtitles.files import Cue, to_srt, to_webvtt
 
 both_formats = pytest.mark.parametrize("write", [to_srt, to_webvtt])
 

@@ -3,12 +3,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from praatio import textgrid
 
-from crowdscribe.formats.writers.passage import Passage, TimedWord, evenly_timed
-from crowdscribe.formats.writers.subtitle_breaks import MAX_SECONDS, cues_of
-from crowdscribe.formats.writers.subtitles import LINE_LENGTH, to_srt
-from crowdscribe.formats.writers.training_sets import Sound, kaldi_files
-from crowdscribe.formats.writers.transcript_files import plain_text_lines, textgrid_lines
-from crowdscribe.text.normalise import spoken_words
+from crowdscribe.formats.writers.annotations.textgrid import textgrid_lines
+from crowdscribe.formats.writers.documents.plain_text import plain_text_lines
+from crowdscribe.formats.writers.subtitles.cues import cues_of
+from crowdscribe.formats.writers.subtitles.files import to_srt
+from crowdscribe.formats.writers.subtitles.lines import LINE_LENGTH
+from crowdscribe.formats.writers.subtitles.pacing import MAX_SECONDS, paced
+from crowdscribe.formats.writers.training.layouts import Sound, kaldi_files
+from tests.formats.writers.passages import passage
 
 TOKENS = [
     "a",
@@ -23,14 +25,6 @@ TOKENS = [
     "北京",
 ]
 TEXTS = st.lists(st.sampled_from(TOKENS), min_size=1, max_size=60).map(" ".join)
-
-
-def passage(text, start=0.0, speaker=None, clip="clip", recording="talk", spans=None):
-    words = spoken_words(text)
-    spans = spans or evenly_timed(words, 0.4 * len(words))
-    timed = [TimedWord(w, start + a, start + b) for w, (a, b) in zip(words, spans, strict=True)]
-    end = timed[-1].end if timed else start + 1
-    return Passage(clip, recording, start, end, speaker, "en", " ".join(words), text, words=timed)
 
 
 @given(TEXTS)
@@ -53,8 +47,8 @@ def test_subtitles_break_between_sentences_and_at_a_long_pause():
     cues = cues_of(whole := passage(first + second))
     assert [cue.text for cue in cues] == [first, second]
     assert cues[1].start == next(word.start for word in whole.words if word.text == "nobody")
-    paused = cues_of(passage("well then", spans=[(0, 0.3), (5, 5.3)]))
-    assert [(cue.start, cue.end) for cue in paused] == [(0, 1), (5, 5.3)]
+    paused = paced(cues_of(passage("well then", spans=[(0, 0.3), (5, 5.3)])), 9)
+    assert [(cue.start, cue.end) for cue in paused] == [(0, 1), (5, 6)]
 
 
 @given(
@@ -77,7 +71,9 @@ NAMES = st.text("aA-_ 1/|é", min_size=1, max_size=4)
 @given(st.dictionaries(NAMES, st.none() | NAMES, min_size=1, max_size=8))
 def test_kaldi_tables_keep_its_rules_whatever_the_names(speaker_of):
     """Kaldi's validate_data_dir.sh wants unique keys in byte order, by utterance and by speaker."""
-    examples = [(passage("a", 0, s, clip), lambda: Sound(b"", 1)) for clip, s in speaker_of.items()]
+    examples = [
+        (passage("a", 0, s, clip), "train", lambda: Sound(b"", 1)) for clip, s in speaker_of.items()
+    ]
     files = {name: b"".join(chunks) for name, chunks in kaldi_files(examples)}
     pairs = [tuple(line.split()) for line in files["utt2spk"].splitlines()]
     assert len({name.lower() for name, _ in pairs}) == len(speaker_of)

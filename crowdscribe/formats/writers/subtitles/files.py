@@ -1,14 +1,11 @@
 """Writes SRT and WebVTT that are easy to read, and in which typed text is never markup."""
 
 import html
-import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-import regex
-
-LINE_LENGTH = 42
-LINES_PER_CUE = 2
+from crowdscribe.formats.writers.passage import one_line
+from crowdscribe.formats.writers.subtitles.lines import LINES_PER_CUE, lines_of
 
 # SRT has no escapes, and players act on <tags>, {overrides} and \N. These only look the same.
 _SRT_LOOKALIKES = str.maketrans("<>{}\\", "＜＞｛｝＼")
@@ -22,11 +19,12 @@ class Cue:
     end: float
     text: str
     speaker: str | None = None
+    language: str = ""
 
 
 def to_srt(cues: Iterable[Cue]) -> str:
     """The speaker's name leads the text wherever the speaker changes."""
-    screens = (screen for cue in _with_names(_in_order(cues)) for screen in _screens(cue))
+    screens = (screen for cue in with_names(in_order(cues)) for screen in _screens(cue))
     return "".join(
         f"{number}\n{_times(screen, ',')}\n{screen.text.translate(_SRT_LOOKALIKES)}\n\n"
         for number, screen in enumerate(screens, 1)
@@ -36,9 +34,9 @@ def to_srt(cues: Iterable[Cue]) -> str:
 def to_webvtt(cues: Iterable[Cue], notes: Iterable[str] = ()) -> str:
     """The speaker's name is in a voice tag."""
     blocks = ["WEBVTT\n\n"]
-    blocks += (f"NOTE {html.escape(_one_line(note), quote=False)}\n\n" for note in notes)
-    for cue in _in_order(cues):
-        name = html.escape(_one_line(cue.speaker or ""), quote=False)
+    blocks += (f"NOTE {html.escape(one_line(note), quote=False)}\n\n" for note in notes)
+    for cue in in_order(cues):
+        name = html.escape(one_line(cue.speaker or ""), quote=False)
         voice = f"<v {name}>" if name else ""
         blocks += [
             f"{_times(screen, '.')}\n{voice}{html.escape(screen.text, quote=False)}\n\n"
@@ -47,16 +45,12 @@ def to_webvtt(cues: Iterable[Cue], notes: Iterable[str] = ()) -> str:
     return "".join(blocks)
 
 
-def _one_line(text: str) -> str:
-    return regex.sub(r"[\s\p{Cc}]+", " ", text).strip()
-
-
-def _in_order(cues: Iterable[Cue]) -> list[Cue]:
-    spoken = (cue for cue in cues if _one_line(cue.text))
+def in_order(cues: Iterable[Cue]) -> list[Cue]:
+    spoken = (cue for cue in cues if one_line(cue.text))
     return sorted(spoken, key=lambda cue: (cue.start, cue.end, cue.speaker or "", cue.text))
 
 
-def _with_names(cues: list[Cue]) -> Iterator[Cue]:
+def with_names(cues: list[Cue]) -> Iterator[Cue]:
     previous = None
     for cue in cues:
         changed = cue.speaker and cue.speaker != previous
@@ -66,7 +60,7 @@ def _with_names(cues: list[Cue]) -> Iterator[Cue]:
 
 def _screens(cue: Cue) -> Iterator[Cue]:
     """Splits a cue into those that fit the screen, sharing out its time by their length."""
-    lines = _even_lines(_one_line(cue.text))
+    lines = lines_of(one_line(cue.text), cue.language)
     pace = (cue.end - cue.start) / sum(map(len, lines))
     start = cue.start
     for first in range(0, len(lines), LINES_PER_CUE):
@@ -74,26 +68,6 @@ def _screens(cue: Cue) -> Iterator[Cue]:
         end = start + pace * sum(map(len, visible))
         yield Cue(start, end, "\n".join(visible))
         start = end
-
-
-def _even_lines(text: str) -> list[str]:
-    """The narrowest lines that need no more screens than full ones, so no word is left alone."""
-    count = len(_wrapped(text, LINE_LENGTH))
-    if count == 1:
-        return [text]
-    count = LINES_PER_CUE * math.ceil(count / LINES_PER_CUE)
-    longest_word = max(map(len, text.split()))
-    narrowest = max(len(text) // count, longest_word if longest_word <= LINE_LENGTH else 1)
-    trials = (
-        _wrapped(text, width) for width in range(min(narrowest, LINE_LENGTH), LINE_LENGTH + 1)
-    )
-    return next(lines for lines in trials if len(lines) <= count)
-
-
-def _wrapped(text: str, width: int) -> list[str]:
-    # Break at a space or, in a script without spaces, between letters with their marks (\X).
-    lines = regex.findall(rf"(?=\S)(?:\X{{1,{width}}}(?= |$)|\X{{{width}}})", text)
-    return [line.strip() for line in lines]
 
 
 def _times(cue: Cue, decimal_mark: str) -> str:

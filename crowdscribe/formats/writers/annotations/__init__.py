@@ -1,0 +1,1 @@
+"""Timed transcripts for other tools."""

@@ -1,0 +1,1 @@
+"""SRT and WebVTT: where to break, when to show, and the files."""

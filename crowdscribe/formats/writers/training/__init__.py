@@ -1,0 +1,1 @@
+"""Transcripts with their audio, to train a recogniser on."""
