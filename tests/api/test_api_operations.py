@@ -1,5 +1,7 @@
 from decimal import Decimal
+from io import BytesIO
 
+import mammoth
 import pytest
 from django.db import OperationalError
 
@@ -138,6 +140,11 @@ def test_an_import_can_stop_at_a_preview(project, api):
     api("put", f"clips/{clip['id']}/correction", {"text": "Hi, Bo."})
     assert api("get", f"clips/{clip['id']}/consensus").json()["words"][1]["text"] == "bo"
     assert rows_of(body(api("get", "download?format=tsv")))[0]["readable"] == "Hi, Bo."
+    assert body(api("get", "download?format=paragraphs")) == b"[a] Hi, Bo.\n"
+    made = api("post", "exports", {"format": "docx"}).json()
+    run_jobs()
+    in_word = mammoth.extract_raw_text(BytesIO(body(api("get", f"exports/{made['id']}/file"))))
+    assert in_word.value.split() == ["a", "Hi,", "Bo."]
 
 
 def test_a_recording_is_cut_and_can_be_heard_and_deleted(api):

@@ -102,7 +102,9 @@ def _cost(before: str, after: str, spaced: bool, language: str) -> float:
         return _BOUND
     if after.lower() in openers:
         return _PHRASE
-    return _BOUND if not spaced and _is_suffix(after) else _WORD
+    # A lone letter with no space after it is often a piece of a word that the dictionary misread.
+    is_piece = len(before) == 1 and width(before) == 1
+    return _BOUND if not spaced and (is_piece or _is_suffix(after)) else _WORD
 
 
 def _is_suffix(word: str) -> bool:
