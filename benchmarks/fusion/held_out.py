@@ -1,7 +1,7 @@
 """Rankers that judge each clip with weights which never saw it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -30,8 +30,8 @@ class HeldOut:
 
 def held_out_rankers(crowd: CrowdSet, work: Path) -> Rankers:
     """The shipped ones, but for those that were trained on this set."""
-    names = {field.name for field in fields(Rankers)}
-    trained_on_it = names - {"sound"} if crowd.name in DEV_SPLITS else {"sound"}
+    by_text = {"head_count", "any_language", "english"}
+    trained_on_it = by_text if crowd.name in DEV_SPLITS else {"sound"}
     folds = sorted(set(crowd.folds.values()))
     stand_ins = {
         name: HeldOut(

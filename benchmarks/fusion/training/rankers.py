@@ -1,10 +1,9 @@
-"""Train the rankers that ship in crowdscribe/fusion/weights.
+"""Train the rankers that ship in crowdscribe/fusion/ranking/weights, but for the draft ranker.
 
     python -m benchmarks.fusion.training.rankers CORPORA WORK
 
 The text rankers learn from CrowdSpeech's two dev splits, and the sound ranker from the LibriSpeech
 clips. Each is also trained once without each fold, into WORK, for `benchmarks.fusion` to report on.
-It needs PyTorch, which the lock files leave out for its size: `pip install torch`.
 A run that is stopped goes on where it was; empty WORK to start afresh.
 """
 
