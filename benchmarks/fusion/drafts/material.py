@@ -79,7 +79,7 @@ SOURCES = (
     Source("sphinx", "clean", 6),
     Source("base", "clean", 3),
     Source("base", "murmur", 5),
-    Source("small", "telephone", 19),
+    Source("small", "telephone", 40),
 )
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from transformers import ParakeetFeatureExtractor, ParakeetForTDT, ParakeetTDTConfig
@@ -28,6 +29,7 @@ from crowdscribe.engines.neural.vocabulary import Vocabulary
 from crowdscribe.engines.neural.weights import DEVICE, Weights, read_config
 
 _KEPT_POSITIONS = 200  # frames: those of any clip that is cut at its pauses
+_PADDING = 3  # frames
 _CELLS_AT_ONCE = 256
 _LONG_SILENCE, _BEFORE_A_WORD = 10, 2  # frames
 _LEAST_TOKENS, _SURE = 4, 0.7  # that a second reading must add, and their mean chance
@@ -79,10 +81,21 @@ class Parakeet:
         self.forbidden = cache(self._forbidden)
 
     def encode(self, clip: Samples, language: str, onset: Seconds) -> "Frames":
+        """The model may take speech that is never free of noise for background, and write nothing.
+        Silence around the clip mends that.
+        """
+        frames = Frames(self, self._encoded(clip), self.forbidden(language))
+        if frames.has_speech():
+            return frames
+        padded = np.pad(clip, round(_PADDING * self.frame_seconds * SAMPLE_RATE))
+        return Frames(self, self._encoded(padded)[_PADDING:], self.forbidden(language))
+
+    def _encoded(self, clip: Samples) -> Tensor:
         features = self._features(waveform(clip), sampling_rate=SAMPLE_RATE, return_tensors="pt")
         spoken = features.input_features[:, : int(features.attention_mask.sum())]
         encoded = self._encoder(spoken.to(DEVICE)).last_hidden_state[0]
-        return Frames(self, self._projector(encoded), self.forbidden(language))
+        projected: Tensor = self._projector(encoded)
+        return projected
 
     def predict(self, tokens: Sequence[int], before: Prediction | None = None) -> Prediction:
         """One step of the LSTM. PyTorch's own would rearrange its weights for each."""
@@ -125,6 +138,10 @@ class Frames:
     def __init__(self, network: Parakeet, frames: Tensor, forbidden: Tensor) -> None:
         self._network, self._frames, self._forbidden = network, frames, forbidden
         self._blank: int = network.config.blank_token_id
+
+    def has_speech(self) -> bool:
+        moves = self._greedy(range(len(self._frames)), self._network.predict([self._blank]))
+        return any(move.choice.token != self._blank for move in moves)
 
     def read(self) -> Reading:
         frames = range(len(self._frames))
