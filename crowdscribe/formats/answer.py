@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+LEAST_CARE = 0.35  # below it, a person's word on a draft is not relied on
+
 
 class Review(NamedTuple):
     """Marks an answer that began as the clip's draft. Its text is the whole draft, as mended."""

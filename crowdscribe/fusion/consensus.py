@@ -61,6 +61,7 @@ class Consensus:
     slots: tuple[Slot, ...]
     draft_errors: float | None = None  # those that the draft is believed to have, if there is one
     doubtful: bool = False  # the draft and the people disagree on a negation or a number
+    checked: bool = True  # by a blind answer, or by a reviewer who is known to take care
 
     @property
     def words(self) -> list[Word]:

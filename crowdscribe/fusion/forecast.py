@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from crowdscribe.fusion.align.ballots import Ballots, Floats, Indices
+from crowdscribe.fusion.buying.blind_gains import BlindGains
 from crowdscribe.fusion.buying.budget import FALL
-from crowdscribe.fusion.buying.outlook import Outlook
 from crowdscribe.fusion.drafts.trust import Trust
 from crowdscribe.text.tags import GAP
 
@@ -44,7 +44,7 @@ def drafted_forecast(
     blind = [clip.blind for clip in ballots.clips]
     rates = trust.machine_wer, trust.crowd_wer
     more = np.arange(1, _ANSWERS_AHEAD + 1)[:, None]
-    each = (errors - Outlook().errors_after(errors, words, blind, more, *rates)) / more
+    each = (errors - BlindGains().errors_after(errors, words, blind, more, *rates)) / more
     worth = each.max(axis=0) * np.where(blind, 1, _FIRST_LOOK)
     wers = np.minimum(1, errors / words)
     return Forecast(errors.round(4), wers, np.minimum(wers, each[0] / words).round(6), worth)

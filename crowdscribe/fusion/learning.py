@@ -33,7 +33,7 @@ def learn_history(
     checked = [
         block
         for block in aligned.blocks
-        if block.clips[0].drafted and any(one.used or one.name in gold for one in block.clips)
+        if block.clips[0].drafted and any(one.checked or one.name in gold for one in block.clips)
     ]
     blocks = [
         DraftedBlock(block, history, evidence, rankers or shipped_rankers())
@@ -82,7 +82,7 @@ def _as_believed(block: DraftedBlock, trust: Trust) -> Floats:
         words * drafts.blind_counts,
         np.bincount(ballots.answer_clip, capped),
     ]
-    rows: Floats = np.column_stack(columns) * [[clip.used > 0] for clip in ballots.clips]
+    rows: Floats = np.column_stack(columns) * [[clip.checked] for clip in ballots.clips]
     return rows
 
 

@@ -87,6 +87,7 @@ class Verdict:
                 slots=tuple(map(Slot, *votes)),
                 draft_errors=self.drafts.get(clip.name, DraftFindings()).errors,
                 doubtful=summary.doubtful,
+                checked=clip.checked,
             )
             yield clip.name, consensus
 

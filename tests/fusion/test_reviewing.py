@@ -107,6 +107,8 @@ def test_an_untouched_draft_comes_back_as_the_machine_wrote_it():
         ("we saw a near the old gate", "we saw a house near the old gate", False),
         ("we saw a near the old gate mouse", "we saw a house near the old gate", False),
         ("we saw amouse near the old gate", "we saw a house near the old gate", False),
+        ("we saw a house near the old blouse", "we saw a house near the old blouse", True),
+        ("we saw a mouse near the old moose", "we saw a house near the old moose", False),
         ("[no speech]", "[no speech]", False),
     ],
 )
@@ -183,6 +185,17 @@ def test_a_doubt_with_no_times_takes_the_whole_clip_to_hear():
     untimed = draft_of(DRAFT.text, {"its": ["the"]}, timed=False)
     assert sheet_of(Kind.SETTLE, untimed).seconds_to_hear(9) == 9
     assert sheet_of(Kind.SETTLE, DRAFT).seconds_to_hear(9) == pytest.approx(7.3)
+
+
+def test_numbers_are_never_planted():
+    draft = draft_of("it was fifteen or sixty for the day")
+    assert not sheet_of(Kind.CORRECT, draft, vocabulary=["sixteen", "fifty", "silty"]).plant
+
+
+def test_someone_who_has_missed_every_planted_error_is_taken_to_guess():
+    assert Care().guessing < 0.5
+    assert Care(met=1, luck=0.5).guessing == 1
+    assert Care(met=3, mended=2, luck=1.5).guessing < 0.5
 
 
 def test_names_are_never_decoys():

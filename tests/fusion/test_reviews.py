@@ -53,6 +53,12 @@ def test_a_choice_that_is_likely_a_guess_changes_nothing():
     assert [one.readable for one in chosen] == [SAID, DRAFT]
 
 
+def test_only_a_careful_review_checks_a_clip_or_teaches_trust():
+    (careless, untaught), (careful, taught) = (fused([(SAID, Review(care))]) for care in (0, 0.6))
+    assert (careless.checked, untaught.trust.words) == (False, 0)
+    assert careful.checked and taught.trust.words > 0
+
+
 def test_emptying_the_box_deletes_nothing():
     assert fused([("", Review(0.5))])[0].readable == DRAFT
 

@@ -24,8 +24,8 @@ from crowdscribe.audio.samples import Samples
 from crowdscribe.engines.drafting import draft_of
 from crowdscribe.engines.interface import DraftingModel, HeardWord, Hypothesis
 from crowdscribe.engines.neural import folder
-from crowdscribe.engines.neural.model import NeuralModel
 from crowdscribe.engines.neural.confidence import Doubts, calibrated
+from crowdscribe.engines.neural.model import NeuralModel
 from crowdscribe.engines.registry import PARAKEET, SPHINX, drafting_model
 from crowdscribe.engines.sphinx import confidence as sphinx
 from crowdscribe.formats.draft import Draft

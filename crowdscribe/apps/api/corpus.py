@@ -53,7 +53,7 @@ class ConsensusOut(Schema):
     confidence: float = Field(description="The expected share of its words that are right.")
     used: int = Field(description="Answers.")
     corrected: bool
-    unchecked: bool = Field(description="It is the machine's draft, and no person has had a say.")
+    unchecked: bool = Field(description="It is the machine's draft, and no person has checked it.")
     doubtful: bool = Field(description="The draft and people disagree on a negation or a number.")
 
 

@@ -23,7 +23,7 @@ def figures_of(rows: QuerySet[Consensus]) -> Figures:
     words = Greatest("length", 1)
     totals = rows.aggregate(
         clips=Count("pk"),
-        unchecked=Count("pk", filter=Q(used=0, corrected=False)),
+        unchecked=Count("pk", filter=Q(checked=False, corrected=False)),
         disputed=Count("pk", filter=Q(doubtful=True)),
         errors=Sum(F("expected_wer") * words, output_field=FloatField()),
         words=Sum(words),

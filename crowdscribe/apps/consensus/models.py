@@ -8,7 +8,7 @@ from crowdscribe.fusion.settings import ALPHA, BETA, EMPTY_CONFIDENCE, Settings
 from crowdscribe.text.normalise import spoken_words
 
 SHARE = [MinValueValidator(0), MaxValueValidator(1)]
-UNCHECKED = models.Q(consensus__used=0, consensus__corrected=False)  # of clips
+UNCHECKED = models.Q(consensus__checked=False, consensus__corrected=False)  # of clips
 
 
 class Method(models.TextChoices):
@@ -95,6 +95,9 @@ class Consensus(models.Model):
     doubtful = models.BooleanField(
         default=False, help_text="The draft and the people disagree on a negation or a number."
     )
+    checked = models.BooleanField(
+        default=True, help_text="By a blind answer, or by a reviewer who is known to take care."
+    )
     draft_errors = models.FloatField(
         null=True, blank=True, help_text="Those that the clip's draft is believed to have."
     )
@@ -115,6 +118,7 @@ class Consensus(models.Model):
                     "confidence",
                     "expected_wer",
                     "used",
+                    "checked",
                     "length",
                     "doubtful",
                 ],
@@ -127,8 +131,8 @@ class Consensus(models.Model):
 
     @property
     def unchecked(self) -> bool:
-        """It is the machine's draft, and no person has had a say."""
-        return not (self.used or self.corrected)
+        """It is the machine's draft, and nobody who is relied on has had a say."""
+        return not (self.checked or self.corrected)
 
     def whole(self) -> consensus.Consensus:
         return consensus.Consensus.from_json(self.detail)

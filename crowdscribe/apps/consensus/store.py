@@ -27,7 +27,7 @@ from crowdscribe.fusion.drafts.drafted import Drafted
 from crowdscribe.fusion.workers.history import History
 
 CORRECTED_COLUMNS = ["text", "readable", "confidence", "expected_wer", "gain", "length", "doubtful"]
-COLUMNS = [*CORRECTED_COLUMNS, "used", "draft_errors"]
+COLUMNS = [*CORRECTED_COLUMNS, "used", "checked", "draft_errors"]
 _FIRST_ROUND_OVER = Q(answered__gt=0) & (
     Q(answered__gte=F("batch__assignments_per_hit"))
     | Q(answered=F("wanted"))

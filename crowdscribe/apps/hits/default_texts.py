@@ -18,6 +18,13 @@ INSTRUCTIONS = gettext_noop(
 
 Answer the questions frankly. Saying that a clip was hard does not lower your pay."""
 )
+REVIEW_INSTRUCTIONS = gettext_noop(
+    """A machine has written this clip down, and makes mistakes. Listen, and go by what you hear.
+
+- Keep the speaker's own words and grammar. Do not tidy, summarise or translate.
+- Change a word only if you hear another. Capitals and punctuation may stay as they are.
+- Type [inaudible] only where you cannot guess."""
+)
 CONSENT = gettext_noop(
     "You will listen to short recordings and type what is said. We keep your participant ID, "
     "your answers and how long they took, and may use the answers to train speech recognisers. "
@@ -33,7 +40,7 @@ def for_project(default: str, project: Project) -> str:
 
 def for_reader(text: str) -> str:
     """An English default that the requester left as it was is shown in the page's language."""
-    for default in (INSTRUCTIONS, CONSENT):
+    for default in (INSTRUCTIONS, REVIEW_INSTRUCTIONS, CONSENT):
         if text.split() == default.split():
             return gettext(default)
     return text

@@ -11,7 +11,7 @@ from crowdscribe.apps.accounts.models import Project
 from crowdscribe.apps.corpus.models import Recording
 from crowdscribe.apps.hits.batches.gold import gold_clips
 from crowdscribe.apps.hits.batches.lifecycle import unlaunched
-from crowdscribe.apps.hits.default_texts import INSTRUCTIONS, for_project
+from crowdscribe.apps.hits.default_texts import INSTRUCTIONS, REVIEW_INSTRUCTIONS, for_project
 from crowdscribe.apps.hits.models import KINDS, MAX_ASSIGNMENTS, QUESTIONS, Batch, WorkSettings
 from crowdscribe.apps.hits.work.forms import language_options
 from crowdscribe.apps.spending.audits import usual_reward
@@ -127,7 +127,9 @@ class BatchForm(forms.ModelForm[Batch]):
             "kind": kind.value,
             "name": f"Batch {project.batches.count() + 1}",
             "max_assignments_per_hit": 7,
-            "instructions": for_project(INSTRUCTIONS, project),
+            "instructions": for_project(
+                INSTRUCTIONS if kind == Kind.BLIND else REVIEW_INSTRUCTIONS, project
+            ),
         }
         super().__init__(data, instance=_usual_batch(project, kind), initial=initial)
         self.fields["audience"].required = False  # Left out, it takes the model's default.

@@ -15,6 +15,7 @@ from crowdscribe.apps.consensus.store import stored_history
 from crowdscribe.apps.corpus.models import Recording
 from crowdscribe.apps.hits.batches.lifecycle import checks_among, first_answers, launch, unlaunched
 from crowdscribe.apps.hits.care import crowd_care
+from crowdscribe.apps.hits.default_texts import INSTRUCTIONS, REVIEW_INSTRUCTIONS, for_project
 from crowdscribe.apps.hits.models import Batch
 from crowdscribe.apps.spending.audits import Audit, latest_audit
 from crowdscribe.apps.spending.standings import audible, standings, tallies
@@ -184,6 +185,8 @@ class Outlook:
         if kind != batch.kind:
             batch.name, batch.kind = f"{batch.name[:85]}, typed blind", kind
             batch.reward = self.terms.blind_reward
+            if batch.instructions.split() == for_project(REVIEW_INSTRUCTIONS, self.project).split():
+                batch.instructions = for_project(INSTRUCTIONS, self.project)
             batch.assignments_per_hit = int(self.terms.blind_answers)
         batch.trust = list(self.trust)
         batch.purpose = Batch.Purpose.TRIAL if self.terms.trial_clips else Batch.Purpose.WORK

@@ -37,8 +37,7 @@ def tallies(clips: QuerySet[Clip]) -> dict[int, Tally]:
     rows = fused.values_list("pk", "length", "expected_wer", "draft_errors", "used", "corrected")
     found = {}
     for pk, length, wer, draft_errors, used, corrected in rows.iterator():
-        # A draft may lack more words than it has.
-        words = max(length, 1, 0 if used else draft_errors or 0)
+        words = max(length, 1)
         if draft_errors is not None and not used:
             draft_errors = wer * words
         found[pk] = Tally(words, wer * words, draft_errors, used, corrected, known=False)

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from crowdscribe.formats.answer import Answer
+from crowdscribe.formats.answer import LEAST_CARE, Answer
 from crowdscribe.fusion.drafts.drafted import Drafted
 from crowdscribe.text.equivalence.respelling import Respelling, Variants
 from crowdscribe.text.tags import is_tag, speech
@@ -41,6 +41,12 @@ class AlignedClip:
     def used(self) -> int:
         """People's answers."""
         return len(self.answers) - (self.drafted is not None)
+
+    @property
+    def checked(self) -> bool:
+        """Someone typed it blind, or went over its draft and is known to take care."""
+        cares = (answer.review.care for answer in self.answers if answer.review)
+        return self.blind > 0 or max(cares, default=0) >= LEAST_CARE
 
     @property
     def blind(self) -> int:

@@ -7,7 +7,7 @@ from enum import StrEnum
 from itertools import accumulate
 from typing import NamedTuple
 
-from crowdscribe.fusion.buying.outlook import Outlook
+from crowdscribe.fusion.buying.blind_gains import BlindGains
 from crowdscribe.fusion.reviewing.doubts import POOREST_WER, Doubted, Kind
 
 # Of the errors that they are asked about, the share that a wholly careful person's answer takes out
@@ -144,7 +144,7 @@ def _typed_blind(
     own = [clips[key] for key, _ in wanted]
     drafted = [clip for clip in clips.values() if clip.doubted]
     machine_wer = sum(c.draft_errors for c in drafted) / max(sum(c.words for c in drafted), 1)
-    after = Outlook().errors_after(
+    after = BlindGains().errors_after(
         [clip.errors for clip in own],
         [clip.words for clip in own],
         [clip.answers.get(Kind.BLIND, 0) for clip in own],

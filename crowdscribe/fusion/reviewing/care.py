@@ -3,11 +3,10 @@
 from math import exp, log
 from typing import NamedTuple
 
-from crowdscribe.formats.answer import Review
+from crowdscribe.formats.answer import LEAST_CARE, Review
 
 _TO_JUDGE = 4  # planted errors
 _TO_KNOW = 8
-_CARELESS_BELOW = 0.35
 _USUAL_CARE, _USUAL_WEIGHT = 0.6, 10  # an assumption, until a project's own people outweigh it
 _GUESSERS = 0.2  # of newcomers
 _MENDED_IN_EARNEST, _LEAST_LUCK = 0.8, 0.2
@@ -30,6 +29,8 @@ class Care(NamedTuple):
     @property
     def guessing(self) -> float:
         """The chance that they are one of those who choose at random, by Bayes' rule."""
+        if self.met and not self.mended:
+            return 1  # Their choices wait until they have mended one.
         luck = max(self.luck / max(self.met, 1), _LEAST_LUCK)
         log_odds = (
             log(_GUESSERS / (1 - _GUESSERS))
@@ -49,7 +50,7 @@ class Care(NamedTuple):
 
     @property
     def lacking(self) -> bool:
-        return self.met >= _TO_JUDGE and self.share < _CARELESS_BELOW
+        return self.met >= _TO_JUDGE and self.share < LEAST_CARE
 
     @property
     def expected(self) -> float:

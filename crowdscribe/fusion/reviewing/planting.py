@@ -11,13 +11,14 @@ from rapidfuzz.distance import Levenshtein
 from crowdscribe.formats.draft import Draft, DraftWord
 from crowdscribe.fusion.reviewing.doubts import MOST_OPTIONS, Doubted
 from crowdscribe.fusion.reviewing.spelling import cased_like, core, letters, written_words
+from crowdscribe.text.equivalence.quantities import number_words
 from crowdscribe.text.metrics.scoring import compare_texts
 from crowdscribe.text.words import is_unspaced
 
 _SURE = 0.05  # the most doubt on a word that is taken to be right
 _SHORTEST_DRAFT = 5  # words
 _SHORTEST_WORD = 4  # letters; the small words are hard for careful people to tell apart too
-_LEAST_LIKENESS = 0.4
+_LEAST_LIKENESS = 0.6
 _WORDS_TRIED = 6
 _VOCABULARY = 5000
 
@@ -65,8 +66,9 @@ def choose_plant(
     ]
     for decoys, at in sorted(found, key=lambda pair: -pair[0][0][1]):
         own = core(words[at].text)
+        # Another spelling of the same word is no error, and a number could come back in digits.
         wrong = [word for word, _ in decoys if compare_texts(own, word, language).errors]
-        if wrong:  # Another spelling of the same word is no error.
+        if wrong and not number_words(language).any_numeral([own.lower(), *wrong]):
             return Plant(at, tuple(cased_like(own, word) for word in wrong[: MOST_OPTIONS - 1]))
     return None
 

@@ -131,7 +131,7 @@ class Sheet:
         if len(lines) != len(self.doubts) or {"", UNSETTLED}.intersection(lines):
             raise InputError("Each doubt needs an answer.")
         words, mended, luck = list(self.words), None, 0.0
-        decoys = list(map(letters, self.plant.decoys)) if self.plant else []
+        decoys = set(map(letters, self.plant.decoys if self.plant else ()))
         for doubt, line in reversed(list(zip(self.doubts, lines, strict=True))):
             own = join_words(words[doubt.first : doubt.stop])
             if self._is_planted(doubt):
@@ -139,7 +139,7 @@ class Sheet:
                 luck = (core(own) in doubt.options) / len(doubt.options)
             elif line == NOTHING_SAID:
                 del words[doubt.first : doubt.stop]
-            elif line in doubt.options or not any(decoy in letters(line) for decoy in decoys):
+            elif line in doubt.options or decoys.isdisjoint(map(letters, [line, *line.split()])):
                 words[doubt.first : doubt.stop] = [in_place_of(own, core(line) or core(own))]
         return Reading(join_words(words), mended, luck)
 

@@ -29,10 +29,12 @@ def weed(words: Sequence[str], at: int, decoy: str, typed: str) -> Weeded:
     place = sum(len(written_words(word)) for word in words[:at])
     theirs, known = written_words(typed), list(map(letters, own))
     keys, right, wrong = list(map(letters, theirs)), letters(words[at]), letters(decoy)
-    traces = _traces(keys, set(known), right, wrong)
+    runs = list(_runs(known, [right if key == wrong else key for key in keys]))
+    edit = next(range(0) if same else new for same, old, new in runs if place in old)
+    traces = _traces(keys, set(known), right, wrong, edit)
     kept: list[str] = []
     mended = False
-    for same, old, new in _runs(known, [right if key == wrong else key for key in keys]):
+    for same, old, new in runs:
         if same:
             for there, here in zip(old, new, strict=True):
                 mended |= there == place and keys[here] == right
@@ -59,13 +61,19 @@ def _runs(own: list[str], theirs: list[str]) -> Iterator[tuple[bool, range, rang
         yield same, range(first.src_start, last.src_end), range(first.dest_start, last.dest_end)
 
 
-def _traces(keys: list[str], known: set[str], right: str, wrong: str) -> set[int]:
-    """The typed words that are the decoy: whole, half mended, run into another, or in pieces."""
-    found = {
-        at
-        for at, key in enumerate(keys)
-        if key not in known and (_resembles(key, wrong) or _resembles(key, right))
-    }
+def _traces(keys: list[str], known: set[str], right: str, wrong: str, edit: range) -> set[int]:
+    """The typed words that are the decoy: half mended, run into another, or in pieces.
+
+    `edit` has those that were typed in its place. Elsewhere, a word that is merely like it is the
+    person's own.
+    """
+    halves = {right[:cut] + wrong[cut:] for cut in range(len(wrong))}
+    new = [at for at, key in enumerate(keys) if key not in known]
+    found = {at for at in new if keys[at] in halves}
+    alike = [
+        at for at in new if at in edit and any(_resembles(keys[at], one) for one in (wrong, right))
+    ]
+    found.update(sorted(alike, key=lambda at: -fuzz.ratio(keys[at], wrong))[:1])
     owners = [at for at, key in enumerate(keys) for _ in key]
     joined, start = "".join(keys), -1
     while (start := joined.find(wrong, start + 1)) >= 0:

@@ -19,6 +19,7 @@ let submitting = false;
 
 function say(what, words = state.dataset[what]) {
   if (submitting && !what.endsWith("Sending")) return;
+  if (what === "saved" && state.textContent === state.dataset.unheard) return; // It awaits their reply.
   const isNew = state.textContent !== words;
   state.textContent = words;
   state.classList.toggle("problem", what !== "saved");

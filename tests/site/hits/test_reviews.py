@@ -8,7 +8,8 @@ from django.urls import reverse
 
 from crowdscribe.apps.accounts.models import User
 from crowdscribe.apps.consensus.models import Consensus
-from crowdscribe.apps.corpus.models import Draft
+from crowdscribe.apps.corpus.models import Clip, Draft
+from crowdscribe.apps.exchange.exports.final_texts import BY_DRAFT
 from crowdscribe.apps.hits.counted_answers import as_answers, counted
 from crowdscribe.apps.hits.models import Assignment
 from crowdscribe.apps.hits.work.assignments import Response, claim, expire_claims, submit
@@ -78,6 +79,14 @@ def test_a_missed_planted_error_reaches_nobody_and_the_correction_beside_it_does
     assert "A planted error was missed" in seen[-1]
     table = requester.get(reverse("download", args=["talks", "answers", "tsv"]))
     assert b"mouse" not in body(table)
+
+
+@pytest.mark.parametrize(("planted", "unchecked"), [("mouse", True), ("house", False)])
+def test_a_draft_that_was_waved_through_stays_unchecked(clips, take, planted, unchecked):
+    _, client, page = take("correct")
+    client.post(page, {"text": DRAFT.replace("house", planted)})
+    assert transcript(clips[0]) == DRAFT
+    assert Clip.objects.filter(BY_DRAFT, pk=clips[0].pk).exists() == unchecked
 
 
 def test_sending_twice_counts_once_and_amending_earns_no_care(take):

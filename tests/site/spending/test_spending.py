@@ -88,6 +88,8 @@ def test_a_draft_too_poor_to_help_is_typed_blind_at_the_pay_for_that(project, ap
     assert bought(launched["id"]) == [("clip-0", 1)]
     blind = Batch.objects.get(pk=launched["blind_batch_id"])
     assert (blind.kind, blind.reward) == ("blind", Decimal("0.1"))
+    assert blind.instructions.startswith("Type every word")
+    assert launched["instructions"].startswith("A machine has written")
     assert sorted(bought(blind.pk)) == [("clip-1", 3), ("clip-2", 3)]
     assert api("batches/quote", {"kind": "settle"})["left_out"] == {"no_confidences": 1}
     assert api("batches/quote", {"kind": "correct"})["clips"] == 2

@@ -30,8 +30,13 @@ class Migration(migrations.Migration):
             name='length',
             field=models.PositiveIntegerField(default=0, help_text='In words.'),
         ),
+        migrations.AddField(
+            model_name='consensus',
+            name='checked',
+            field=models.BooleanField(default=True, help_text='By a blind answer, or by a reviewer who is known to take care.'),
+        ),
         migrations.AddIndex(
             model_name='consensus',
-            index=models.Index(fields=['clip', 'corrected', 'confidence', 'expected_wer', 'used', 'length', 'doubtful'], name='consensus_figures'),
+            index=models.Index(fields=['clip', 'corrected', 'confidence', 'expected_wer', 'used', 'checked', 'length', 'doubtful'], name='consensus_figures'),
         ),
     ]

@@ -19,7 +19,7 @@ class FinalText(NamedTuple):
     readable: str
     confidence: float | None = None
     used: int | None = None
-    unchecked: bool = True  # no person has had a say
+    unchecked: bool = True
 
 
 def having_text(clips: QuerySet[Clip], content: str, min_confidence: float) -> QuerySet[Clip]:
@@ -40,9 +40,10 @@ def final_texts(
             yield FinalText(spoken_form(heard, language), heard), values
         return
     fused = [f"consensus__{name}" for name in ("text", "readable", "confidence", "used")]
-    rows = clips.values_list("gold", "language", "consensus__corrected", *fused, *fields)
-    for gold, language, corrected, text, readable, confidence, used, *values in rows.iterator():
-        unchecked = not (used or corrected)
+    marks = "consensus__checked", "consensus__corrected"
+    rows = clips.values_list("gold", "language", *marks, *fused, *fields).iterator()
+    for gold, language, checked, corrected, text, readable, confidence, used, *values in rows:
+        unchecked = not (checked or corrected)
         if unchecked and gold is not None:
             yield FinalText(spoken_form(gold, language), gold, 1.0, 0, False), values
         else:

@@ -1,6 +1,6 @@
 """Fit what further answers are expected to mend, on the speakers that are not held out.
 
-python -m benchmarks.fusion.drafts.outlook CORPORA WORK
+python -m benchmarks.fusion.drafts.blind_gains CORPORA WORK
 """
 
 import sys
@@ -14,7 +14,7 @@ from scipy.optimize import least_squares
 from benchmarks.fusion.drafts.material import HELD_OUT_SPEAKERS
 from benchmarks.fusion.drafts.projects import PUBLISHED, Project, projects
 from benchmarks.fusion.drafts.scoring import crowd_wer, fused, machine_wer
-from crowdscribe.fusion.buying.outlook import Outlook
+from crowdscribe.fusion.buying.blind_gains import BlindGains
 from crowdscribe.fusion.ranking.chances import shipped_rankers
 from crowdscribe.text.metrics.scoring import compare_texts
 from testkit.crowd_data import sampled_answers
@@ -46,7 +46,11 @@ if __name__ == "__main__":
     errors, *others, mended = np.array([row for one in chosen for row in purchases(one)]).T
 
     def misses(constants: np.ndarray) -> np.ndarray:
-        foretold = errors - Outlook(*constants).errors_after(errors, *others)
+        foretold = errors - BlindGains(*constants).errors_after(errors, *others)
         return (foretold - mended) / np.sqrt(errors + 0.3)
 
-    print(Outlook(*least_squares(misses, Outlook(), bounds=(0, [6, 3, 2, 1])).x.round(2).tolist()))
+    print(
+        BlindGains(
+            *least_squares(misses, BlindGains(), bounds=(0, [6, 3, 2, 1])).x.round(2).tolist()
+        )
+    )

@@ -13,8 +13,8 @@ from numpy.typing import ArrayLike
 from crowdscribe.fusion.align.ballots import Floats
 
 
-class Outlook(NamedTuple):
-    """`python -m benchmarks.fusion.drafts.outlook` fits these."""
+class BlindGains(NamedTuple):
+    """`python -m benchmarks.fusion.drafts.blind_gains` fits these."""
 
     sharpness: float = 4.05  # of the turn from the draft's errors to the crowd's
     first_answer: float = 0.71  # the share of one answer's errors that a poor draft leaves
