@@ -33,7 +33,7 @@ Rows = Iterator[list[str]]
 _COUNTS = (1, 3, 7)
 _NEAR_TEN = ("tiny-clean", "parakeet-murmur", "base-clean")
 _AUDITED = (PUBLISHED, "parakeet-clean", "tiny-clean", "parakeet-babble")
-_AUDITS, _AUDIT_CLIPS, _AUDIT_ANSWERS = 20, 30, 3
+_AUDITS, _AUDIT_CLIPS, _AUDIT_ANSWERS = 20, 30, 2  # as the site starts
 
 
 @dataclass

@@ -92,6 +92,9 @@ class DraftedBlock:
         """All of a clip in which the machine heard nothing, and a tag where no word is likely."""
         part = self._unreviewed.ballots
         tagged = part.is_tag[part.winners(self._by_crowd)]
+        # A tag is no evidence against a word: it only says that someone could not make it out.
+        of_tags = sums(part.candidate_slot, chances * part.is_tag, len(tagged))
+        chances = chances * ~part.is_tag / np.maximum(1 - of_tags, 1e-6)[part.candidate_slot]
         likely = (chances > 0.5) & (part.candidate_word > 0)
         has_word = sums(part.candidate_slot, likely, len(tagged)) > 0
         unheard = (self.ballots.per_clip(self.drafts.spoken) == 0)[part.slot_clip]
