@@ -255,6 +255,6 @@ def test_an_audit_allows_for_the_peoples_own_mistakes(real):
     typed = [one for one in answers if one.clip in sample]
     consensuses = fuse(typed, drafts=drafts)
     counts = {clip: (one.draft_errors, len(one.words)) for clip, one in consensuses.items()}
-    estimate = estimate_wer(map(counts.get, sample), map(counts.get, gold.keys() - sample))
+    estimate = estimate_wer(map(counts.get, sample), map(counts.get, gold.keys() - sample), True)
     disagreement = score({clip: one.text for clip, one in fuse(typed).items()}, drafts).wer
     assert 100 * estimate.low < score(gold, drafts).wer < 100 * estimate.high < disagreement

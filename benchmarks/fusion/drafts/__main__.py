@@ -115,7 +115,9 @@ class Bench:
         answers = sampled_answers(sample.answers, _AUDIT_ANSWERS, random.randrange(1, 10**9))
         consensuses = fused(project, answers, self.rankers)
         counts = {clip: (one.draft_errors, len(one.words)) for clip, one in consensuses.items()}
-        estimate = estimate_wer([counts.pop(clip) for clip in sample.drafts], counts.values())
+        checked = [counts.pop(clip) for clip in sample.drafts]
+        text_alone = any(one.draft.confidence is None for one in sample.drafts.values())
+        estimate = estimate_wer(checked, counts.values(), text_alone)
         blind = fused(replace(sample, drafts={}), answers, self.rankers)
         naive = machine_wer(replace(sample, gold={clip: one.text for clip, one in blind.items()}))
         return [*(100 * share for share in estimate), naive]

@@ -150,6 +150,7 @@ def latest_audit(project: Project, tallied: Mapping[int, Tally] | None = None) -
     estimate = None
     if checked and not waiting:
         others = (pair for pk, pair in errors.items() if pk not in checked)
-        estimate = estimate_wer([errors[pk] for pk in checked], others)
+        text_alone = project.clips.filter(pk__in=checked, draft__confidence=None).exists()
+        estimate = estimate_wer([errors[pk] for pk in checked], others, text_alone)
     since = drafted(project).filter(recording__created_at__gt=batch.created_at).count()
     return Audit(batch, len(hits), len(checked), not waiting, estimate, since)

@@ -13,7 +13,8 @@ import numpy as np
 Counts = tuple[float, float]  # a clip's `Consensus.draft_errors`, and its words
 
 _NORMAL = 1.96
-_BELIEF_ERROR = 0.15  # of the log of the rate: how far fusion's belief is off, however many clips
+# How far fusion's belief in the log of the rate is off, however many clips there are.
+_BELIEF_ERROR, _BY_TEXT_ALONE = 0.15, 0.3
 
 
 class Estimate(NamedTuple):
@@ -24,8 +25,11 @@ class Estimate(NamedTuple):
     high: float
 
 
-def estimate_wer(sample: Iterable[Counts], others: Iterable[Counts]) -> Estimate:
-    """`others` are the other drafted clips, fused with the trust that the sample taught."""
+def estimate_wer(sample: Iterable[Counts], others: Iterable[Counts], text_alone: bool) -> Estimate:
+    """`others` are the other drafted clips, fused with the trust that the sample taught.
+
+    With `text_alone`, the drafts have no confidences.
+    """
     errors, words = np.array(list(sample), float).reshape(-1, 2).T
     other_errors, other_words = np.array(list(others), float).reshape(-1, 2).T
     total = max(words.sum() + other_words.sum(), 1)
@@ -34,5 +38,6 @@ def estimate_wer(sample: Iterable[Counts], others: Iterable[Counts]) -> Estimate
     residuals = errors - words * errors.sum() / max(words.sum(), 1)
     # A few clips may show no spread by luck, so it is at least that of counting rare events.
     spread = max(residuals @ residuals * len(errors) / max(len(errors) - 1, 1), errors.sum() + 1)
-    margin = _NORMAL * math.sqrt(unchecked * spread / (errors.sum() + 1) ** 2 + _BELIEF_ERROR**2)
+    belief = _BY_TEXT_ALONE if text_alone else _BELIEF_ERROR
+    margin = _NORMAL * math.sqrt(unchecked * spread / (errors.sum() + 1) ** 2 + belief**2)
     return Estimate(*(min(1.0, float(wer * math.exp(by))) for by in (0, -margin, margin)))

@@ -178,7 +178,7 @@ def _stretch_columns(drafts: DraftSlots) -> tuple[Columns, Columns]:
     last = np.ones(len(stretch), bool)
     last[:-1] = np.diff(ballots.vote_answer) != 0
     log_probs_to_end = log_probs + ends[ballots.vote_answer] * last
-    changes = in_stretch(differs * 1.0)
+    changes = in_stretch(differs.astype(np.float64))
     gains = in_stretch(log_probs_to_end - log_probs_to_end[theirs])
     votes: Columns = {
         "changes": np.log1p(changes),
