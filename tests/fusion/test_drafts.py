@@ -257,4 +257,6 @@ def test_an_audit_allows_for_the_peoples_own_mistakes(real):
     counts = {clip: (one.draft_errors, len(one.words)) for clip, one in consensuses.items()}
     estimate = estimate_wer(map(counts.get, sample), map(counts.get, gold.keys() - sample), True)
     disagreement = score({clip: one.text for clip, one in fuse(typed).items()}, drafts).wer
-    assert 100 * estimate.low < score(gold, drafts).wer < 100 * estimate.high < disagreement
+    true = score(gold, drafts).wer
+    assert 100 * estimate.low < true < 100 * estimate.high
+    assert abs(100 * estimate.wer - true) < (disagreement - true) / 2

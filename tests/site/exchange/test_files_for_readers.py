@@ -42,7 +42,7 @@ def visit(project):
     import_answers(project, answers, {}, "")
     refresh().enqueue(project)
     run_jobs()
-    Consensus.objects.filter(clip__name="clip-4").update(used=0)
+    Consensus.objects.filter(clip__name="clip-4").update(used=0, checked=False)
 
 
 @pytest.fixture
