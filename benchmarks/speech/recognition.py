@@ -71,7 +71,7 @@ def faster_whisper(folder: Path) -> Transcriber:
     from faster_whisper import WhisperModel
 
     model = WhisperModel(str(folder), "cpu", compute_type="int8", cpu_threads=1)
-    options = {"beam_size": 1, "temperature": 0, "without_timestamps": True}
+    options = {"beam_size": 1, "temperature": 0}
     return lambda path: "".join(
         segment.text
         for segment in model.transcribe(_floats(path), "en", word_timestamps=True, **options)[0]
