@@ -5,6 +5,7 @@ ENV PYTHONUNBUFFERED=1 PIP_NO_CACHE_DIR=1 CROWDSCRIBE_DATA_DIR=/data NUMBA_CACHE
 
 WORKDIR /source
 ARG TORCH=cpu
+ARG TORCH_INDEX
 COPY requirements/run.lock requirements/install-torch ./
 RUN pip install --no-deps --require-hashes --requirement run.lock && ./install-torch python "$TORCH"
 COPY pyproject.toml README.md ./

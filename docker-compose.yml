@@ -13,7 +13,10 @@ x-checks: &checks
 
 x-role: &role
   <<: *service
-  build: .
+  build:
+    context: .
+    args:
+      TORCH_INDEX: ${TORCH_INDEX:-}
   init: true
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
