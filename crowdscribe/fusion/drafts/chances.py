@@ -81,7 +81,8 @@ class DraftedBlock:
     @cached_property
     def _inputs(self) -> Inputs:
         part = self._unreviewed.ballots
-        drafts, text = DraftSlots(part), TextInputs.of(part, self._history.with_drafts or History())
+        drafts = self.drafts if part is self.ballots else DraftSlots(part)
+        text = TextInputs.of(part, self._history.with_drafts or History())
         plain, punctuated = (
             self._rankers.by_text(part, text._replace(inputs=styled(drafts, text.inputs, style)))
             for style in (False, True)

@@ -1,9 +1,9 @@
 """Where the draft and the people disagree on a negation or a number."""
 
 from collections.abc import Iterator
-from itertools import compress, count, groupby
+from itertools import groupby
 
-from crowdscribe.fusion.meaning.slot_spans import Row
+from crowdscribe.fusion.meaning.slot_spans import Row, quantity_spans
 from crowdscribe.text.equivalence.negations import negations
 from crowdscribe.text.equivalence.quantities import number_words
 
@@ -12,7 +12,8 @@ _LONGEST_OMISSION = 3  # words; whoever leaves out more has not heard them, and 
 
 def disputed_slots(drafted: Row, theirs: Row, language: str) -> Iterator[int]:
     negating = negations(language) or frozenset()
-    numbers = {*_quantity_slots(drafted, language), *_quantity_slots(theirs, language)}
+    spans = ((row, quantity_spans(row, number_words(language))) for row in (drafted, theirs))
+    numbers = {slot for row, own in spans for span in own for slot in span if row[slot]}
     spoken = (slot for slot in range(len(drafted)) if drafted[slot] or theirs[slot])
     for differs, group in groupby(spoken, lambda slot: drafted[slot] != theirs[slot]):
         slots = list(group)
@@ -23,9 +24,3 @@ def disputed_slots(drafted: Row, theirs: Row, language: str) -> Iterator[int]:
             for slot in slots:
                 if slot in numbers or (denies and {drafted[slot], theirs[slot]} & negating):
                     yield slot
-
-
-def _quantity_slots(row: Row, language: str) -> Iterator[int]:
-    slots = list(compress(count(), row))
-    for places in number_words(language).quantities(list(filter(None, row))):
-        yield from slots[places.start : places.stop]

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from rapidfuzz.distance import Levenshtein
-
 from crowdscribe.formats.draft import Draft
+from crowdscribe.text.equivalence.respelling import places_in
 from crowdscribe.text.normalise import spoken_words
 
 DRAFTER = ""  # the worker of a draft's row, a name that no table can give a person
@@ -33,8 +32,4 @@ class Drafted:
 
 def counterparts(first: Sequence[str], second: Sequence[str]) -> list[int]:
     """For each word of `second`, the place in `first` that faces it, or else follows it."""
-    places: list[int] = []
-    for edit in Levenshtein.opcodes(first, second):
-        length, faced = edit.dest_end - edit.dest_start, edit.src_end - edit.src_start
-        places += (edit.src_start + faced * step // length for step in range(length))
-    return places
+    return list(map(int, places_in(first, second)))

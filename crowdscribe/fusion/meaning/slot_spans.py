@@ -1,7 +1,10 @@
 """Runs of slots that are voted on as one."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from itertools import compress, count
+
+from crowdscribe.text.equivalence.quantities import NumberWords
 
 Row = Sequence[str]  # a word or "" for each slot
 Weights = Sequence[Sequence[float]]  # what each answer's vote counts for in each slot
@@ -9,6 +12,13 @@ Weights = Sequence[Sequence[float]]  # what each answer's vote counts for in eac
 
 def words_in(row: Row, slots: range) -> tuple[str, ...]:
     return tuple(filter(None, row[slots.start : slots.stop]))
+
+
+def quantity_spans(row: Row, known: NumberWords) -> Iterator[range]:
+    if known.any_numeral(row):
+        slots = list(compress(count(), row))
+        for places in known.quantities(list(filter(None, row))):
+            yield range(slots[places.start], slots[places.stop - 1] + 1)
 
 
 def merged(spans: Iterable[range], touching: bool = False) -> list[range]:

@@ -12,9 +12,16 @@ numbers or gaps than every answer that covers its stretch.
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import compress, count, groupby, islice
+from itertools import groupby, islice
 
-from crowdscribe.fusion.meaning.slot_spans import Row, Weights, merged, weightiest, words_in
+from crowdscribe.fusion.meaning.slot_spans import (
+    Row,
+    Weights,
+    merged,
+    quantity_spans,
+    weightiest,
+    words_in,
+)
 from crowdscribe.text.equivalence.negations import negations
 from crowdscribe.text.equivalence.quantities import number_words
 from crowdscribe.text.tags import GAP
@@ -71,9 +78,11 @@ class _Table:
         self._rows, self.chosen, self._weights = rows, chosen, weights
         self._negating, self._known = negations(language), number_words(language)
         self._columns = list(zip(*rows, strict=True))
-        self._typed_quantities = [(row, span) for row in rows for span in self._spans(row)]
+        self._typed_quantities = [
+            (row, span) for row in rows for span in quantity_spans(row, self._known)
+        ]
         typed = (span for _, span in self._typed_quantities)
-        self._quantities = merged([*typed, *self._spans(chosen)])
+        self._quantities = merged([*typed, *quantity_spans(chosen, self._known)])
 
     def vote_on_whole_quantities(self) -> None:
         for span in self._quantities:
@@ -233,12 +242,6 @@ class _Table:
     @cached_property
     def _disputed(self) -> list[int]:
         return sorted(at for at in self._marked if len({self.chosen[at], *self._columns[at]}) > 1)
-
-    def _spans(self, row: Row) -> Iterator[range]:
-        if self._known.any_numeral(row):
-            slots = list(compress(count(), row))
-            for places in self._known.quantities(list(filter(None, row))):
-                yield range(slots[places.start], slots[places.stop - 1] + 1)
 
     def _meaning(self, words: tuple[str, ...]) -> Meaning:
         """Where a language's negations are not known, any word could be one."""

@@ -201,7 +201,7 @@ class _Texts:
 
     @cached_property
     def _places(self) -> Sequence[Sequence[float]]:
-        return self._times or [_places_in(self._texts[0], words) for words in self._texts]
+        return self._times or [places_in(self._texts[0], words) for words in self._texts]
 
 
 def _has_a_rival(answers: Sequence[Words], uses: list[_Use]) -> bool:
@@ -237,7 +237,7 @@ def _bare(words: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(word.replace("'", "") for word in words)
 
 
-def _places_in(first: Words, words: Words) -> list[float]:
+def places_in(first: Words, words: Words) -> list[float]:
     """For each word, about where it stands in `first`."""
     places: list[float] = []
     for edit in Levenshtein.opcodes(first, words):
