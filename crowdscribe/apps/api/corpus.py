@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Q, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
@@ -111,7 +111,7 @@ class CorrectionIn(Body):
 
 def _recordings(request: ProjectRequest) -> QuerySet[Recording]:
     rows = request.project.recordings.select_related("job", "machine_job")
-    return rows.annotate(clip_count=Count("clips")).order_by("pk")
+    return rows.annotate(clip_count=Count("clips", filter=Q(clips__replaced=False))).order_by("pk")
 
 
 def _clip(request: ProjectRequest, clip_id: int) -> Clip:

@@ -23,6 +23,7 @@ ONLY = {"": Q(), "unchecked": UNCHECKED, "doubtful": Q(consensus__doubtful=True)
 
 def find_clips(project: Project, words: str, order: str, only: str) -> QuerySet[Clip]:
     rows = project.clips.select_related("consensus", "draft", "speaker").filter(ONLY.get(only, Q()))
+    rows = rows.filter(replaced=False)
     if words := words.replace("\0", "").strip():
         rows = rows.filter(Q(name__icontains=words) | Q(consensus__readable__icontains=words))
     return rows.order_by(*ORDERS.get(order, ORDERS[""]))

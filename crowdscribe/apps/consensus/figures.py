@@ -21,7 +21,7 @@ class Figures(NamedTuple):
 
 def figures_of(rows: QuerySet[Consensus]) -> Figures:
     words = Greatest("length", 1)
-    totals = rows.aggregate(
+    totals = rows.filter(clip__replaced=False).aggregate(
         clips=Count("pk"),
         unchecked=Count("pk", filter=Q(checked=False, corrected=False)),
         disputed=Count("pk", filter=Q(doubtful=True)),

@@ -106,6 +106,14 @@ class Consensus(models.Model):
     corrected = models.BooleanField(
         default=False, help_text="A person gave the text, and fusion now leaves it alone."
     )
+    edit = models.JSONField(
+        null=True,
+        blank=True,
+        help_text="A person changed some words: the fused text then, and what they made of it.",
+    )
+    inherited = models.BooleanField(
+        default=False, help_text="It comes from what people made of clips that this one replaced."
+    )
 
     class Meta:
         verbose_name_plural = "consensus"

@@ -78,6 +78,7 @@ class RecordingCutter:
             with suppress(files.SilentAudio):  # The other channels may have speech.
                 for number, piece in enumerate(pieces, start=1):
                     clip = self._clip(f"{stem}-{number:04}", piece.start, piece.end, piece.samples)
+                    clip.channel = channel if apart else None
                     yield clip, stem if apart else None
 
     def _clip(self, name: str, start: float, end: float, samples: Samples) -> Clip:

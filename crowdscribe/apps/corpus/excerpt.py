@@ -34,7 +34,7 @@ class Excerpt:
         start = max(clip.start - CONTEXT_SECONDS, 0)
         end = max(min(clip.end + CONTEXT_SECONDS, recording.seconds or 0), clip.end)
         near = recording.clips.filter(start__lt=end, end__gt=start, withdrawn=False)
-        near = near.exclude(pk=clip.pk)
+        near = near.filter(replaced=False).exclude(pk=clip.pk).exclude(audio="")
         if recording.cutting == Cutting.CHANNELS:
             near = near.filter(speaker=clip.speaker)
         return cls(clip, start, end, list(near.order_by("start").values_list("audio", "start")))

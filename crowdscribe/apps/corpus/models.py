@@ -67,6 +67,22 @@ class Clip(models.Model):
     # An empty transcript says that nothing is spoken, which differs from having none.
     gold = models.TextField(null=True, blank=True)  # noqa: DJ001
     withdrawn = models.BooleanField(default=False, help_text="No transcriber is to hear it.")
+    channel = models.PositiveSmallIntegerField(
+        null=True, blank=True, help_text="Of its recording, from 0. Empty for the mix of them all."
+    )
+    replaced = models.BooleanField(
+        default=False, help_text="It was split, joined or retimed. Its HITs, answers and gold stay."
+    )
+    stands_for = models.ManyToManyField(
+        "self",
+        symmetrical=False,
+        editable=False,
+        related_name="stand_ins",
+        help_text="The replaced clips whose speech it has, which is not to be bought again.",
+    )
+    shares = models.JSONField(
+        default=list, blank=True, help_text="Which words it took of each clip that it replaced."
+    )
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_clip_a_name")]

@@ -49,7 +49,7 @@ def _save_cut_clip(clip: Clip, recording: Recording) -> None:
         )
     else:  # Its answers were imported without their audio.
         clip.pk = namesake.pk
-        clip.save(update_fields=["recording", "start", "end", "audio"])
+        clip.save(update_fields=["recording", "start", "end", "audio", "channel"])
         corpus_changed.send(Recording, project=clip.project)
 
 

@@ -29,9 +29,9 @@ from crowdscribe.text.plurals import quantity
 @project_view(READERS)
 def recordings(request: ProjectRequest) -> HttpResponse:
     rows = request.project.recordings.select_related("job", "machine_job").annotate(
-        clip_count=Count("clips"),
-        drafted=Count("clips__draft"),
-        speech=Sum(F("clips__end") - F("clips__start")),
+        clip_count=Count("clips", filter=(current := Q(clips__replaced=False))),
+        drafted=Count("clips__draft", filter=current),
+        speech=Sum(F("clips__end") - F("clips__start"), filter=current),
     )
     page = paged(request, rows.order_by("-pk"))
     imported = request.project.clips.filter(recording=None).aggregate(

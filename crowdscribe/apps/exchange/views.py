@@ -85,9 +85,9 @@ def exports(request: ProjectRequest) -> HttpResponseBase:
         "exports": made,
         "kept": transfers.KEPT_EXPORTS,
         "busy": any(export.state == "working" for export in made),
-        "clips": (clips := project.clips.count()),
-        "untranscribed": clips - having_text(project.clips.all(), "consensus", 0).count(),
-        "unchecked": project.clips.filter(BY_DRAFT).count(),
+        "clips": (clips := (current := project.clips.filter(replaced=False)).count()),
+        "untranscribed": clips - having_text(current, "consensus", 0).count(),
+        "unchecked": current.filter(BY_DRAFT).count(),
     }
     return render(request, "exchange/exports.html", context)
 

@@ -27,7 +27,7 @@ _CORE = regex.compile(r"(?:[-.,](?=\d)|[\w\p{S}%])(?:.*[\w\p{S}%])?")
 
 def uncorrected(project: Project) -> QuerySet[Consensus]:
     """The least confident first."""
-    rows = Consensus.objects.filter(clip__project=project, corrected=False)
+    rows = Consensus.objects.filter(clip__project=project, clip__replaced=False, corrected=False)
     return rows.order_by("confidence", "pk")
 
 

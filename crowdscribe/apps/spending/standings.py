@@ -28,7 +28,7 @@ class Tally(NamedTuple):
 
 
 def audible(project: Project) -> QuerySet[Clip]:
-    return project.clips.filter(withdrawn=False).exclude(audio="")
+    return project.clips.filter(withdrawn=False, replaced=False).exclude(audio="")
 
 
 def tallies(clips: QuerySet[Clip]) -> dict[int, Tally]:

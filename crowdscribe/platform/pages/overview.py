@@ -34,7 +34,9 @@ def overview(request: ProjectRequest) -> HttpResponse:
     refresh = latest_refresh(project)
     drafting = _drafting(project)
     context = {
-        "audio": project.clips.aggregate(clips=Count("pk"), seconds=Sum(F("end") - F("start"))),
+        "audio": project.clips.filter(replaced=False).aggregate(
+            clips=Count("pk"), seconds=Sum(F("end") - F("start"))
+        ),
         "work": Hit.objects.filter(batch__project=project).aggregate(
             wanted=Sum("wanted"), answered=Sum("answered"), places=Sum("places")
         ),

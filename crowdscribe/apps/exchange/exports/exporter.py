@@ -47,7 +47,8 @@ class Exporter:
         self._lacking: list[str] = []
         self._evenly_timed = 0
         self._report: Callable[[float], None] = lambda share: None
-        self._asked_for, self._recordings = project.clips.all(), project.recordings.all()
+        self._asked_for = project.clips.filter(replaced=False)
+        self._recordings = project.recordings.all()
         if request.recording:
             self._recordings = self._recordings.filter(name=request.recording)
             if not self._recordings.exists():

@@ -65,7 +65,8 @@ class DraftImporter:
 
     def _plan(self, recut: Recut, phrases: list[Phrase]) -> None:
         recording = recut.recording
-        stored = [(clip, Place(clip.start, clip.end)) for clip in recording.clips.order_by("start")]
+        current = recording.clips.filter(replaced=False).order_by("start")
+        stored = [(clip, Place(clip.start, clip.end)) for clip in current]
         channels: defaultdict[int | None, list[Place]] = defaultdict(list)
         for clip, place in stored:
             channels[clip.speaker_id if recording.cutting == Cutting.CHANNELS else None].append(

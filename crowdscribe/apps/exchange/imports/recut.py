@@ -18,9 +18,10 @@ from crowdscribe.errors import InputError
 from crowdscribe.formats.writers.passage import identifier
 
 _UNTOUCHED = (
-    Q(hits=None, assignments=None, gold=None, withdrawn=False)
+    Q(hits=None, assignments=None, gold=None, withdrawn=False, replaced=False, stands_for=None)
     & ~Q(draft__shown=True)
     & ~Q(consensus__corrected=True)
+    & Q(consensus__edit__isnull=True)
 )
 
 

@@ -37,7 +37,8 @@ class Stretches:
 
     def _plan(self, recut: Recut, wanted: Mapping[str, Stretch]) -> None:
         recording, seconds = recut.recording, length_of(recut.recording)
-        spare = [one for one in recording.clips.order_by("start") if one.name not in wanted]
+        current = recording.clips.filter(replaced=False).order_by("start")
+        spare = [one for one in current if one.name not in wanted]
         for name, (_, start, end) in wanted.items():
             if end > seconds + _SLIGHT or start >= seconds:
                 raise self._refusal(name, f"ends at {end:g} s, and {recording} at {seconds:.1f} s")

@@ -26,15 +26,16 @@ def unlaunched(project: Project, kind: Kind = Kind.BLIND) -> QuerySet[Clip]:
     """The clips with audio that are in no batch, or got no answer before theirs was closed.
 
     An import, an audit, a trial and a batch of a lighter kind do not count. Gold clips are kept
-    back while a batch tests people with them.
+    back while a batch tests people with them. A clip is in the batches of those that it replaced.
     """
     hits = Hit.objects.filter(
-        clip=OuterRef("pk"),
         batch__imported=False,
         batch__purpose=Batch.Purpose.WORK,
         batch__kind__in=list(Kind)[: list(Kind).index(kind) + 1],
     ).exclude(wanted=0, batch__state=State.CLOSED)
-    clips = project.clips.filter(~Exists(hits), withdrawn=False).exclude(audio="").order_by("pk")
+    own, former = hits.filter(clip=OuterRef("pk")), hits.filter(clip__stand_ins=OuterRef("pk"))
+    clips = project.clips.filter(~Exists(own), ~Exists(former), withdrawn=False, replaced=False)
+    clips = clips.exclude(audio="").order_by("pk")
     testing = project.batches.filter(Q(entry_test=True) | Q(gold_rate__gt=0))
     return clips.exclude(gold__gt="") if testing.exclude(state=State.CLOSED).exists() else clips
 
