@@ -4,6 +4,7 @@ from decimal import Decimal
 from typing import Any
 
 from django import forms
+from django.db.models import Q
 from django.template.defaultfilters import pluralize
 
 from crowdscribe.apps.accounts.currencies import smallest_sum
@@ -15,6 +16,7 @@ from crowdscribe.apps.hits.default_texts import INSTRUCTIONS, REVIEW_INSTRUCTION
 from crowdscribe.apps.hits.models import KINDS, MAX_ASSIGNMENTS, QUESTIONS, Batch, WorkSettings
 from crowdscribe.apps.hits.work.forms import language_options
 from crowdscribe.apps.spending.audits import usual_reward
+from crowdscribe.apps.spending.parts import Part
 from crowdscribe.apps.spending.quotes import MILL, Terms
 from crowdscribe.fusion.buying.budget import FIRST_ANSWERS
 from crowdscribe.fusion.buying.curve import EFFORT
@@ -69,6 +71,13 @@ class BatchForm(forms.ModelForm[Batch]):
         widget=forms.CheckboxSelectMultiple,
         help_text="With none ticked, every clip that is not in a batch yet is launched.",
     )
+    part_start = forms.FloatField(
+        label="From, in seconds",
+        min_value=0,
+        required=False,
+        help_text="Of the one recording that is ticked. A clip counts by its middle.",
+    )
+    part_end = forms.FloatField(label="To, in seconds", min_value=0, required=False)
     buying = forms.ChoiceField(
         label="How many answers to buy",
         choices=[
@@ -121,7 +130,7 @@ class BatchForm(forms.ModelForm[Batch]):
             "max_assignments_per_hit": "You need at least this many transcribers.",
         }
 
-    def __init__(self, project: Project, kind: Kind, data: Any) -> None:
+    def __init__(self, project: Project, kind: Kind, data: Any, part: Part | None = None) -> None:
         self.hit_kind = kind
         initial = {
             "kind": kind.value,
@@ -132,6 +141,11 @@ class BatchForm(forms.ModelForm[Batch]):
             ),
         }
         super().__init__(data, instance=_usual_batch(project, kind), initial=initial)
+        self.part = part
+        if part:
+            self.initial.update(
+                recordings=[part.recording.pk], part_start=part.start, part_end=part.end
+            )
         self.fields["audience"].required = False  # Left out, it takes the model's default.
         self.fields["reward"].label = f"Reward per answer, in {project.currency}"
         self.fields["budget"].label = f"Budget, in {project.currency}"
@@ -141,9 +155,8 @@ class BatchForm(forms.ModelForm[Batch]):
         self.has_clips = unlaunched(project).exists()
         field = self.fields["recordings"]
         assert isinstance(field, forms.ModelMultipleChoiceField)
-        field.queryset = project.recordings.filter(pk__in=self.clips.values("recording")).order_by(
-            "name"
-        )
+        offered = Q(pk__in=self.clips.values("recording")) | Q(pk=part.recording.pk if part else 0)
+        field.queryset = project.recordings.filter(offered).order_by("name")
         self.fields["native_language"].choices = [  # type: ignore[attr-defined]
             ("", "Any language"),
             *language_options(project),
@@ -152,6 +165,7 @@ class BatchForm(forms.ModelForm[Batch]):
     def clean(self) -> dict[str, Any]:
         super().clean()
         given = self.cleaned_data
+        self._clean_part(given)
         if given.get("entry_test") or given.get("gold_rate"):
             self._check_gold_for_tests()
         if self.hit_kind != Kind.BLIND:
@@ -168,8 +182,20 @@ class BatchForm(forms.ModelForm[Batch]):
                 self.add_error("max_assignments_per_hit", "This must be at least the budget.")
         return given
 
+    def _clean_part(self, given: dict[str, Any]) -> None:
+        start, end = given.get("part_start"), given.get("part_end")
+        if start is None and end is None:
+            self.part = None
+        elif len(given.get("recordings", ())) != 1:
+            self.add_error("part_start", "Tick the one recording that these times are in.")
+        elif end is None or end <= (start or 0):
+            self.add_error("part_end", "Give a time after the start.")
+        else:
+            self.part = Part(given["recordings"][0], start or 0, end)
+
     def _lacks_a_draft(self) -> bool:
         clips, recordings = self.clips.filter(draft=None), self.cleaned_data["recordings"]
+        clips = self.part.among(clips) if self.part else clips
         return (clips.filter(recording__in=recordings) if recordings else clips).exists()
 
     def _clean_review(self, given: dict[str, Any]) -> None:
@@ -200,7 +226,9 @@ class BatchForm(forms.ModelForm[Batch]):
         if not self.is_valid():
             usual = _usual_batch(self.instance.project, self.hit_kind)
             blind = usual_reward(usual.project)
-            return Terms(usual, usual.assignments_per_hit, blind, USUAL_BLIND_ANSWERS)
+            return Terms(
+                usual, usual.assignments_per_hit, blind, USUAL_BLIND_ANSWERS, part=self.part
+            )
         batch, given = self.instance, self.cleaned_data
         each = float(
             given["average"] if batch.max_assignments_per_hit else batch.assignments_per_hit
@@ -217,6 +245,7 @@ class BatchForm(forms.ModelForm[Batch]):
             given["budget"],
             None if given["target_wer"] is None else given["target_wer"] / 100,
             given["trial_clips"],
+            self.part,
         )
 
 

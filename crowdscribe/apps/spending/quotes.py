@@ -18,6 +18,7 @@ from crowdscribe.apps.hits.care import crowd_care
 from crowdscribe.apps.hits.default_texts import INSTRUCTIONS, REVIEW_INSTRUCTIONS, for_project
 from crowdscribe.apps.hits.models import Batch
 from crowdscribe.apps.spending.audits import Audit, latest_audit
+from crowdscribe.apps.spending.parts import Part
 from crowdscribe.apps.spending.standings import audible, standings, tallies
 from crowdscribe.errors import InputError
 from crowdscribe.fusion.buying.curve import EFFORT, Curve, Price, Purchase, Reason, plan
@@ -38,6 +39,7 @@ class Terms:
     budget: Decimal | None = None
     target_wer: float | None = None  # a fraction
     trial_clips: int | None = None
+    part: Part | None = None
 
     def reward(self, kind: Kind) -> Decimal:
         """The kinds that were not chosen are priced by their share of the work of typing."""
@@ -117,6 +119,8 @@ class Outlook:
         self.clips = audible(self.project)
         if terms.recordings:
             self.clips = self.clips.filter(recording__in=terms.recordings)
+        if terms.part:
+            self.clips = terms.part.among(self.clips)
         self.trust = stored_history(self.project).trust
         self.tallies = tallies(self.clips)
         self.standings = standings(self.project, self.clips, self.tallies, self.trust)
@@ -128,7 +132,8 @@ class Outlook:
 
     @cached_property
     def audit(self) -> Audit | None:
-        return latest_audit(self.project, None if self.terms.recordings else self.tallies)
+        some = self.terms.recordings or self.terms.part
+        return latest_audit(self.project, None if some else self.tallies)
 
     @property
     def basis(self) -> str:

@@ -12,6 +12,7 @@ from crowdscribe.apps.hits.models import KINDS, Batch, Marketplace
 from crowdscribe.apps.spending.audits import AuditForm, drafted, latest_audit, start_audit
 from crowdscribe.apps.spending.gains import gains
 from crowdscribe.apps.spending.launch_form import BatchForm
+from crowdscribe.apps.spending.parts import Part
 from crowdscribe.apps.spending.quotes import Outlook, Quote
 from crowdscribe.apps.spending.standings import tallies
 from crowdscribe.errors import InputError
@@ -24,7 +25,7 @@ COST_CHANGED = "The cost has changed since it was shown. Check it again."
 def new_batch(request: ProjectRequest) -> HttpResponse:
     project, asked = request.project, request.POST.get("kind") or request.GET.get("kind", "")
     kind = Kind(asked) if asked in KINDS else Kind.BLIND
-    form = BatchForm(project, kind, bound(request))
+    form = BatchForm(project, kind, bound(request), Part.asked_for(project, request.GET))
     outlook = Outlook(form.terms())
     quote = outlook.quote() if form.is_valid() else None
     refusal = ""  # It is shown beside the button, far down the page.
