@@ -39,6 +39,7 @@ def one_of_everything(project):
         "model": project.speech_models.create(name="base", language="es"),
         "payout": payouts.make_payout(project, "csv", None),
         "recording": recording,
+        "speaker": project.speakers.create(name="Ana"),
         "transcriber": worker,
         "typist": lifecycle.join(event, worker),
     }

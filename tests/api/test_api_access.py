@@ -25,6 +25,7 @@ READERS = """
     upload_model list_models put_model_to_work download_model remove_model
     get_draft get_quality transcribe_imported_clips list_drafting_models
     get_spending get_audit
+    list_speakers
     list_events get_event download_captions
 """
 REQUESTERS = """
@@ -35,6 +36,7 @@ REQUESTERS = """
     rename_recording delete_clip delete_imported_clips choose_drafting_model
     start_import list_imports get_import choose_columns confirm_import discard_import
     quote_batch launch_batch pause_resume_or_close extend_batch
+    rename_speaker merge_speakers set_clip_speaker
     forecast_spending quote_audit start_audit
     create_public_link list_public_links change_public_link
     list_review_queue approve_or_reject approve_unflagged list_open_reports settle_clip_reports
@@ -53,6 +55,9 @@ BODIES = {
     "create_project": {"name": "New"},
     "rename_recording": {"name": "New"},
     "rename_experiment": {"name": "New"},
+    "rename_speaker": {"name": "New"},
+    "merge_speakers": {"into": 1},
+    "set_clip_speaker": {"name": "New"},
     "correct_clip": {"text": "a"},
     "set_clip_gold": {"gold": "a"},
     "choose_columns": {"columns": {}},

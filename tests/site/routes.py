@@ -34,6 +34,8 @@ _OF_A_PROJECT = [
     (REQUESTER, None, "delete-imported choose-drafter"),
     (REQUESTER, "clip", "edit-gold settle-reports correct-clip"),
     (REQUESTER, None, "new-audit"),
+    (REQUESTER, None, "speakers"),
+    (REQUESTER, "speaker", "change-speaker"),
     (REQUESTER, "batch", "change-batch"),
     (REQUESTER, "link", "edit-link switch-link"),
     (REQUESTER, "payout", "download-payout"),
@@ -79,6 +81,7 @@ def named_rows(project):
         "model": project.speech_models.earliest("pk"),
         "payout": project.payouts.earliest("pk"),
         "recording": project.recordings.earliest("pk"),
+        "speaker": project.speakers.earliest("pk"),
         "transcriber": ana,
     }
 

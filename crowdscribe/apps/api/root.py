@@ -19,6 +19,7 @@ from crowdscribe.apps.api import (
     pay,
     projects,
     review,
+    speakers,
     spending,
     transfers,
 )
@@ -52,6 +53,7 @@ api.add_router("", projects.top_router)
 _TOPICS = (
     projects,
     corpus,
+    speakers,
     drafts,
     transfers,
     batches,

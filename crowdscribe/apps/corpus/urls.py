@@ -1,6 +1,6 @@
 from django.urls import path
 
-from crowdscribe.apps.corpus import views
+from crowdscribe.apps.corpus import speaker_views, views
 from crowdscribe.apps.corpus.speech_models import views as model_views
 
 project_patterns = [
@@ -8,6 +8,8 @@ project_patterns = [
     path("recordings/upload/", views.upload, name="upload"),
     path("recordings/<int:pk>/transcribe/", views.transcribe, name="transcribe-recording"),
     path("recordings/<int:pk>/rename/", views.rename, name="rename-recording"),
+    path("speakers/", speaker_views.speakers, name="speakers"),
+    path("speakers/<int:pk>/", speaker_views.change_speaker, name="change-speaker"),
     path("imported-clips/draft/", views.draft_imported, name="draft-imported"),
     path("gold/", views.upload_gold, name="upload-gold"),
     path("clips/<int:pk>/audio/", views.clip_audio, name="clip-audio"),

@@ -5,8 +5,9 @@ from typing import Any
 
 from django.dispatch import receiver
 
-from crowdscribe.apps.corpus.models import MAX_NAME, Recording, StoredModel
-from crowdscribe.apps.corpus.signals import recording_renamed
+from crowdscribe.apps.accounts.models import Project
+from crowdscribe.apps.corpus.models import MAX_NAME, Recording, Speaker, StoredModel
+from crowdscribe.apps.corpus.signals import recording_renamed, speaker_renamed
 from crowdscribe.apps.experiments.dataset import freeze, thaw, total_seconds
 from crowdscribe.apps.experiments.models import Experiment
 from crowdscribe.apps.experiments.plan import (
@@ -101,11 +102,19 @@ def require_audio(experiment: Experiment) -> None:
 
 @receiver(recording_renamed)
 def _follow_recording(recording: Recording, old_name: str, **_: Any) -> None:
-    for experiment in recording.project.experiments.all():
-        if old_name in (names := experiment.plan.recordings):
-            experiment.settings["recordings"] = [
-                recording.name if n == old_name else n for n in names
-            ]
+    _follow(recording.project, "recordings", old_name, recording.name)
+
+
+@receiver(speaker_renamed)
+def _follow_speaker(speaker: Speaker, old_name: str, **_: Any) -> None:
+    _follow(speaker.project, "speakers", old_name, speaker.name)
+
+
+def _follow(project: Project, setting: str, old_name: str, name: str) -> None:
+    for experiment in project.experiments.all():
+        if old_name in (names := experiment.settings.get(setting, [])):
+            renamed = (name if one == old_name else one for one in names)
+            experiment.settings[setting] = list(dict.fromkeys(renamed))
             experiment.save(update_fields=["settings"])
 
 

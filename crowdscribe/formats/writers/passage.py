@@ -71,6 +71,11 @@ def one_line(text: str) -> str:
     return _NOT_TEXT.sub(" ", text).strip()
 
 
+def numbered_speaker(index: int) -> str:
+    """What someone is called until they are named. `index` counts from 0."""
+    return f"Speaker {index + 1}"
+
+
 def file_stem(name: str) -> str:
     """A file's name on any system, however the recording or clip was called."""
     safe = re.sub(r'^\.|[\x00-\x1f<>:"/\\|?*]', "_", name)

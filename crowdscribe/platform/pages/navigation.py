@@ -14,7 +14,11 @@ register = template.Library()
 TRANSCRIBE = gettext_noop("Transcribe")
 SECTIONS = {
     "Overview": [("project", "Overview", READERS)],
-    "Audio": [("recordings", "Recordings", READERS), ("import", "Import", REQUESTERS)],
+    "Audio": [
+        ("recordings", "Recordings", READERS),
+        ("speakers", "Speakers", REQUESTERS),
+        ("import", "Import", REQUESTERS),
+    ],
     "Work": [
         ("batches", "Batches", READERS),
         ("spending", "Spending", READERS),
