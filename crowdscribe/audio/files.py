@@ -106,6 +106,16 @@ def stream_samples(
         raise SilentAudio(f"{name}: {part} is silent")
 
 
+def stream_channels(source: Source, name: str | None = None) -> Iterator[Floats]:
+    """Blocks with a column for each channel, at a full scale of 1."""
+    name, count = source_name(source, name), 0
+    with _open(source, name) as (container, stream, info):
+        for block in _played(container, stream, name):
+            count += len(block)
+            _check_length(count / SAMPLE_RATE, name)
+            yield block[:, np.minimum(np.arange(info.channels), block.shape[1] - 1)]
+
+
 def resample(samples: Samples, rate: int) -> Samples:
     if rate == SAMPLE_RATE:
         return np.ascontiguousarray(samples, np.int16)
@@ -234,10 +244,14 @@ def _decoded(
         raise InputError(f"{name}: the file is damaged ({bad_packets} of {packets} packets)")
 
 
+def _played(container: InputContainer, stream: av.AudioStream, name: str) -> Iterator[Floats]:
+    return playout.resampled(playout.with_gaps(container, _decoded(container, stream, name)))
+
+
 def _blocks(
     container: InputContainer, stream: av.AudioStream, name: str, channel: int | None
 ) -> Iterator[Floats]:
-    blocks = playout.resampled(playout.with_gaps(container, _decoded(container, stream, name)))
+    blocks = _played(container, stream, name)
     if channel is None:
         blocks = playout.mixed(blocks)
     else:

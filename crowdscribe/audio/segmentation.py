@@ -1,14 +1,15 @@
 """Cut a recording at its pauses, as it is read."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from crowdscribe.audio.files import Source, stream_samples
+from crowdscribe.audio.channels import owned_steps
+from crowdscribe.audio.files import Source, probe, stream_samples
 from crowdscribe.audio.samples import SAMPLE_RATE, Samples, Seconds
-from crowdscribe.audio.voice_activity import STEP, Detector, Verdicts
+from crowdscribe.audio.voice_activity import STEP, Detector, Owned, Verdicts
 
 SPEECH_THRESHOLD = 0.1  # Low, as speech that is cut away is never transcribed.
 # Lengths in samples.
@@ -35,18 +36,27 @@ def segment(
     name: str | None = None,
     channel: int | None = None,
     progress: Callable[[Seconds], None] | None = None,
-    kept: Verdicts | None = None,
 ) -> Iterator[Segment]:
     """Clips of 1 to 15 seconds, in order. `progress` is told how many seconds have been read."""
-    return segment_blocks(stream_samples(source, name, channel), progress, kept)
+    owned = owned_by(source, name, channel)
+    return segment_blocks(stream_samples(source, name, channel), progress, owned=owned)
+
+
+def owned_by(source: Source, name: str | None, channel: int | None) -> Owned | None:
+    """None where there is no other channel to tell it from."""
+    channels = 1 if channel is None else probe(source, name).channels
+    if channel is None or channels == 1 or not 0 <= channel < channels:
+        return None
+    return owned_steps(source, name)[channel]
 
 
 def segment_blocks(
     blocks: Iterable[Samples],
     progress: Callable[[Seconds], None] | None = None,
     kept: Verdicts | None = None,
+    owned: Owned | None = None,
 ) -> Iterator[Segment]:
-    detector, cutter = Detector(kept), Cutter()
+    detector, cutter = Detector(kept, owned), Cutter()
     recent = np.zeros(0, np.int16)  # the samples from `offset` on
     offset = judged = 0
 
@@ -65,6 +75,28 @@ def segment_blocks(
         if progress:
             progress(judged / SAMPLE_RATE)
     yield from cut_out(cutter.finish(offset + len(recent)))
+
+
+def spans_between(probabilities: Sequence[float], start: int, end: int) -> list[Span]:
+    """The clips of one stretch of a recording, which starts on a step."""
+    cutter = Cutter()
+    spans = [span for one in probabilities[start // STEP : end // STEP] for span in cutter.add(one)]
+    return [(start + first, start + last) for first, last in spans + cutter.finish(end - start)]
+
+
+def segments_at(
+    blocks: Iterable[Samples], times: Iterable[tuple[Seconds, Seconds]]
+) -> Iterator[Segment]:
+    """The sound between each start and end, which are in order. The blocks are read to the last."""
+    due = deque(times)
+    recent, offset = np.zeros(0, np.int16), 0
+    for block in blocks:
+        recent = np.concatenate([recent, block])
+        while due and round(due[0][1] * SAMPLE_RATE) <= offset + len(recent):
+            first, last = (round(time * SAMPLE_RATE) - offset for time in due[0])
+            yield Segment(*due.popleft(), recent[first:last].copy())
+        past = min(round(due[0][0] * SAMPLE_RATE) - offset, len(recent)) if due else len(recent)
+        recent, offset = recent[past:], offset + past
 
 
 class Cutter:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from crowdscribe.audio.samples import SAMPLE_RATE, Samples, Seconds
 
@@ -18,6 +19,8 @@ _LEVEL_STEPS = 8 * SAMPLE_RATE // STEP
 _MAX_GAIN = 30
 _VOICE, _VOICE_STEPS = 0.3, 3  # a probability, and for how long it must hold
 _TRACE = 0.03  # a mean probability
+
+Owned = NDArray[np.bool_]  # for each step
 
 
 class Verdicts(Protocol):
@@ -31,8 +34,9 @@ class Verdicts(Protocol):
 class Detector:
     """Each stretch is judged afresh from the seconds before it, and so can be passed over."""
 
-    def __init__(self, kept: Verdicts | None = None) -> None:
-        self._kept = kept
+    def __init__(self, kept: Verdicts | None = None, owned: Owned | None = None) -> None:
+        """Speech in a step that is not `owned` is another channel's, and does not count."""
+        self._kept, self._owned = kept, owned
         self._silero = _new_silero()
         self._recent: deque[Samples] = deque(maxlen=_LEVEL_STEPS)
         self._levels: deque[float] = deque(maxlen=_LEVEL_STEPS)
@@ -48,8 +52,9 @@ class Detector:
             if self._kept is not None and place == STEPS_PER_STRETCH - 1:
                 self._kept.save(stretch, self._probabilities)
         self._recent.append(step)
+        is_own = self._owned is None or self._owned[self._steps]
         self._steps += 1
-        return self._probabilities[place]
+        return self._probabilities[place] if is_own else 0.0
 
     def _begin(self, stretch: int) -> None:
         self._probabilities = (None if self._kept is None else self._kept.load(stretch)) or []

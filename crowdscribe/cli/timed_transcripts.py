@@ -2,7 +2,9 @@
 
 import os
 import sys
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from itertools import count, starmap
 from pathlib import Path
 
 import click
@@ -10,8 +12,9 @@ from tqdm import tqdm
 
 from crowdscribe.audio.files import probe, stream_samples
 from crowdscribe.audio.samples import SAMPLE_RATE, Samples
-from crowdscribe.audio.segmentation import Segment, segment_blocks
+from crowdscribe.audio.segmentation import Segment, segment_blocks, segments_at
 from crowdscribe.cli.output import is_folder, write_output
+from crowdscribe.cli.speakers_option import Speakers, clips_by_speaker
 from crowdscribe.engines.drafting import draft_of
 from crowdscribe.engines.interface import Recogniser
 from crowdscribe.engines.threads import map_in_threads
@@ -20,7 +23,13 @@ from crowdscribe.formats.draft import Draft
 from crowdscribe.formats.writers.catalogue import FORMATS, OTHER_NAMES, TRAINING
 from crowdscribe.formats.writers.files import Source, joint_file, source_files
 from crowdscribe.formats.writers.marks import Entry
-from crowdscribe.formats.writers.passage import Passage, TimedWord, evenly_timed, file_stem
+from crowdscribe.formats.writers.passage import (
+    Passage,
+    TimedWord,
+    evenly_timed,
+    file_stem,
+    numbered_speaker,
+)
 from crowdscribe.fusion.drafts.drafted import Drafted
 from crowdscribe.fusion.drafts.times import times_from_draft
 from crowdscribe.text.normalise import spoken_words
@@ -52,16 +61,23 @@ def write_transcripts(
     language: str,
     file_format: str,
     output: Path,
+    speakers: Speakers | None,
 ) -> None:
     """`audio` has each recording by its name."""
     is_one_file = _is_one_file(file_format, audio)
     folder = (output if is_folder(output, is_one_file) else output.parent).resolve()
-    sources = (
-        _transcribed(name, path, recogniser, threads, language)._replace(
-            media=os.path.relpath(path, folder)
-        )
-        for name, path in audio.items()
-    )
+    names = map(numbered_speaker, count())  # One recording's first speaker is not the next one's.
+
+    def source(name: str, path: Path) -> Source:
+        turns = None
+        if speakers:
+            name_of: defaultdict[int, str] = defaultdict(names.__next__)
+            clips = clips_by_speaker(path, speakers, allow_silence=True)
+            turns = {(start, end): name_of[who] for start, end, who in clips}
+        transcribed = _transcribed(name, path, recogniser, threads, language, turns)
+        return transcribed._replace(media=os.path.relpath(path, folder))
+
+    sources = starmap(source, audio.items())
     if FORMATS[file_format].file_for_each_source:
         files = source_files(file_format, sources, _say)
     else:
@@ -83,9 +99,14 @@ def _entries(sources: Iterator[Source]) -> Iterator[Entry]:
 
 
 def _transcribed(
-    name: str, path: Path, recogniser: Recogniser, threads: int, language: str
+    name: str,
+    path: Path,
+    recogniser: Recogniser,
+    threads: int,
+    language: str,
+    turns: Mapping[tuple[float, float], str] | None,
 ) -> Source:
-    """It is cut at its pauses as it is read, as the site would cut it."""
+    """Without `turns`, each with its speaker, it is cut at its pauses as it is read."""
     length = 0
 
     def sound() -> Iterator[Samples]:
@@ -97,14 +118,15 @@ def _transcribed(
     def hear(clip: Segment) -> tuple[float, float, Draft]:
         return clip.start, clip.end, draft_of(recogniser.recognise(clip.samples))
 
+    clips = segment_blocks(sound()) if turns is None else segments_at(sound(), turns)
     passages: list[Passage] = []
     total = round(probe(path).seconds or 0) or None
     with tqdm(desc=name, total=total, unit="s", leave=False, disable=None) as progress:
-        for start, end, draft in map_in_threads(hear, segment_blocks(sound()), threads):
+        for start, end, draft in map_in_threads(hear, clips, threads):
             clip = f"{name}-{len(passages) + 1:04}"
             words = _timed_words(draft, language, start, end)
             spoken = join_words(word.text for word in words)
-            place = (clip, name, start, end, None, language)
+            place = (clip, name, start, end, turns[start, end] if turns else None, language)
             passages.append(Passage(*place, spoken, draft.text, draft.confidence, words, True))
             progress.update(int(end) - progress.n)
     return Source(name, length / SAMPLE_RATE, passages)

@@ -5,6 +5,7 @@ import click
 
 from crowdscribe.audio.files import probe, stream_samples
 from crowdscribe.cli.language_option import language_option
+from crowdscribe.cli.speakers_option import Speakers, speakers_option
 from crowdscribe.cli.timed_transcripts import (
     FORMAT_NAMES,
     STANDARD_OUTPUT,
@@ -37,6 +38,7 @@ from crowdscribe.text.normalise import spoken_form
     type=click.Choice(FORMAT_NAMES, case_sensitive=False),
     help="Write a timed transcript. By default, in the format that -o's extension names.",
 )
+@speakers_option
 @click.option(
     "-o",
     "--output",
@@ -50,6 +52,7 @@ def transcribe_command(
     language: str,
     quick: bool,
     file_format: str | None,
+    speakers: Speakers | None,
     output: Path,
 ) -> None:
     """Transcribe audio or video files by machine.
@@ -65,6 +68,8 @@ def transcribe_command(
         probe(path)  # A bad file should not wait behind hours of decoding.
     if file_format or output != STANDARD_OUTPUT:
         file_format = chosen_format(file_format, output, files)
+    elif speakers:
+        raise InputError("--speakers needs a timed transcript: give --format or -o")
     chosen = (
         load_model(sphinx_folder(model, "--quick"), language)
         if quick
@@ -72,7 +77,7 @@ def transcribe_command(
     )
     recogniser, threads = chosen.recogniser(thorough=not quick), threads_for(chosen)
     if file_format:
-        write_transcripts(files, recogniser, threads, language, file_format, output)
+        write_transcripts(files, recogniser, threads, language, file_format, output, speakers)
         return
     sounds = (stream_samples(path, allow_silence=True) for path in files.values())
     heard = recognise_recordings(recogniser, sounds, threads)
