@@ -19,6 +19,8 @@ from scripts.synthesis import RATE, Samples, save_opus, speak, with_pauses
 
 FOLDER = Path(__file__).parent.parent / "crowdscribe" / "apps" / "demo" / "material"
 SENTENCES = Path(__file__).with_name("demo_sentences.txt")
+CONVERSATION = Path(__file__).with_name("demo_conversation.txt")
+VOICES = {"Doctor": "john", "Patient": "ljspeech"}
 RECORDINGS = [
     ("garden-1", "ljspeech"),
     ("garden-2", "john"),
@@ -54,6 +56,19 @@ class Clip(NamedTuple):
 
 def main() -> None:
     FOLDER.mkdir(parents=True, exist_ok=True)
+    make_garden()
+    make_conversation()
+
+
+def make_conversation() -> None:
+    """Each answers the other with hardly a pause. Nobody in it exists."""
+    turns = [line.split(": ", 1) for line in CONVERSATION.read_text("utf-8").splitlines()]
+    breath = np.zeros(RATE // 10, np.float32)
+    parts = [part for role, text in turns for part in (speak(text, VOICES[role]), breath)]
+    save_opus(FOLDER / "synthetic-visit.opus", np.concatenate(parts), bit_rate=20_000)
+
+
+def make_garden() -> None:
     sentences = SENTENCES.read_text("utf-8").splitlines()
     clips = []
     for index, (name, voice) in enumerate(RECORDINGS):

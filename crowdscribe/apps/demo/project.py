@@ -5,12 +5,15 @@ from dataclasses import replace
 from decimal import Decimal
 from itertools import count
 
+from django.core.files.base import ContentFile
 from django.db import transaction
 
 from crowdscribe.apps.accounts.membership import create_project
 from crowdscribe.apps.accounts.models import Project, User
 from crowdscribe.apps.consensus.tasks import refresh
 from crowdscribe.apps.corpus.drafts.tasks import start_drafting
+from crowdscribe.apps.corpus.models import Cutting
+from crowdscribe.apps.corpus.recordings import add_recording
 from crowdscribe.apps.demo.live import add_replay
 from crowdscribe.apps.demo.recordings import MATERIAL, add_recordings
 from crowdscribe.apps.exchange.imports.answer_rows import add_to_batch
@@ -39,7 +42,15 @@ def _make_demo() -> Project:
     for recording in project.recordings.order_by("pk"):
         start_drafting(project, recording, asked=False)
     _add_research_project(owner)
+    _add_conversation(owner)
     return project
+
+
+def _add_conversation(owner: User) -> None:
+    """It is uploaded as anyone's would be, so the site itself finds who speaks when."""
+    project = create_project(Project(name="Demo of a conversation", synthetic=True), owner)
+    path = MATERIAL / "synthetic-visit.opus"
+    add_recording(project, ContentFile(path.read_bytes(), path.name), Cutting.SPEAKERS)
 
 
 def _add_research_project(owner: User) -> None:

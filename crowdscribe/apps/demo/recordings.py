@@ -31,7 +31,7 @@ def clip_rows() -> list[dict[str, str]]:
 def add_recordings(project: Project, *, gold: bool, in_a_crowd: str = "") -> None:
     """`in_a_crowd` names the file over which the others talk, so that a machine has doubts."""
     speakers = speakers_named(project, (row["speaker"] for row in clip_rows()))
-    sounds = {path.name: read_samples(path) for path in sorted(MATERIAL.glob("*.opus"))}
+    sounds = {path.name: read_samples(path) for path in sorted(MATERIAL.glob("garden-*.opus"))}
     for file_name, clips in groupby(clip_rows(), key=lambda row: row["recording"]):
         path, samples = MATERIAL / file_name, sounds[file_name]
         file = ContentFile(path.read_bytes(), file_name)
