@@ -40,6 +40,7 @@ class RecordingOut(Schema):
     name: str
     file_name: str
     cutting: Cutting
+    speaker_count: int | None = Field(description="As it was given.")
     seconds: float | None = Field(description="Null until it has been cut.")
     clip_count: int
     job: JobOut | None = Field(description="Its cutting.")
@@ -122,10 +123,11 @@ def _clip(request: ProjectRequest, clip_id: int) -> Clip:
 def upload_recording(
     request: ProjectRequest,
     file: File[UploadedFile],
-    cutting: Form[Cutting] = Cutting.PAUSES,
+    cutting: Form[Cutting] = Cutting.SPEAKERS,
+    speakers: Form[int | None] = None,
 ) -> Any:
-    """Upload audio or video, to be cut into clips."""
-    recording = recordings.add_recording(request.project, file, cutting)
+    """Upload audio or video, to be cut into clips. `speakers` is how many speak, if you know."""
+    recording = recordings.add_recording(request.project, file, cutting, speakers)
     return Status(202, _recordings(request).get(pk=recording.pk))
 
 

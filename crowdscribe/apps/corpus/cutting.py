@@ -1,6 +1,6 @@
 """Turns a recording's file into clips."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import IO
 
@@ -10,8 +10,10 @@ from crowdscribe.apps.corpus.clip_audio import read_whole_clip, sound_name, stor
 from crowdscribe.apps.corpus.models import Clip, Cutting, Recording
 from crowdscribe.apps.jobs.cache import cache_results, cached_results, content_key
 from crowdscribe.audio import files
+from crowdscribe.audio.channels import owned_steps
 from crowdscribe.audio.samples import SAMPLE_RATE, Samples
-from crowdscribe.audio.segmentation import segment
+from crowdscribe.audio.segmentation import segment_blocks, segments_at
+from crowdscribe.audio.voice_activity import Owned
 from crowdscribe.errors import InputError
 
 
@@ -47,39 +49,58 @@ class RecordingCutter:
         for kept in self._kept:
             kept.project.cached_results.filter(key__in=kept.keys).delete()
 
-    def clips(self, file: IO[bytes]) -> list[tuple[Clip, str | None]]:
-        """Each clip, with the name of its speaker."""
+    def clips(
+        self, file: IO[bytes], turns: Sequence[tuple[float, float, int]]
+    ) -> list[tuple[Clip, int | None]]:
+        """Each clip, with a number for its speaker. `turns` are for a cutting by speaker."""
         name = self.recording.file_name
         if self.recording.cutting == Cutting.WHOLE:
             samples = read_whole_clip(file, name)
             self.seconds_read = len(samples) / SAMPLE_RATE
             return [(self._clip(self.recording.name, 0, self.seconds_read, samples), None)]
-        clips = list(self._at_pauses(file))
+        by_speaker = self.recording.cutting == Cutting.SPEAKERS
+        clips = list(self._at_turns(file, turns) if by_speaker else self._at_pauses(file))
         if not clips:
             raise InputError(f"{name}: no speech was found in it; it is silent, or only noise")
         return sorted(clips, key=lambda pair: pair[0].start)
 
-    def _at_pauses(self, file: IO[bytes]) -> Iterator[tuple[Clip, str | None]]:
-        name = self.recording.file_name
-        info = files.probe(file, name)
-        apart = self.recording.cutting == Cutting.CHANNELS
-        channels = info.channels if apart else 1
-        for channel in range(channels):
+    def _at_turns(
+        self, file: IO[bytes], turns: Sequence[tuple[float, float, int]]
+    ) -> Iterator[tuple[Clip, int | None]]:
+        def sound() -> Iterator[Samples]:
+            length = 0
+            for block in files.stream_samples(file, self.recording.file_name):
+                length += len(block)
+                self.seconds_read = length / SAMPLE_RATE
+                yield block
 
-            def advance(seconds: float, channel: int = channel) -> None:
-                self.seconds_read = max(self.seconds_read, seconds)
-                share = min(seconds / info.seconds, 1) if info.seconds else 0
-                self.report((channel + share) / channels)
+        for index, piece in enumerate(segments_at(sound(), (turn[:2] for turn in turns))):
+            self.report(index / len(turns))
+            name = f"{self.recording.name}-{index + 1:04}"
+            yield self._clip(name, piece.start, piece.end, piece.samples), turns[index][2]
 
-            file.seek(0)
-            stem = f"{self.recording.name}-ch{channel + 1}" if apart else self.recording.name
-            self._kept.append(KeptVerdicts(self.recording, channel))
-            pieces = segment(file, name, channel if apart else None, advance, self._kept[-1])
+    def _at_pauses(self, file: IO[bytes]) -> Iterator[tuple[Clip, int | None]]:
+        name, seconds = (
+            self.recording.file_name,
+            files.probe(file, self.recording.file_name).seconds,
+        )
+        channels: dict[int | None, Owned | None] = {None: None}
+        if self.recording.cutting == Cutting.CHANNELS:
+            channels = dict(enumerate(owned_steps(file, name, lambda _: self.report(0))))
+        for channel, owned in channels.items():
+
+            def advance(read: float, done: int = channel or 0) -> None:
+                self.seconds_read = max(self.seconds_read, read)
+                self.report((done + (min(read / seconds, 1) if seconds else 0)) / len(channels))
+
+            stem = self.recording.name + ("" if channel is None else f"-ch{channel + 1}")
+            self._kept.append(kept := KeptVerdicts(self.recording, channel or 0))
+            pieces = segment_blocks(files.stream_samples(file, name, channel), advance, kept, owned)
             with suppress(files.SilentAudio):  # The other channels may have speech.
                 for number, piece in enumerate(pieces, start=1):
                     clip = self._clip(f"{stem}-{number:04}", piece.start, piece.end, piece.samples)
-                    clip.channel = channel if apart else None
-                    yield clip, stem if apart else None
+                    clip.channel = channel
+                    yield clip, channel
 
     def _clip(self, name: str, start: float, end: float, samples: Samples) -> Clip:
         project = self.recording.project

@@ -7,15 +7,24 @@ from crowdscribe.apps.accounts.languages import language_name
 from crowdscribe.apps.accounts.models import Project
 from crowdscribe.apps.corpus.models import Cutting
 from crowdscribe.apps.corpus.recordings import MAX_STEM
+from crowdscribe.engines.speakers import MOST_SPEAKERS
 
 
 class CuttingForm(forms.Form):
     cutting = forms.ChoiceField(
         label="How to make clips",
         choices=Cutting.choices,
-        initial=Cutting.PAUSES,
+        initial=Cutting.SPEAKERS,
         widget=forms.RadioSelect,
-        help_text="Cutting gives clips of 1 to 15 seconds, and leaves out the silence.",
+        help_text="Cutting gives clips of up to 15 seconds, and leaves out the silence.",
+    )
+    speakers = forms.IntegerField(
+        label="How many people speak?",
+        min_value=1,
+        max_value=MOST_SPEAKERS,
+        required=False,
+        widget=forms.NumberInput({"placeholder": "Find out"}),
+        help_text="Give it if you know: the speakers are then told apart better.",
     )
 
 

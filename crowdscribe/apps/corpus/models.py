@@ -10,8 +10,9 @@ MAX_NAME = 255
 
 
 class Cutting(models.TextChoices):
-    PAUSES = "pauses", "Cut at pauses"
+    SPEAKERS = "speakers", "Find the speakers, and cut at their turns and pauses"
     CHANNELS = "channels", "Cut at pauses, each channel as one speaker"
+    PAUSES = "pauses", "Cut at pauses only, with no speakers"
     WHOLE = "whole", "Keep whole: the files are already clips"
 
 
@@ -21,6 +22,9 @@ class Recording(models.Model):
     file_name = models.CharField(max_length=MAX_NAME, help_text="As it was uploaded.")
     file = models.FileField(max_length=MAX_NAME)
     cutting = models.CharField(max_length=20, choices=Cutting)
+    speaker_count = models.PositiveSmallIntegerField(
+        null=True, blank=True, help_text="As it was given. Without it, the number is found."
+    )
     seconds = models.FloatField(null=True, blank=True)
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     machine_job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")

@@ -14,30 +14,38 @@ from crowdscribe.apps.corpus.models import Cutting, Recording
 from crowdscribe.apps.corpus.signals import recording_renamed
 from crowdscribe.apps.corpus.uploads import store_upload
 from crowdscribe.audio.files import MAX_CHANNELS
+from crowdscribe.engines.speakers import MOST_SPEAKERS
 from crowdscribe.errors import InputError
 
 # Leaves room for the channel and number that its clips' names add.
 MAX_STEM = 200
 
 
-def add_recording(project: Project, upload: "File[bytes]", cutting: Cutting) -> Recording:
+def add_recording(
+    project: Project, upload: "File[bytes]", cutting: Cutting, speaker_count: int | None = None
+) -> Recording:
     """Store the file and queue its cutting. What is wrong with its sound shows on the job."""
     file_name = PurePath(upload.name or "recording").name
     if not upload.size:
         raise InputError(f"{file_name}: the file is empty")
+    if speaker_count is not None and cutting != Cutting.SPEAKERS:
+        raise InputError(f"a number of speakers needs the cutting '{Cutting.SPEAKERS}'")
+    if speaker_count is not None and not 1 <= speaker_count <= MOST_SPEAKERS:
+        raise InputError(f"the number of speakers must be from 1 to {MOST_SPEAKERS}")
     stored = store_upload(project, "recordings", upload)
     with transaction.atomic():
         Project.objects.select_for_update(no_key=True).get(pk=project.pk)  # One name at a time.
         if not default_storage.exists(stored):  # It was the twin of a file that was being deleted.
             store_upload(project, "recordings", upload)
         twin = project.recordings.filter(file=stored, cutting=cutting, file_name=file_name)
-        if twin.exists():
+        if twin.filter(speaker_count=speaker_count).exists():
             raise InputError(f"{file_name}: this file is already in the project")
         recording = project.recordings.create(
             name=_free_name(project, PurePath(file_name).stem[:MAX_STEM]),
             file_name=file_name,
             file=stored,
             cutting=cutting,
+            speaker_count=speaker_count,
         )
         recording.job = tasks.cut_recording(recording_id=recording.pk).enqueue(project)
         recording.save(update_fields=["job"])

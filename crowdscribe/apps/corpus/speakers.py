@@ -37,6 +37,8 @@ def speakers_named(project: Project, names: Iterable[str | None]) -> dict[str | 
 @transaction.atomic
 def new_speakers(project: Project, how_many: int) -> list[Speaker]:
     """The numbers run on through the project: a new recording's people are not an old one's."""
+    if not how_many:
+        return []
     _lock(project)
     taken = project.speakers.filter(name__regex=UNNAMED).values_list("name", flat=True)
     numbers = (int(name.split()[1]) for name in taken if len(name) < 20)

@@ -5,15 +5,18 @@ from django.core.files.storage import default_storage
 
 from crowdscribe.apps.corpus.cutting import RecordingCutter
 from crowdscribe.apps.corpus.drafts.tasks import start_drafting
-from crowdscribe.apps.corpus.models import Clip, Recording, StoredModel
+from crowdscribe.apps.corpus.models import Clip, Cutting, Recording, StoredModel
 from crowdscribe.apps.corpus.signals import corpus_changed
-from crowdscribe.apps.corpus.speakers import speakers_named
+from crowdscribe.apps.corpus.speakers import new_speakers
 from crowdscribe.apps.corpus.speech_models import choice
 from crowdscribe.apps.corpus.speech_models.upload import checked_model, unpack
 from crowdscribe.apps.jobs.kinds import job_kind
 from crowdscribe.apps.jobs.models import Queue
 from crowdscribe.apps.jobs.run import Run
+from crowdscribe.audio.files import probe, stream_samples
 from crowdscribe.errors import InputError
+
+_FINDING, _SHARE_OF_FINDING_SPEAKERS = "Finding the speakers", 0.85
 
 
 @job_kind("corpus.cut_recording", Queue.LONG)
@@ -22,20 +25,43 @@ def cut_recording(run: Run, recording_id: int) -> None:
     recording = Recording.objects.get(pk=recording_id)
     if recording.seconds is not None:
         return
+    turns, done = [], 0.0
+    if recording.cutting == Cutting.SPEAKERS:
+        done = _SHARE_OF_FINDING_SPEAKERS
+        (turns,) = run.gather([find_speakers(recording_id=recording_id)], _FINDING, (0, done))
     cutter = RecordingCutter(
-        recording, lambda share: run.report(max(share, run.job.progress), "Cutting")
+        recording,
+        lambda share: run.report(max(done + (1 - done) * share, run.job.progress), "Cutting"),
     )
     with recording.file.open("rb") as file:
-        cut = cutter.clips(file)
+        cut = cutter.clips(file, turns)
     with run.writing():
-        speakers = speakers_named(project, (speaker for _, speaker in cut))
-        for clip, speaker in cut:
-            clip.speaker = speakers.get(speaker)
+        voices = sorted({voice for _, voice in cut if voice is not None})
+        speakers = dict(zip(voices, new_speakers(project, len(voices)), strict=True))
+        for clip, voice in cut:
+            clip.speaker = None if voice is None else speakers[voice]
             _save_cut_clip(clip, recording)
         recording.seconds = cutter.seconds_read
         recording.save(update_fields=["seconds"])
         cutter.forget_verdicts()
         start_drafting(project, recording, asked=False)
+
+
+@job_kind("corpus.find_speakers", Queue.MODEL)
+def find_speakers(run: Run, recording_id: int) -> list[tuple[float, float, int]]:
+    from crowdscribe.engines.speakers.diarisation import speaker_clips
+
+    recording = Recording.objects.get(pk=recording_id)
+    name = recording.file_name
+    with recording.file.open("rb") as file:
+        seconds = probe(file, name).seconds
+        clips = speaker_clips(
+            stream_samples(file, name),
+            recording.speaker_count,
+            seconds,
+            lambda share: run.report(share, _FINDING),
+        )
+    return list(clips)
 
 
 def _save_cut_clip(clip: Clip, recording: Recording) -> None:
@@ -49,7 +75,8 @@ def _save_cut_clip(clip: Clip, recording: Recording) -> None:
         )
     else:  # Its answers were imported without their audio.
         clip.pk = namesake.pk
-        clip.save(update_fields=["recording", "start", "end", "audio", "channel"])
+        clip.speaker = namesake.speaker or clip.speaker
+        clip.save(update_fields=["recording", "start", "end", "audio", "speaker", "channel"])
         corpus_changed.send(Recording, project=clip.project)
 
 

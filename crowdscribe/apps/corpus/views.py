@@ -31,6 +31,7 @@ def recordings(request: ProjectRequest) -> HttpResponse:
     rows = request.project.recordings.select_related("job", "machine_job").annotate(
         clip_count=Count("clips", filter=(current := Q(clips__replaced=False))),
         drafted=Count("clips__draft", filter=current),
+        speaker_total=Count("clips__speaker", filter=current, distinct=True),
         speech=Sum(F("clips__end") - F("clips__start"), filter=current),
     )
     page = paged(request, rows.order_by("-pk"))
@@ -59,11 +60,15 @@ def upload(request: ProjectRequest) -> HttpResponse:
     files = request.FILES.getlist("files")
     problems = []
     if files and form.is_valid():
+        cutting = Cutting(form.cleaned_data["cutting"])
+        count = form.cleaned_data["speakers"] if cutting == Cutting.SPEAKERS else None
         for file in files:
             try:
-                add_recording(request.project, file, Cutting(form.cleaned_data["cutting"]))
+                add_recording(request.project, file, cutting, count)
             except InputError as error:
                 problems.append(str(error))
+    elif "speakers" in form.errors:
+        problems.append(f"The number of speakers: {form.errors['speakers'][0]}")
     else:
         problems.append("Choose at least one file, and how to make its clips.")
     if request.get_preferred_type(["text/html", "application/json"]) == "application/json":

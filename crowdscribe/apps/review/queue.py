@@ -55,6 +55,8 @@ def approve_unflagged(project: Project, answers: QuerySet[Assignment], by: User)
 
 def open_reports(project: Project) -> QuerySet[Report]:
     rows = Report.objects.filter(settled=False, assignment__batch__project=project)
+    # Splitting a clip is the answer to a report about its speakers.
+    rows = rows.exclude(problem__in=Report.OF_SPEAKERS, assignment__clip__replaced=True)
     return rows.order_by("assignment__clip", "pk")
 
 

@@ -9,9 +9,10 @@ from django.views.decorators.http import require_POST
 
 from crowdscribe.apps.accounts.access import REQUESTERS, ProjectRequest, project_view
 from crowdscribe.apps.common.pages import paged, showing_refusal
+from crowdscribe.apps.corpus.speakers import give_clips_to, speakers_heard
 from crowdscribe.apps.hits.batches.lifecycle import settle_reports
 from crowdscribe.apps.hits.counted_answers import clips_in_hand
-from crowdscribe.apps.hits.models import Assignment
+from crowdscribe.apps.hits.models import Assignment, Report
 from crowdscribe.apps.review import decisions, queue
 from crowdscribe.apps.review.forms import DecisionForm
 from crowdscribe.apps.review.tasks import approve_many
@@ -91,14 +92,26 @@ def _act(request: ProjectRequest, answers: QuerySet[Assignment]) -> None:
 @project_view(REQUESTERS)
 def reports(request: ProjectRequest) -> HttpResponse:
     rows = queue.open_reports(request.project)
-    page = paged(request, rows.select_related("assignment__clip", "assignment__transcriber"))
-    return render(request, "review/reports.html", {"page": page})
+    rows = rows.select_related("assignment__clip__speaker", "assignment__transcriber")
+    page = paged(request, rows)
+    context = {
+        "page": page,
+        "of_speakers": {one.assignment.clip for one in page if one.problem in Report.OF_SPEAKERS},
+        "speakers": speakers_heard(request.project),
+    }
+    return render(request, "review/reports.html", context)
 
 
 @project_view(REQUESTERS)
 @require_POST
 def settle(request: ProjectRequest, pk: int) -> HttpResponse:
     clip = get_object_or_404(request.project.clips, pk=pk)
+    if "give" in request.POST:
+        with showing_refusal(request):
+            give_clips_to([clip], request.POST.get("speaker"))
+            settle_reports(clip, withdraw=False, by=request.user)
+            messages.success(request, f"{clip} is given to {clip.speaker or 'nobody'}.")
+        return redirect("reports", request.project.slug)
     withdraw = "withdraw" in request.POST
     settle_reports(clip, withdraw=withdraw, by=request.user)
     messages.success(request, f"{clip} {'is no longer offered' if withdraw else 'stays on offer'}.")

@@ -5,7 +5,8 @@ from django.dispatch import receiver
 
 from crowdscribe.apps.accounts.models import Project, User
 from crowdscribe.apps.consensus.signals import consensus_saved
-from crowdscribe.apps.hits.models import Assignment
+from crowdscribe.apps.corpus.signals import speaker_changed
+from crowdscribe.apps.hits.models import Assignment, Report
 from crowdscribe.apps.hits.signals import answer_stored, joining
 from crowdscribe.apps.jobs.kinds import job_kind
 from crowdscribe.apps.jobs.models import Queue
@@ -27,6 +28,12 @@ def refuse_the_anonymised(project: Project, identity: str, **_: Any) -> None:
 @receiver(consensus_saved)
 def flag_when_fused(by_clip: Mapping[int, Consensus], **_: Any) -> None:
     flags.flag_against_consensus(by_clip)
+
+
+@receiver(speaker_changed)
+def settle_wrong_speaker(clip_ids: list[int], **_: Any) -> None:
+    reports = Report.objects.filter(problem=Report.Problem.WRONG_SPEAKER)
+    reports.filter(assignment__clip__in=clip_ids).update(settled=True)
 
 
 @job_kind("review.approve_many", Queue.LONG)

@@ -1,6 +1,3 @@
-import io
-import wave
-
 import numpy as np
 import pytest
 from django.urls import reverse
@@ -11,15 +8,8 @@ from crowdscribe.apps.corpus.models import Cutting
 from crowdscribe.apps.corpus.recordings import add_recording
 from crowdscribe.audio import voice_activity
 from crowdscribe.audio.files import read_samples
+from testkit.conversations import wav
 from testkit.site import RECORDING, SENTENCES, run_jobs, upload
-
-
-def wav(*channels):
-    file = io.BytesIO()
-    with wave.open(file, "wb") as sound:
-        sound.setparams((len(channels), 2, 16000, 0, "NONE", ""))
-        sound.writeframes(np.stack(channels, axis=1).astype("<i2").tobytes())
-    return file.getvalue()
 
 
 @pytest.fixture
@@ -58,9 +48,10 @@ def test_bad_files_each_get_their_cause_and_the_good_one_goes_on(project, send):
 
 def test_each_channel_is_a_speaker_and_a_dead_one_is_passed_over(project, send):
     speech = read_samples(RECORDING)
-    send(upload("call.wav", wav(speech, np.zeros_like(speech), speech // 2)), cutting="channels")
-    speakers = sorted(project.clips.values_list("speaker__name", flat=True))
-    assert speakers == ["call-ch1"] * 3 + ["call-ch3"] * 3
+    first, second = np.r_[speech, speech // 10], np.r_[speech // 10, speech]
+    send(upload("call.wav", wav(first, np.zeros_like(first), second)), cutting="channels")
+    speakers = list(project.clips.order_by("start").values_list("speaker__name", "channel"))
+    assert speakers == [("Speaker 1", 0)] * 3 + [("Speaker 2", 2)] * 3
 
 
 def test_a_file_kept_whole_is_one_lossless_clip_with_its_name(project, send):

@@ -156,7 +156,7 @@ def test_it_finds_its_recordings_or_says_why_not(project, talk, bring, tmp_path)
     named = project.clips.exclude(draft=None).order_by("pk")
     assert list(named.values_list("draft__text", "speaker__name")) == [
         ("one", "S1"),
-        ("two", "my call-S1"),
+        ("two", "Speaker 1"),
     ]
 
 

@@ -14,7 +14,7 @@ from crowdscribe.apps.accounts.models import Project, User
 from crowdscribe.apps.consensus.tasks import refresh
 from crowdscribe.apps.corpus.drafts.store import SHOWN, store_drafts
 from crowdscribe.apps.corpus.models import MAX_NAME, Clip, Cutting, Draft, Recording
-from crowdscribe.apps.corpus.speakers import check_names, speakers_named
+from crowdscribe.apps.corpus.speakers import UNNAMED, check_names, new_speakers, speakers_named
 from crowdscribe.apps.exchange.imports.audio import Report
 from crowdscribe.apps.exchange.imports.recut import Recut, length_of, recordings_named, replaceable
 from crowdscribe.apps.jobs.models import Job
@@ -69,9 +69,7 @@ class DraftImporter:
         stored = [(clip, Place(clip.start, clip.end)) for clip in current]
         channels: defaultdict[int | None, list[Place]] = defaultdict(list)
         for clip, place in stored:
-            channels[clip.speaker_id if recording.cutting == Cutting.CHANNELS else None].append(
-                place
-            )
+            channels[clip.channel].append(place)
         for stray in fill(list(channels.values()) or [[]], phrases, length_of(recording)):
             before = (clip.name for clip, _ in reversed(stored) if clip.start < stray.start)
             self._counts["clips_added"] += self._add(
@@ -156,6 +154,8 @@ class DraftImporter:
     def _name_speakers(self, recording: Recording) -> None:
         """A speaker whom the project knew already stays, unless an earlier such file named them."""
         named = recording.clips.exclude(speaker=None).exclude(draft__file_name__gt="")
+        if recording.cutting == Cutting.SPEAKERS:  # The site's own guess gives way.
+            named = named.exclude(speaker__name__regex=UNNAMED)
         kept = set(named.values_list("pk", flat=True))
         labels = {
             clip.pk: place.speakers[0]
@@ -165,14 +165,11 @@ class DraftImporter:
         others = self.project.clips.exclude(recording=recording)
         elsewhere = set(others.values_list("speaker__name", flat=True).distinct())
         # One recording's SPEAKER_00 is not the next one's.
-        names = {
-            label: f"{recording.name[:150]}-{label}"[:MAX_NAME]
-            if label in elsewhere and _NUMBERED.fullmatch(label)
-            else label
-            for label in labels.values()
-        }
-        speakers = speakers_named(self.project, names.values())
-        clips = [Clip(pk=pk, speaker=speakers[names[label]]) for pk, label in labels.items()]
+        given = dict.fromkeys(labels.values())
+        taken = [label for label in given if label in elsewhere and _NUMBERED.fullmatch(label)]
+        speakers = speakers_named(self.project, given)
+        speakers |= zip(taken, new_speakers(self.project, len(taken)), strict=True)
+        clips = [Clip(pk=pk, speaker=speakers[label]) for pk, label in labels.items()]
         Clip.objects.bulk_update(clips, ["speaker"], batch_size=200)
 
     def delete_unused_sounds(self) -> None:

@@ -47,7 +47,7 @@ def length_of(recording: Recording) -> float:
 def replaceable(recording: Recording) -> QuerySet[Clip]:
     """Its clips that the site cut, and on which nobody has worked."""
     clips = recording.clips.filter(_UNTOUCHED)
-    return clips if recording.cutting == Cutting.PAUSES else clips.none()
+    return clips if recording.cutting in (Cutting.PAUSES, Cutting.SPEAKERS) else clips.none()
 
 
 class Recut:

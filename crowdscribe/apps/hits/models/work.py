@@ -159,14 +159,18 @@ class Withdrawal(models.Model):
 
 
 class Report(models.Model):
-    """A transcriber's word that a clip cannot be transcribed."""
+    """A transcriber's word that a clip cannot be transcribed, or is not one speaker's own."""
 
     class Problem(models.TextChoices):
         NO_SOUND = "no-sound", _("It does not play, or is silent")
         UNINTELLIGIBLE = "unintelligible", _("Nothing can be understood")
         LANGUAGE = "language", _("It is in a language that I do not know")
         PRIVATE = "private", _("It is private or offensive")
+        WRONG_SPEAKER = "wrong-speaker", _("It has the wrong speaker")
+        SEVERAL_SPEAKERS = "several-speakers", _("More than one person speaks")
         OTHER = "other", _("Something else")
+
+    OF_SPEAKERS = (Problem.WRONG_SPEAKER, Problem.SEVERAL_SPEAKERS)
 
     assignment = models.OneToOneField(Assignment, models.CASCADE, related_name="report")
     problem = models.CharField(max_length=20, choices=Problem)

@@ -66,6 +66,14 @@ class AnswerForm(forms.Form):
     noise = question(_("Is there background noise or music?"), YES_OR_NO)
     difficulty = question(_("How hard was it?"), DIFFICULTIES)
     confidence = question(_("How sure are you?"), CONFIDENCES)
+    speaker_problem = forms.ChoiceField(
+        label=_("Who speaks?"),
+        required=False,
+        choices=[
+            ("", _("Nothing to report")),
+            *((one.value, one.label) for one in Report.OF_SPEAKERS),
+        ],
+    )
     listened = forms.FloatField(min_value=0, max_value=1, required=False, widget=forms.HiddenInput)
     pasted = forms.BooleanField(required=False, widget=forms.HiddenInput)
 
@@ -83,6 +91,12 @@ class AnswerForm(forms.Form):
         )
         for name in QUESTIONS.keys() - batch.questions:
             del self.fields[name]
+        if assignment.purpose == Assignment.Purpose.ENTRY or not assignment.clip.speaker_id:
+            del self.fields["speaker_problem"]
+        else:  # A name may be private, so transcribers get a number.
+            self.fields["speaker_problem"].help_text = _(
+                "This clip is given to voice %(number)s. One number should be one person."
+            ) % {"number": assignment.clip.speaker_id}
 
     def clean_text(self) -> str:
         text: str = self.cleaned_data["text"]
@@ -120,6 +134,7 @@ def _values_so_far(assignment: Assignment, sheet: Sheet | None) -> dict[str, Any
         "difficulty": assignment.difficulty,
         "confidence": assignment.confidence,
         "language": assignment.language,
+        "speaker_problem": assignment.report.problem if hasattr(assignment, "report") else "",
     }
 
 
@@ -131,7 +146,7 @@ class DraftForm(forms.Form):
 
     def __init__(self, data: Any) -> None:
         super().__init__(data)
-        for name in [*QUESTIONS, "listened", "pasted"]:
+        for name in [*QUESTIONS, "speaker_problem", "listened", "pasted"]:
             self.fields[name] = forms.CharField(max_length=30, required=False)
 
     def changes(self) -> dict[str, Any]:

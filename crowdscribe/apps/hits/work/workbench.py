@@ -17,7 +17,7 @@ from crowdscribe.apps.corpus.excerpt import Excerpt
 from crowdscribe.apps.hits.batches.entry_test import entry_test
 from crowdscribe.apps.hits.batches.qualifications import entry_wer
 from crowdscribe.apps.hits.default_texts import for_reader
-from crowdscribe.apps.hits.models import Assignment, Report, Transcriber
+from crowdscribe.apps.hits.models import Assignment, Transcriber
 from crowdscribe.apps.hits.recruiting.transcribers import enrol, set_profile
 from crowdscribe.apps.hits.work import assignments, unfinished_answers
 from crowdscribe.apps.hits.work.access import (
@@ -36,6 +36,7 @@ from crowdscribe.apps.hits.work.forms import (
 )
 from crowdscribe.apps.hits.work.lobby import lobby, newcomers_test
 from crowdscribe.apps.hits.work.sheets import for_the_page
+from crowdscribe.apps.hits.work.speaker_reports import problems_to_offer, report_speaker
 from crowdscribe.apps.hits.work.typing_aids import typing_aids
 from crowdscribe.errors import InputError
 
@@ -98,6 +99,7 @@ def _amend(request: WorkerRequest, assignment: Assignment, form: AnswerForm) -> 
         assignments.amend(assignment, form.response())
     except InputError:
         return not_taken(request, _why_closed(assignment))
+    report_speaker(assignment, form.cleaned_data.get("speaker_problem", ""))
     messages.success(request, _("Your change was saved."))
     return _onward(request, redirect("earnings", request.project.slug))
 
@@ -118,6 +120,8 @@ def _submit(request: WorkerRequest, assignment: Assignment, form: AnswerForm) ->
             return not_taken(request, _why_closed(assignment))
         form.add_error("text", _("You already sent a different answer. Save this one instead?"))
         return _workbench(request, assignment, form)
+    if assignment.undecided:
+        report_speaker(assignment, form.cleaned_data.get("speaker_problem", ""))
     if assignment.status == Status.SURPLUS:
         late = _(
             "Your time ran out and others finished that clip. "
@@ -160,7 +164,7 @@ def _workbench(request: WorkerRequest, assignment: Assignment, form: AnswerForm)
         "test": entry_test(assignment.transcriber) if tested else None,
         "clips_left": assignments.clips_left(request.visit) if request.visit else None,
         "form": form,
-        "problems": Report.Problem.choices,
+        "problems": [(one.value, one.label) for one in problems_to_offer(assignment.clip)],
         "aids": typing_aids(request.project),
     }
     return render(request, "hits/answer.html", context | for_the_page(form.sheet))
