@@ -60,13 +60,14 @@ def time_right(truth: Sequence[Row], found: Sequence[Row]) -> tuple[float, float
     Labels are matched one to one. There is no collar, and speech in no clip counts as wrong.
     """
     frames = round(100 * max(end for _, end, _ in [*truth, *found]))
-    said, given = _speaking(truth, frames), _speaking(found, frames)
+    said, given = speaking(truth, frames), speaking(found, frames)
     alone = said.sum(axis=0) == 1
     shared = said[:, alone] @ given[:, alone].T
     return shared[linear_sum_assignment(shared, maximize=True)].sum() / 100, alone.sum() / 100
 
 
-def _speaking(rows: Iterable[Row], frames: int) -> np.ndarray:
+def speaking(rows: Iterable[Row], frames: int) -> np.ndarray:
+    """A row of ones and zeros for each speaker, in hundredths of a second."""
     by_speaker = defaultdict(lambda: np.zeros(frames))
     for start, end, speaker in rows:
         by_speaker[speaker][round(100 * start) : round(100 * end)] = 1

@@ -18,6 +18,7 @@ from crowdscribe.engines.speakers.evidence import TICK, WINDOW, WINDOW_HOP, Back
 from crowdscribe.engines.speakers.frames import HOP, Speech, read_speech
 from crowdscribe.engines.speakers.resegmentation import Voices, best_path
 
+SHORTEST_TO_TELL = 2 * WINDOW * TICK  # frames of speech. Less is all given to one speaker.
 # The voices of a long recording are learned from 120 pieces of 10 seconds, spread over it.
 _PIECES, _PIECE_TICKS = 120, 100
 _WINDOWS_AT_ONCE = 64
@@ -42,7 +43,7 @@ def speaker_clips(
     speech = read_speech(
         blocks, lambda read: progress(_READING_SHARE * min(read / (seconds or np.inf), 1)), owned
     )
-    if count == 1 or len(speech.places) < 2 * WINDOW * TICK:
+    if count == 1 or len(speech.places) < SHORTEST_TO_TELL:
         return clips_of(speech, np.zeros(1, int))
     embeddings = embeddings_of(
         speech, lambda share: progress(_READING_SHARE + (1 - _READING_SHARE) * share)
