@@ -25,6 +25,8 @@ from crowdscribe.apps.experiments.plan import Plan, System
 from crowdscribe.apps.hits.models import Report, WorkSettings
 from crowdscribe.apps.hits.recruiting.transcribers import guest, set_profile, start_visit
 from crowdscribe.apps.hits.work import assignments
+from crowdscribe.apps.privacy import hiding
+from crowdscribe.apps.privacy.models import PrivacySettings
 from crowdscribe.apps.review import corrections, decisions
 from crowdscribe.apps.review.pay.ledger import give_bonus
 from crowdscribe.apps.review.pay.payouts import make_payout
@@ -66,6 +68,7 @@ def furnish(project):
     choose(project, "en", "off", owner)
     store_drafts(project, [Draft.of(clips[1], draft.Draft.of_text(TEXTS[1]), file_name="talk.srt")])
     corrections.correct(clips[1], TEXTS[1] + " ¡Olé!", owner)
+    _hide_a_name(project)
     lifecycle.start(project, "Trial", Plan([System("rover", "global")]), owner)
     table = upload("later.csv", f"clip,worker,text\nx,{MARKETPLACE_ID},hello\n".encode())
     transfers.start_import(project, owner, {"table": table})
@@ -96,6 +99,17 @@ def _buy_answers(project, clips):
         decisions.approve(answer.pk, "", owner)
     give_bonus(visit.transcriber, Decimal("0.5"), f"Thanks, {MARKETPLACE_ID}", "thanks", owner)
     make_payout(project, "csv", owner)
+
+
+def _hide_a_name(project):
+    """Nobody says it, and the stretch is shown again, so the clips are as they were."""
+    owner = project.owner
+    WorkSettings.objects.filter(project=project).update(glossary="Zoë: a name\nOkonkwo")
+    hiding.save_settings(PrivacySettings(project=project, wait_for_drafts=False), owner)
+    hiding.add_terms(project, [("Okonkwo", "[name]")], owner)
+    pause = hiding.hide_stretch(project.recordings.get(), 3.65, 3.7, "[hidden]", owner)
+    hiding.show_again(pause, owner)
+    run_jobs()
 
 
 def _hold_event(project):

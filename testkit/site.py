@@ -71,6 +71,7 @@ def spoken_clips(project):
 
 def launched(project, clips, each=3, **terms):
     terms = {"answer_budget": each * len(clips), "assignments_per_hit": each} | terms
+    terms.setdefault("scatter", Batch.Scatter.OFF)
     return launch(Batch(project=project, name="Batch", **terms), [clip.pk for clip in clips])
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Any, NamedTuple, Self
 
-from crowdscribe.text.tags import GAP, is_tag
+from crowdscribe.text.tags import is_gap, is_tag
 
 _VERSION = 1  # of what is stored, so that a later release knows what it is reading
 
@@ -72,7 +72,7 @@ class Consensus:
     @property
     def has_gap(self) -> bool:
         """Something was said that the text lacks."""
-        return any(slot.winner == GAP for slot in self.slots)
+        return any(is_gap(slot.winner) for slot in self.slots)
 
     @property
     def expected_wer(self) -> float:

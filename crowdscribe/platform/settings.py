@@ -51,6 +51,7 @@ INSTALLED_APPS = [
     "crowdscribe.apps.corpus",
     "crowdscribe.apps.hits",
     "crowdscribe.apps.consensus",
+    "crowdscribe.apps.privacy",
     "crowdscribe.apps.review",
     "crowdscribe.apps.experiments",
     "crowdscribe.apps.events",

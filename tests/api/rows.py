@@ -40,6 +40,10 @@ def one_of_everything(project):
         "payout": payouts.make_payout(project, "csv", None),
         "recording": recording,
         "speaker": project.speakers.create(name="Ana"),
+        "stretch": project.hidden_stretches.create(
+            recording=recording, start=0, end=1, tag="[name]", source="marked"
+        ),
+        "term": project.hidden_terms.create(text="Okonkwo", tag="[name]"),
         "transcriber": worker,
         "typist": lifecycle.join(event, worker),
     }

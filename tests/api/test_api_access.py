@@ -35,6 +35,8 @@ REQUESTERS = """
     upload_recording delete_recording correct_clip undo_correction set_clip_gold upload_gold
     rename_recording delete_clip delete_imported_clips choose_drafting_model
     start_import list_imports get_import choose_columns confirm_import discard_import
+    get_privacy change_privacy list_hidden_terms hide_terms remove_hidden_term list_suggestions
+    list_hidden_stretches hide_stretch show_stretch_again get_original_clip get_original_audio
     quote_batch launch_batch pause_resume_or_close extend_batch
     rename_speaker merge_speakers set_clip_speaker
     forecast_spending quote_audit start_audit
@@ -58,6 +60,7 @@ BODIES = {
     "rename_speaker": {"name": "New"},
     "merge_speakers": {"into": 1},
     "set_clip_speaker": {"name": "New"},
+    "hide_stretch": {"start": 0, "end": 1},
     "correct_clip": {"text": "a"},
     "set_clip_gold": {"gold": "a"},
     "choose_columns": {"columns": {}},

@@ -33,7 +33,9 @@ _OF_A_PROJECT = [
     (REQUESTER, "recording", "remove-recording rename-recording"),
     (REQUESTER, None, "delete-imported choose-drafter"),
     (REQUESTER, "clip", "edit-gold settle-reports correct-clip"),
-    (REQUESTER, None, "new-audit"),
+    (REQUESTER, None, "new-audit privacy privacy-settings suggestions mark-stretch"),
+    (REQUESTER, "term", "remove-term"),
+    (REQUESTER, "stretch", "show-stretch stretch-audio"),
     (REQUESTER, None, "speakers"),
     (REQUESTER, "speaker", "change-speaker"),
     (REQUESTER, "batch", "change-batch"),
@@ -82,6 +84,8 @@ def named_rows(project):
         "payout": project.payouts.earliest("pk"),
         "recording": project.recordings.earliest("pk"),
         "speaker": project.speakers.earliest("pk"),
+        "stretch": project.hidden_stretches.earliest("pk"),
+        "term": project.hidden_terms.earliest("pk"),
         "transcriber": ana,
     }
 

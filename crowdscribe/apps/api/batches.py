@@ -30,12 +30,14 @@ BatchPurpose: Any = Literal[tuple(Batch.Purpose.values)]
 HitKind: Any = Literal[tuple(KINDS)]
 
 AUDIENCE = "Who may take it: `members`, `visitors` who come by a public link, or `anyone`."
+SCATTER = "Who gets no neighbouring clips, and only a share: `everyone`, `visitors` or `off`."
 NewBatch: Any = body_for(
     "NewBatch",
     BatchForm,
     kind=(HitKind, "Of HIT: `blind` at first. It sets the reward and the answers that are usual."),
     recordings=(list[Id], "With none, every clip that is not in a batch yet."),
     audience=(Batch.Audience, f"{AUDIENCE} At first anyone."),
+    scatter=(Batch.Scatter, f"{SCATTER} At first `everyone` if the public may take it now."),
     native_language=(str, "A code: only its native speakers may work."),
     agreed=(str, "A quote's `terms`. With this, a launch on any other terms is refused."),
 )
@@ -76,6 +78,7 @@ class QuoteOut(Schema):
     wer_now: float | None = Field(description="Expected, as a fraction. Null with no drafts.")
     wer_after: float | None
     misses_target: bool
+    people_needed: int = Field(description="If it is scattered, and each does all that they may.")
 
 
 class ProgressOut(Schema):
@@ -96,6 +99,8 @@ class BatchOut(Schema):
     purpose: BatchPurpose
     state: Batch.State
     audience: Batch.Audience
+    scatter: Batch.Scatter
+    scatter_share: int
     imported: bool
     instructions: str
     questions: list[str]
@@ -123,6 +128,8 @@ class StateIn(Body):
         None, description="Those at work can finish. `closed` is for good."
     )
     audience: Batch.Audience | None = Field(None, description=AUDIENCE)
+    scatter: Batch.Scatter | None = Field(None, description=SCATTER)
+    scatter_share: int | None = Field(None, ge=1, le=100, description="In percent.")
 
 
 class ExtensionIn(Body):
@@ -187,10 +194,13 @@ def get_batch(request: ProjectRequest, batch_id: int) -> Any:
 
 @router.patch("/batches/{int:batch_id}", auth=REQUESTERS, response=BatchOut)
 def pause_resume_or_close(request: ProjectRequest, batch_id: int, body: StateIn) -> Any:
-    """Or change who may take it."""
+    """Or change who may take it, or how it is scattered."""
     batch = get_object_or_404(request.project.batches, pk=batch_id)
-    if not (body.state or body.audience):
-        raise InvalidFields({"state": ["Give a state, an audience, or both."]})
+    if not (body.state or body.audience or body.scatter or body.scatter_share):
+        raise InvalidFields({"state": ["Give a state, an audience, or how to scatter it."]})
+    if body.scatter or body.scatter_share:
+        scatter, share = body.scatter or batch.scatter, body.scatter_share or batch.scatter_share
+        lifecycle.set_scatter(batch, Batch.Scatter(scatter), share, request.user)
     if body.audience:
         lifecycle.set_audience(batch, body.audience, request.user)
     if body.state:

@@ -21,8 +21,9 @@ from crowdscribe.apps.experiments import deletion, lifecycle
 from crowdscribe.apps.experiments.forms import ExperimentForm, ExperimentNameForm
 from crowdscribe.apps.experiments.plan import PRESETS
 from crowdscribe.apps.experiments.results import dashboard
+from crowdscribe.apps.experiments.sealing import check_unsealed
 from crowdscribe.apps.experiments.splits import TRAIN
-from crowdscribe.apps.experiments.views import finished_experiment
+from crowdscribe.apps.experiments.views import check_readable, finished_experiment
 from crowdscribe.apps.jobs.lifecycle import cancel
 from crowdscribe.formats.tables.writer import spreadsheet_lines
 
@@ -123,7 +124,9 @@ def list_experiments(request: ProjectRequest, paging: Query[Paging]) -> Any:
 
 @router.get("/experiments/{int:experiment_id}", auth=READERS, response=WholeExperiment)
 def get_experiment(request: ProjectRequest, experiment_id: int) -> Any:
-    return get_object_or_404(request.project.experiments.select_related("job"), pk=experiment_id)
+    experiment = get_object_or_404(request.project.experiments, pk=experiment_id)
+    check_readable(request, experiment)
+    return experiment
 
 
 @router.patch("/experiments/{int:experiment_id}", auth=READERS, response=ExperimentOut)
@@ -171,7 +174,8 @@ def download_experiment_table(
 )
 def download_experiment_data(request: ProjectRequest, experiment_id: int) -> FileResponse:
     """The exact clips and answers that it used."""
-    return FileResponse(default_storage.open(finished_experiment(request, experiment_id).data))
+    check_unsealed(experiment := finished_experiment(request, experiment_id))
+    return FileResponse(default_storage.open(experiment.data))
 
 
 @router.post("/models", auth=READERS, response={202: ModelOut})

@@ -34,9 +34,11 @@ class Excerpt:
         start = max(clip.start - CONTEXT_SECONDS, 0)
         end = max(min(clip.end + CONTEXT_SECONDS, recording.seconds or 0), clip.end)
         near = recording.clips.filter(start__lt=end, end__gt=start, withdrawn=False)
-        near = near.filter(replaced=False).exclude(pk=clip.pk).exclude(audio="")
+        near = (
+            near.filter(replaced=False, awaits_hiding=False).exclude(pk=clip.pk).exclude(audio="")
+        )
         if recording.cutting == Cutting.CHANNELS:
-            near = near.filter(speaker=clip.speaker)
+            near = near.filter(channel=clip.channel)
         return cls(clip, start, end, list(near.order_by("start").values_list("audio", "start")))
 
     def playback(self) -> bytes:

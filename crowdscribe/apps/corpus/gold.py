@@ -7,8 +7,9 @@ from dataclasses import replace
 from django.db import transaction
 
 from crowdscribe.apps.accounts.models import Project
+from crowdscribe.apps.common.groups import in_groups
 from crowdscribe.apps.corpus.models import Clip
-from crowdscribe.apps.corpus.signals import corpus_changed
+from crowdscribe.apps.corpus.signals import corpus_changed, gold_stored
 from crowdscribe.apps.corpus.speakers import speakers_named
 from crowdscribe.errors import InputError
 from crowdscribe.formats.clip_names import path_parts, same_clips
@@ -26,6 +27,8 @@ def add_gold(project: Project, transcripts: Sequence[Transcript], file_name: str
         if transcript.speaker:
             changes["speaker"] = speakers[transcript.speaker]
         Clip.objects.filter(pk=clips[transcript.clip]).update(**changes)
+    for group in in_groups([clips[transcript.clip] for transcript in matched]):
+        gold_stored.send(Clip, project=project, clip_ids=group)
     corpus_changed.send(Project, project=project)
     return unknown
 

@@ -71,6 +71,9 @@ class Clip(models.Model):
     # An empty transcript says that nothing is spoken, which differs from having none.
     gold = models.TextField(null=True, blank=True)  # noqa: DJ001
     withdrawn = models.BooleanField(default=False, help_text="No transcriber is to hear it.")
+    awaits_hiding = models.BooleanField(
+        default=False, help_text="It has yet to be searched for names. Only requesters hear it."
+    )
     channel = models.PositiveSmallIntegerField(
         null=True, blank=True, help_text="Of its recording, from 0. Empty for the mix of them all."
     )

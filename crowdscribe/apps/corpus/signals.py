@@ -14,3 +14,12 @@ speaker_renamed = Signal()
 
 # Sent with `clip_ids` when those clips have been given to someone else.
 speaker_changed = Signal()
+
+# Sent with `project` and `clip_ids` when a table has given those clips their gold.
+gold_stored = Signal()
+
+# Sent with `project` and `by_name`, in which a receiver may give a name another speaker.
+speakers_found = Signal()
+
+# Sent with `model` before its files are given out. A receiver may refuse with InputError.
+model_leaving = Signal()

@@ -11,7 +11,7 @@ from crowdscribe.apps.accounts import audit
 from crowdscribe.apps.accounts.models import Project, User
 from crowdscribe.apps.common.groups import in_groups
 from crowdscribe.apps.corpus.models import MAX_NAME, Clip, Recording, Speaker
-from crowdscribe.apps.corpus.signals import speaker_changed, speaker_renamed
+from crowdscribe.apps.corpus.signals import speaker_changed, speaker_renamed, speakers_found
 from crowdscribe.errors import InputError
 from crowdscribe.formats.tables.cells import composed
 from crowdscribe.formats.writers.passage import numbered_speaker, one_line
@@ -31,7 +31,9 @@ def speakers_named(project: Project, names: Iterable[str | None]) -> dict[str | 
     check_names("speaker", wanted)
     new = [Speaker(project=project, name=name) for name in wanted]
     Speaker.objects.bulk_create(new, ignore_conflicts=True)
-    return {speaker.name: speaker for speaker in project.speakers.all()}
+    by_name: dict[str | None, Speaker] = {one.name: one for one in project.speakers.all()}
+    speakers_found.send(Speaker, project=project, by_name=by_name)
+    return by_name
 
 
 @transaction.atomic

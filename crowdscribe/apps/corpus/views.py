@@ -12,7 +12,12 @@ from django.views.decorators.http import require_POST
 
 from crowdscribe.apps.accounts.access import READERS, REQUESTERS, ProjectRequest, project_view
 from crowdscribe.apps.common.pages import bound, paged, showing_refusal
-from crowdscribe.apps.corpus.audio_response import audio_response, sound_response, waveform_response
+from crowdscribe.apps.corpus.audio_response import (
+    audio_response,
+    check_audible,
+    sound_response,
+    waveform_response,
+)
 from crowdscribe.apps.corpus.drafts.choice import drafter_for
 from crowdscribe.apps.corpus.drafts.tasks import latest_drafting_of_imported, start_drafting
 from crowdscribe.apps.corpus.excerpt import Excerpt
@@ -145,4 +150,5 @@ def excerpt_waveform(request: ProjectRequest, pk: int) -> HttpResponse:
 
 
 def _excerpt(request: ProjectRequest, pk: int) -> Excerpt:
-    return Excerpt.of(get_object_or_404(request.project.clips.exclude(audio=""), pk=pk))
+    check_audible(request, clip := get_object_or_404(request.project.clips, pk=pk))
+    return Excerpt.of(clip)

@@ -33,6 +33,7 @@ from crowdscribe.apps.hits.models import (
 )
 from crowdscribe.apps.hits.work import withdrawals
 from crowdscribe.apps.jobs import lifecycle
+from crowdscribe.apps.privacy.notes import forget_erased
 from crowdscribe.apps.review.models import DELETED_ANSWER, Appeal, Entry
 from crowdscribe.apps.review.pay.ledger import credit_reward
 from crowdscribe.errors import InputError
@@ -106,6 +107,7 @@ def delete_clips(project: Project, clips: QuerySet[Clip], what: str, *, experime
     hits.delete()
     clips.delete()
     project.speakers.filter(pk__in=speakers, clips=None).delete()
+    forget_erased(project)
 
 
 def _pay_for(work: QuerySet[Assignment]) -> None:

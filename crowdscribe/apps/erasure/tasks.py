@@ -2,22 +2,39 @@
 
 from datetime import timedelta
 from pathlib import PurePosixPath
+from typing import Any
 
 from django.core.files.storage import default_storage
+from django.dispatch import receiver
 
 from crowdscribe.apps.accounts.models import Project
 from crowdscribe.apps.common.groups import in_groups
 from crowdscribe.apps.common.storage import files_under
+from crowdscribe.apps.corpus.clip_audio import original_sound, sounds_in_use
 from crowdscribe.apps.corpus.models import Clip
 from crowdscribe.apps.corpus.speech_models import unpacked
 from crowdscribe.apps.hits.models import Assignment, Hit
+from crowdscribe.apps.jobs import lifecycle
 from crowdscribe.apps.jobs.kinds import job_kind
 from crowdscribe.apps.jobs.models import UNFINISHED, Queue
 from crowdscribe.apps.jobs.run import Run
+from crowdscribe.apps.privacy.signals import more_hidden
 
 FILES_PER_TURN = 20
 PAUSE_FOR_CUTTING = timedelta(seconds=30)
 STORING_SOUNDS = ["corpus.cut_recording", "exchange.read_import"]
+
+
+@receiver(more_hidden)
+def delete_exports(project: Project, **_: Any) -> None:
+    """They were written before it was hidden, or are being written from what was read before."""
+    exports = list(project.exports.all())
+    for export in exports:
+        if export.job:
+            lifecycle.cancel(export.job)
+        export.delete()
+    if exports:
+        delete_files(names=[export.stored_name for export in exports]).enqueue(project)
 
 
 @job_kind("erasure.delete_files", Queue.LONG)
@@ -38,7 +55,7 @@ def delete_audio(run: Run, original: str, sounds: list[str] | None) -> None:
     Equal sounds share a file, and a new one is stored before its row is.
     """
     project = run.project
-    doomed = None if sounds is None else set(sounds)
+    doomed = None if sounds is None else set(map(original_sound, sounds))
     files = [
         name
         for name in files_under(project.file_name("clips"))
@@ -50,8 +67,7 @@ def delete_audio(run: Run, original: str, sounds: list[str] | None) -> None:
             if project.jobs.filter(kind__in=STORING_SOUNDS, status__in=UNFINISHED).exists():
                 delete_audio(original=original, sounds=sounds).enqueue(project, PAUSE_FOR_CUTTING)
                 return
-            clips = project.clips.filter(audio__in=map(_sound_of, group))
-            used = {*clips.values_list("audio", flat=True)}
+            used = sounds_in_use(project, set(map(_sound_of, group)))
             used.update(project.recordings.filter(file=original).values_list("file", flat=True))
             for name in group:
                 if name not in used and _sound_of(name) not in used:

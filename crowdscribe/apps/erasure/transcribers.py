@@ -16,6 +16,7 @@ from crowdscribe.apps.experiments.dataset import read_json, write_json
 from crowdscribe.apps.hits.models import Assignment, Transcriber
 from crowdscribe.apps.hits.work import places
 from crowdscribe.apps.jobs.models import UNFINISHED
+from crowdscribe.apps.privacy.notes import forget_erased
 from crowdscribe.apps.review import anonymity
 from crowdscribe.apps.review.models import Appeal
 from crowdscribe.apps.review.pay.balances import balances
@@ -69,6 +70,7 @@ def anonymise(transcriber: Transcriber, by: User | None) -> None:
     transcriber.name, transcriber.user, transcriber.blocked = new, None, True
     transcriber.external_id = transcriber.native_language = ""
     transcriber.save()
+    forget_erased(project)
     copies.forget_history(project)
     copies.delete_transfers(project)
     _rename_in_consensus(transcriber, old)

@@ -1,6 +1,7 @@
 """Reads what an event has stored, and writes it as files."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from django.db.models import Count, Q, QuerySet
 from django.utils.text import slugify
@@ -8,6 +9,7 @@ from django.utils.text import slugify
 from crowdscribe.apps.corpus.speech_models.choice import working_models
 from crowdscribe.apps.corpus.speech_models.stored_files import load
 from crowdscribe.apps.events.models import Event, Typed, Typist
+from crowdscribe.apps.privacy.rules import Rules
 from crowdscribe.captions.lines import as_cues
 from crowdscribe.captions.words import CaptionWord, TypedWord
 from crowdscribe.engines.interface import SpeechModel
@@ -42,6 +44,11 @@ def typed_words(event: Event) -> list[TypedWord]:
 
 def captions(event: Event) -> list[Cue]:
     """Aligned as a whole, or until that is done, as they were fixed live."""
+    hidden = Rules.of(event.project).hidden
+    return [replace(cue, text=hidden(cue.text)) for cue in _stored_captions(event)]
+
+
+def _stored_captions(event: Event) -> list[Cue]:
     if lines := [Cue(*row) for row in event.lines.values_list("start", "end", "text")]:
         return lines
     fixed = event.fixed.order_by("number").values_list("start", "end", "word", "typists")
@@ -51,7 +58,9 @@ def captions(event: Event) -> list[Cue]:
 def export(event: Event, format_name: str) -> Iterable[str]:
     """`format_name` is one of FORMATS."""
     if format_name == "tsv":
-        return spreadsheet_lines(TypedWord._fields, typed_words(event))
+        hidden = Rules.of(event.project).hidden
+        words = [typed._replace(word=hidden(typed.word)) for typed in typed_words(event)]
+        return spreadsheet_lines(TypedWord._fields, words)
     cues = captions(event)
     if format_name == "txt":
         return [f"{cue.text}\n" for cue in cues]

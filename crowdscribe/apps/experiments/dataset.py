@@ -16,6 +16,7 @@ from crowdscribe.apps.common.storage import read_file, write_file
 from crowdscribe.apps.consensus.evidence import EvidenceInputs, evidence_inputs
 from crowdscribe.apps.consensus.models import FusionSettings
 from crowdscribe.apps.consensus.store import answered_clips
+from crowdscribe.apps.corpus.clip_audio import HAS_HIDDEN
 from crowdscribe.apps.corpus.models import Clip
 from crowdscribe.apps.corpus.speech_models.choice import base_models
 from crowdscribe.apps.corpus.speech_models.recognition import MAX_DECODED_SECONDS
@@ -103,7 +104,7 @@ def capped_dev(samples: Iterable[Sample], plan: Plan) -> list[Sample]:
 def chosen_clips(project: Project, plan: Plan) -> QuerySet[Clip]:
     """Those with blind answers: a review would put the machine's words into the references."""
     clips = answered_clips(project).filter(language=plan.language).exclude(audio="")
-    clips = clips.filter(pk__in=counted(project).filter(BLIND).values("clip"))
+    clips = clips.exclude(HAS_HIDDEN).filter(pk__in=counted(project).filter(BLIND).values("clip"))
     clips = clips.filter(end__lte=F("start") + MAX_DECODED_SECONDS)
     if plan.recordings:
         clips = clips.filter(recording__name__in=plan.recordings)

@@ -10,6 +10,7 @@ from crowdscribe.apps.corpus.models import MAX_NAME
 from crowdscribe.apps.experiments.dataset import split_samples
 from crowdscribe.apps.experiments.models import Experiment
 from crowdscribe.apps.experiments.plan import Plan
+from crowdscribe.apps.experiments.sealing import check_unsealed
 from crowdscribe.apps.experiments.tasks import require_audio, run_experiment
 from crowdscribe.text.plurals import quantity
 
@@ -29,6 +30,7 @@ def start(project: Project, name: str, plan: Plan, user: User | None) -> Experim
 
 def repeat(original: Experiment, user: User) -> Experiment:
     """Run it again on the very same data, whatever the project has gained since."""
+    check_unsealed(original)
     require_audio(original)
     return _enqueue(
         Experiment(

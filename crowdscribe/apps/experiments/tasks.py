@@ -7,7 +7,7 @@ from django.dispatch import receiver
 
 from crowdscribe.apps.accounts.models import Project
 from crowdscribe.apps.corpus.models import MAX_NAME, Recording, Speaker, StoredModel
-from crowdscribe.apps.corpus.signals import recording_renamed, speaker_renamed
+from crowdscribe.apps.corpus.signals import model_leaving, recording_renamed, speaker_renamed
 from crowdscribe.apps.experiments.dataset import freeze, thaw, total_seconds
 from crowdscribe.apps.experiments.models import Experiment
 from crowdscribe.apps.experiments.plan import (
@@ -19,6 +19,7 @@ from crowdscribe.apps.experiments.plan import (
 )
 from crowdscribe.apps.experiments.results import figures
 from crowdscribe.apps.experiments.results.recommendation import beats_baseline
+from crowdscribe.apps.experiments.sealing import check_unsealed
 from crowdscribe.apps.experiments.splits import DEV, TEST, TRAIN
 from crowdscribe.apps.experiments.steps.training_text import Source
 from crowdscribe.apps.experiments.steps.trials import Candidate, Trials
@@ -87,6 +88,12 @@ def run_experiment(run: Run, experiment_id: int) -> None:
         ],
     }
     _save(run, experiment, trials, rows, heard[: len(rows)])
+
+
+@receiver(model_leaving)
+def keep_sealed_models(model: StoredModel, **_: Any) -> None:
+    for experiment in Experiment.objects.filter(results__speech_models=model).distinct():
+        check_unsealed(experiment)
 
 
 def require_audio(experiment: Experiment) -> None:

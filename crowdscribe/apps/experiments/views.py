@@ -1,6 +1,7 @@
 import os
 
 from django.contrib import messages
+from django.core.exceptions import PermissionDenied
 from django.core.files.storage import default_storage
 from django.db.models import Prefetch
 from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase
@@ -8,6 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from crowdscribe.apps.accounts.access import READERS, ProjectRequest, project_view
+from crowdscribe.apps.accounts.models import Role
 from crowdscribe.apps.common.pages import bound, download, paged, showing_refusal
 from crowdscribe.apps.experiments import lifecycle
 from crowdscribe.apps.experiments.deletion import delete_experiment
@@ -15,6 +17,7 @@ from crowdscribe.apps.experiments.forms import ExperimentForm, ExperimentNameFor
 from crowdscribe.apps.experiments.models import Experiment, Result
 from crowdscribe.apps.experiments.plan import METHODS, PRESETS
 from crowdscribe.apps.experiments.results import dashboard
+from crowdscribe.apps.experiments.sealing import SEALED, is_sealed
 from crowdscribe.apps.jobs.lifecycle import cancel as cancel_job
 from crowdscribe.formats.tables.writer import spreadsheet_lines
 
@@ -70,6 +73,10 @@ def new_experiment(request: ProjectRequest) -> HttpResponse:
 @project_view(READERS)
 def experiment(request: ProjectRequest, pk: int) -> HttpResponse:
     experiment = get_object_or_404(request.project.experiments.select_related("job"), pk=pk)
+    if is_sealed(experiment):
+        messages.warning(request, SEALED)
+        if request.role != Role.REQUESTER:
+            return redirect("experiments", request.project.slug)
     context = {"experiment": experiment, "findings": experiment.findings, "plan": experiment.plan}
     if experiment.findings:
         context |= dashboard.summary(experiment, request.GET.get("system"))
@@ -94,8 +101,10 @@ def download_table(request: ProjectRequest, pk: int, name: str) -> HttpResponseB
 
 
 @project_view(READERS)
-def download_data(request: ProjectRequest, pk: int) -> FileResponse:
-    file = default_storage.open(finished_experiment(request, pk).data)
+def download_data(request: ProjectRequest, pk: int) -> HttpResponseBase:
+    if is_sealed(experiment := finished_experiment(request, pk)):
+        return redirect(experiment)  # Its page says why.
+    file = default_storage.open(experiment.data)
     return FileResponse(file, as_attachment=True, filename=f"experiment-{pk}-data.json.gz")
 
 
@@ -140,4 +149,11 @@ def delete(request: ProjectRequest, pk: int) -> HttpResponse:
 
 
 def finished_experiment(request: ProjectRequest, pk: int) -> Experiment:
-    return get_object_or_404(request.project.experiments, pk=pk, findings__isnull=False)
+    experiment = get_object_or_404(request.project.experiments, pk=pk, findings__isnull=False)
+    check_readable(request, experiment)
+    return experiment
+
+
+def check_readable(request: ProjectRequest, experiment: Experiment) -> None:
+    if request.role != Role.REQUESTER and is_sealed(experiment):
+        raise PermissionDenied(SEALED)

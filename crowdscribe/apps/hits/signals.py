@@ -10,3 +10,5 @@ answers_changed = Signal()
 batch_changed = Signal()
 # With `project` and `identity`, before someone is let in. A receiver may refuse with InputError.
 joining = Signal()
+# With `assignment` and `typing`, before an unfinished answer is stored. A receiver may change it.
+typing_saved = Signal()

@@ -16,6 +16,7 @@ from crowdscribe.apps.hits.batches.budget import within_cap
 from crowdscribe.apps.hits.models import Assignment, Transcriber
 from crowdscribe.apps.hits.work import places
 from crowdscribe.apps.hits.work.assignments import release_unstarted
+from crowdscribe.apps.privacy.notes import hidden_note
 from crowdscribe.apps.review.anonymity import is_anonymised
 from crowdscribe.apps.review.models import Appeal
 from crowdscribe.apps.review.pay.ledger import credit_reward, require_payee
@@ -97,7 +98,10 @@ def _decide(assignment: Assignment, status: str, reason: str, by: User | None, a
     if len(reason) > MAX_REASON:
         raise InputError(f"A reason may have at most {MAX_REASON:,} characters.")
     Assignment.objects.filter(pk=assignment.pk).update(
-        status=status, reason=reason, decided_at=timezone.now(), approve_at=None
+        status=status,
+        reason=hidden_note(assignment.batch.project, reason),
+        decided_at=timezone.now(),
+        approve_at=None,
     )
     detail = f"Answer {assignment.pk}, to {assignment.clip}. {reason}".strip()
     audit.record(assignment.batch.project, by, action, detail)
@@ -190,7 +194,9 @@ DECISIONS: dict[str, Decision] = {
 
 def _close_appeal(assignment: Assignment, reply: str) -> int:
     unsettled = Appeal.objects.filter(assignment=assignment, settled_at=None)
-    return unsettled.update(settled_at=timezone.now(), reply=reply)
+    return unsettled.update(
+        settled_at=timezone.now(), reply=hidden_note(assignment.batch.project, reply)
+    )
 
 
 def set_blocked(transcriber: Transcriber, blocked: bool, by: User | None) -> None:

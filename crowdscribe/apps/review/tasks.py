@@ -11,8 +11,13 @@ from crowdscribe.apps.hits.signals import answer_stored, joining
 from crowdscribe.apps.jobs.kinds import job_kind
 from crowdscribe.apps.jobs.models import Queue
 from crowdscribe.apps.jobs.run import Run
+from crowdscribe.apps.privacy.notes import hide_terms_in
 from crowdscribe.apps.review import anonymity, decisions, flags
+from crowdscribe.apps.review.models import Appeal, Entry
 from crowdscribe.fusion.consensus import Consensus
+
+hide_terms_in(Appeal, "assignment__batch__project", "text", "reply")
+hide_terms_in(Entry, "project", "note")
 
 
 @receiver(answer_stored)

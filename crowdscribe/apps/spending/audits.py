@@ -15,6 +15,7 @@ from crowdscribe.apps.accounts.currencies import smallest_sum
 from crowdscribe.apps.accounts.models import Project, User
 from crowdscribe.apps.corpus.models import Clip
 from crowdscribe.apps.hits.batches.budget import within_cap
+from crowdscribe.apps.hits.batches.scatter import usual_scatter
 from crowdscribe.apps.hits.default_texts import INSTRUCTIONS, for_project
 from crowdscribe.apps.hits.models import Batch, Hit
 from crowdscribe.apps.spending.standings import Tally, audible, tallies
@@ -89,6 +90,7 @@ def start_audit(quote: AuditQuote, by: User | None = None) -> Batch:
         lacking = _answers_lacking(project.clips.filter(pk__in=sample), batch.assignments_per_hit)
         batch.name, batch.purpose = f"Audit {audits.count() + 1}", Batch.Purpose.AUDIT
         batch.instructions = for_project(INSTRUCTIONS, project)
+        batch.scatter = usual_scatter(batch)
         batch.answer_budget = sum(lacking.values())
         batch.save()
         Hit.objects.bulk_create(

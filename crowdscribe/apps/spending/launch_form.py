@@ -12,6 +12,7 @@ from crowdscribe.apps.accounts.models import Project
 from crowdscribe.apps.corpus.models import Recording
 from crowdscribe.apps.hits.batches.gold import gold_clips
 from crowdscribe.apps.hits.batches.lifecycle import unlaunched
+from crowdscribe.apps.hits.batches.scatter import usual_scatter
 from crowdscribe.apps.hits.default_texts import INSTRUCTIONS, REVIEW_INSTRUCTIONS, for_project
 from crowdscribe.apps.hits.models import KINDS, MAX_ASSIGNMENTS, QUESTIONS, Batch, WorkSettings
 from crowdscribe.apps.hits.work.forms import language_options
@@ -102,6 +103,12 @@ class BatchForm(forms.ModelForm[Batch]):
         required=False,
         widget=forms.CheckboxSelectMultiple({"class": "choices"}),
     )
+    scatter = forms.ChoiceField(
+        label="Scatter each recording",
+        choices=[("", "If the public may take it"), *Batch.Scatter.choices],
+        required=False,
+        help_text="Nobody then gets neighbouring clips, or much of one recording.",
+    )
     native_language = forms.ChoiceField(label="Only native speakers of", required=False)
 
     class Meta:
@@ -109,6 +116,7 @@ class BatchForm(forms.ModelForm[Batch]):
         fields = [
             "name",
             "audience",
+            "scatter_share",
             "instructions",
             "assignments_per_hit",
             "max_assignments_per_hit",
@@ -147,6 +155,7 @@ class BatchForm(forms.ModelForm[Batch]):
                 recordings=[part.recording.pk], part_start=part.start, part_end=part.end
             )
         self.fields["audience"].required = False  # Left out, it takes the model's default.
+        self.fields["scatter_share"].required = False
         self.fields["reward"].label = f"Reward per answer, in {project.currency}"
         self.fields["budget"].label = f"Budget, in {project.currency}"
         if smallest_sum(project.currency) > Batch().reward:  # It suits dollars, not yen.
@@ -166,6 +175,7 @@ class BatchForm(forms.ModelForm[Batch]):
         super().clean()
         given = self.cleaned_data
         self._clean_part(given)
+        given["scatter_share"] = given.get("scatter_share") or self.instance.scatter_share
         if given.get("entry_test") or given.get("gold_rate"):
             self._check_gold_for_tests()
         if self.hit_kind != Kind.BLIND:
@@ -230,6 +240,7 @@ class BatchForm(forms.ModelForm[Batch]):
                 usual, usual.assignments_per_hit, blind, USUAL_BLIND_ANSWERS, part=self.part
             )
         batch, given = self.instance, self.cleaned_data
+        batch.scatter = given["scatter"] or usual_scatter(batch)
         each = float(
             given["average"] if batch.max_assignments_per_hit else batch.assignments_per_hit
         )

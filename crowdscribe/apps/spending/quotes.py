@@ -14,6 +14,7 @@ from crowdscribe.apps.accounts.models import User
 from crowdscribe.apps.consensus.store import stored_history
 from crowdscribe.apps.corpus.models import Recording
 from crowdscribe.apps.hits.batches.lifecycle import checks_among, first_answers, launch, unlaunched
+from crowdscribe.apps.hits.batches.scatter import people_needed
 from crowdscribe.apps.hits.care import crowd_care
 from crowdscribe.apps.hits.default_texts import INSTRUCTIONS, REVIEW_INSTRUCTIONS, for_project
 from crowdscribe.apps.hits.models import Batch
@@ -95,6 +96,23 @@ class Quote:
     @property
     def most_cost(self) -> Decimal:
         return _most_cost(self.orders)
+
+    @property
+    def is_scattered(self) -> bool:
+        """For anyone who may take it."""
+        batch = self.orders[0].batch if self.orders else Batch(scatter=Batch.Scatter.OFF)
+        if batch.audience == Batch.Audience.MEMBERS:
+            return batch.scatter == Batch.Scatter.EVERYONE
+        return batch.scatter != Batch.Scatter.OFF
+
+    @cached_property
+    def people_needed(self) -> int:
+        """For the first answers. Where it is scattered, if each person does all that they may."""
+        most = max((order.batch.most_per_hit for order in self.orders), default=0)
+        if not self.is_scattered:
+            return most
+        answers = {pk: one.batch.assignments_per_hit for one in self.orders for pk in one.clip_ids}
+        return max(people_needed(self.orders[0].batch.scatter_share, answers), most)
 
     @property
     def terms(self) -> str:

@@ -18,6 +18,7 @@ SECTIONS = {
         ("recordings", "Recordings", READERS),
         ("speakers", "Speakers", REQUESTERS),
         ("import", "Import", REQUESTERS),
+        ("privacy", "Privacy", REQUESTERS),
     ],
     "Work": [
         ("batches", "Batches", READERS),

@@ -11,7 +11,7 @@ from django.db.models import F, Q, QuerySet
 
 from crowdscribe.apps.accounts.languages import language_name
 from crowdscribe.apps.accounts.models import Project
-from crowdscribe.apps.corpus.clip_audio import load_samples
+from crowdscribe.apps.corpus.clip_audio import load_samples, original_sound
 from crowdscribe.apps.corpus.drafts.choice import drafter_for
 from crowdscribe.apps.corpus.drafts.drafter import Drafter
 from crowdscribe.apps.corpus.drafts.store import KEPT_FROM_THE_MACHINE, store_drafts
@@ -139,7 +139,7 @@ def _recogniser(model: DraftingModel) -> Recogniser:
 
 def _drafted(clip: Clip, drafter: Drafter, recogniser: Recogniser) -> Draft | None:
     try:
-        samples = load_samples(str(clip.audio))
+        samples = load_samples(original_sound(str(clip.audio)))  # Its draft is hidden when stored.
     except FileNotFoundError:
         if Clip.objects.filter(pk=clip.pk).exists():
             raise

@@ -13,6 +13,7 @@ from django.utils.text import slugify
 
 from crowdscribe.apps.accounts.models import Project
 from crowdscribe.apps.corpus.models import MAX_NAME, StoredModel
+from crowdscribe.apps.corpus.signals import model_leaving
 from crowdscribe.apps.corpus.speech_models import choice
 from crowdscribe.apps.corpus.speech_models.stored_files import load, zip_of
 from crowdscribe.apps.corpus.tasks import check_model
@@ -32,6 +33,7 @@ def add_model(project: Project, archive: UploadedFile, language: str) -> StoredM
 
 
 def model_download(stored: StoredModel) -> FileResponse:
+    model_leaving.send(StoredModel, model=stored)
     name = f"{slugify(stored.name) or 'model'}.zip"
     if stored.neural:  # Streamed, since it may run to gigabytes.
         archive = default_storage.open(choice.files_of(stored).base)

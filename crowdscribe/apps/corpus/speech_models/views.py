@@ -1,7 +1,7 @@
 """The page of a project's speech models."""
 
 from django.contrib import messages
-from django.http import FileResponse, HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
@@ -65,9 +65,11 @@ def choose_drafter(request: ProjectRequest) -> HttpResponse:
 
 
 @project_view(READERS)
-def download(request: ProjectRequest, pk: int) -> FileResponse:
+def download(request: ProjectRequest, pk: int) -> HttpResponseBase:
     stored = get_object_or_404(request.project.speech_models, pk=pk, parts__isnull=False)
-    return model_download(stored)
+    with showing_refusal(request):
+        return model_download(stored)
+    return redirect("models", request.project.slug)
 
 
 @project_view(READERS)

@@ -8,13 +8,17 @@ from collections.abc import AsyncIterator, Callable
 from itertools import dropwhile
 
 import numpy as np
+from django.db import connection
 
 from crowdscribe.apps.corpus.models import Recording
+from crowdscribe.apps.privacy.hiding import stretches_of, toned
+from crowdscribe.apps.privacy.models import Stretch
 from crowdscribe.audio.files import stream_samples
 from crowdscribe.audio.samples import SAMPLE_RATE, Samples, Seconds
 from crowdscribe.engines.interface import PartialHypothesis, SpeechModel
 from crowdscribe.engines.listener_process import ListenerProcess
 from crowdscribe.engines.streams import in_blocks
+from crowdscribe.errors import InputError
 
 logger = logging.getLogger(__name__)
 
@@ -35,6 +39,15 @@ def read_block(frame: bytes) -> Block:
     return _STAMP.unpack_from(frame)[0], samples
 
 
+def _hidden_in(recording: Recording) -> list[Stretch]:
+    try:
+        if recording.clips.filter(awaits_hiding=True).exists():
+            raise InputError("it has yet to be searched for hidden names")
+        return list(stretches_of(recording))
+    finally:
+        connection.close()  # This thread is borrowed.
+
+
 async def play(
     recording: Recording, after: Seconds, clock: Callable[[], Seconds]
 ) -> AsyncIterator[Block]:
@@ -42,9 +55,10 @@ async def play(
     with await asyncio.to_thread(recording.file.open) as file:
         blocks = in_blocks(stream_samples(file, recording.file_name, allow_silence=True))
         wanted = dropwhile(lambda block: block[0] < after, blocks)
+        hidden = await asyncio.to_thread(_hidden_in, recording)
         while block := await asyncio.to_thread(next, wanted, None):
             await asyncio.sleep(block[0] + len(block[1]) / SAMPLE_RATE - clock())
-            yield block
+            yield block[0], toned(block[1], block[0], hidden)
 
 
 class LiveRecogniser:

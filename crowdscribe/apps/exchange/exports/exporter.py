@@ -14,6 +14,7 @@ from django.utils.text import Truncator
 from crowdscribe.apps.accounts import audit
 from crowdscribe.apps.accounts.models import Project, User
 from crowdscribe.apps.consensus.models import UNCHECKED
+from crowdscribe.apps.corpus.clip_audio import TONED
 from crowdscribe.apps.corpus.models import Clip
 from crowdscribe.apps.exchange.exports import tables, word_times
 from crowdscribe.apps.exchange.exports.final_texts import (
@@ -55,6 +56,8 @@ class Exporter:
                 raise InputError(f"{project} has no recording called {request.recording!r}")
             self._asked_for = self._asked_for.filter(recording__name=request.recording)
         self.clips = self._chosen_clips()
+        if self.clips.filter(awaits_hiding=True).exists():
+            raise InputError("some clips have yet to be searched for hidden names; see Privacy")
 
     def _chosen_clips(self) -> QuerySet[Clip]:
         request = self.request
@@ -72,7 +75,7 @@ class Exporter:
         if request.group == TRAINING:  # Nothing can be learned from an empty transcript.
             empty = (Q(consensus__text="") & ~BY_GOLD) | (Q(gold="") & BY_GOLD)
             clips = clips.exclude(Q(draft__text="") if request.content == "machine" else empty)
-            clips = self._without_gaps(self._without_unchecked(clips))
+            clips = self._without_gaps(self._without_hidden(self._without_unchecked(clips)))
         if not clips.exists():
             raise InputError(f"nothing to export: no clip has both audio and a transcript{sure}")
         return clips.order_by(_SOURCE, "start", "pk")
@@ -100,6 +103,13 @@ class Exporter:
                 "which a training set takes only if you ask for them"
             )
         return checked
+
+    def _without_hidden(self, clips: QuerySet[Clip]) -> QuerySet[Clip]:
+        if hidden := clips.filter(TONED).count():
+            self._notes.append(f"{quantity(hidden, 'clip')} with a hidden stretch left out.")
+            if not clips.exclude(TONED).exists():
+                raise InputError("nothing to export: every clip has a hidden stretch")
+        return clips.exclude(TONED)
 
     def _without_gaps(self, clips: QuerySet[Clip]) -> QuerySet[Clip]:
         """A model that is trained on them learns to skip speech."""

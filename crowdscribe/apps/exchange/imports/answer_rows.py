@@ -9,12 +9,14 @@ from django.db.models import F
 
 from crowdscribe.apps.accounts.models import Project
 from crowdscribe.apps.common.groups import in_groups
+from crowdscribe.apps.corpus.clip_audio import original_sound
 from crowdscribe.apps.corpus.models import Clip
 from crowdscribe.apps.corpus.speakers import check_names, speakers_named
 from crowdscribe.apps.exchange.imports.audio import StoredSound, other_audio
 from crowdscribe.apps.exchange.imports.bulk_insert import insert_rows
 from crowdscribe.apps.hits.counted_answers import RESPONSE_FIELDS
 from crowdscribe.apps.hits.models import Assignment, Batch, Hit, Transcriber
+from crowdscribe.apps.privacy.concealing import conceal_brought
 from crowdscribe.errors import InputError
 from crowdscribe.formats.answer import Answer
 from crowdscribe.formats.tables.reader import shown
@@ -43,6 +45,8 @@ def import_answers(
         )
         counted = add_to_batch(batch, new, decisions)
         project.batches.filter(pk=batch.pk).update(answer_budget=F("answer_budget") + counted)
+    for names in in_groups(sorted({answer.clip for answer in new} | set(sounds))):
+        conceal_brought(project, project.clips.filter(name__in=names))
     return len(new)
 
 
@@ -54,11 +58,12 @@ def not_yet_stored(project: Project, answers: Sequence[Answer], file_name: str) 
     check_names("language", {answer.language or "" for answer in answers})
     new = {(answer.clip, answer.worker): answer for answer in answers}
     stored = Assignment.objects.filter(clip__project=project)
-    for clip, worker, text in stored.values_list(
-        "clip__name", "transcriber__name", "text"
+    for clip, worker, text, digest in stored.values_list(
+        "clip__name", "transcriber__name", "text", "sent_digest"
     ).iterator():
         answer = new.pop((clip, worker), None)
-        if answer and answer.text != text and answer.text.split() != text.split():
+        other = answer and answer.text != text and answer.text.split() != text.split()
+        if answer and other and Assignment.digest(answer.text) != digest:
             raise InputError(
                 f"{file_name}: worker {shown(worker)} already has another answer to clip "
                 f"{shown(clip)} in this project; nothing was imported"
@@ -88,8 +93,8 @@ def _add_clips(
                 Clip.objects.filter(pk=pk).update(speaker=given)
             if name in sounds and not audio:
                 Clip.objects.filter(pk=pk).update(audio=sounds[name].name, end=sounds[name].seconds)
-            elif name in sounds and audio != sounds[name].name:  # from an import at the same time
-                raise other_audio(file_name, name)
+            elif name in sounds and original_sound(audio) != sounds[name].name:
+                raise other_audio(file_name, name)  # from an import at the same time
     silence = StoredSound("", 0)
     rows = (
         (name, speaker_id.get(speaker), (sound := sounds.get(name, silence)).name, sound.seconds)

@@ -10,6 +10,7 @@ from crowdscribe.apps.accounts.models import Project
 from crowdscribe.apps.corpus.clip_audio import (
     delete_sounds,
     load_samples,
+    original_sound,
     read_whole_clip,
     store_samples,
 )
@@ -51,7 +52,7 @@ class ImportedAudio:
     def check(self, report: Report) -> None:
         """Two sounds under one name would have their answers fused as one clip's."""
         for clip, samples in self._read([c for c in self.files if c in self._present], report):
-            if not sound_alike(samples, load_samples(self._present[clip])):
+            if not sound_alike(samples, load_samples(original_sound(self._present[clip]))):
                 raise other_audio(self._place(clip), clip)
 
     def store(self, report: Report) -> None:

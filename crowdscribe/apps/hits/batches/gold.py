@@ -13,7 +13,7 @@ def gold_clips(project: Project, *, for_visitors: bool) -> QuerySet[Clip]:
     clips = project.clips.filter(~Exists(hits.filter(places__gt=0)), gold__gt="", withdrawn=False)
     if for_visitors:  # What was launched for members alone does not reach strangers as a test.
         clips = clips.filter(~Exists(hits.filter(batch__audience=Batch.Audience.MEMBERS)))
-    return clips.exclude(audio="").order_by("pk")
+    return clips.filter(awaits_hiding=False).exclude(audio="").order_by("pk")
 
 
 def gold_for(transcriber: Transcriber) -> QuerySet[Clip]:

@@ -111,6 +111,17 @@ def set_audience(batch: Batch, audience: Batch.Audience, by: User | None = None)
     audit.record(batch.project, by, "changed who may take a batch", f"{batch}: {audience.label}")
 
 
+@transaction.atomic
+def set_scatter(batch: Batch, scatter: Batch.Scatter, share: int, by: User | None = None) -> None:
+    if not 1 <= share <= 100:
+        raise InputError("A share is from 1 to 100 percent.")
+    _lock_unless_closed(batch)
+    batch.scatter, batch.scatter_share = scatter, share
+    batch.save(update_fields=["scatter", "scatter_share"])
+    detail = f"{batch}: {scatter.label.lower()}, {share}%"
+    audit.record(batch.project, by, "changed how a batch is scattered", detail)
+
+
 def extend(batch: Batch, most: int, by: User | None = None) -> None:
     """Raise the answers that a HIT may have. It is a total, so a repeated request buys nothing.
 

@@ -11,6 +11,7 @@ from crowdscribe.apps.common.pages import bound, paged, showing_refusal
 from crowdscribe.apps.hits.batches.lifecycle import (
     extend,
     set_audience,
+    set_scatter,
     set_state,
     unlaunched,
 )
@@ -35,6 +36,8 @@ def batches(request: ProjectRequest) -> HttpResponse:
 class ChangeForm(forms.Form):
     state = forms.ChoiceField(choices=Batch.State.choices, required=False)
     audience = forms.ChoiceField(choices=Batch.Audience.choices, required=False)
+    scatter = forms.ChoiceField(choices=Batch.Scatter.choices, required=False)
+    scatter_share = forms.IntegerField(required=False)
     most = forms.IntegerField(required=False)
 
 
@@ -50,6 +53,10 @@ def change_batch(request: ProjectRequest, pk: int) -> HttpResponse:
         elif audience := form.cleaned_data.get("audience"):
             set_audience(batch, Batch.Audience(audience), request.user)
             messages.success(request, f"Who may take it: {batch.get_audience_display().lower()}.")
+        elif scatter := form.cleaned_data.get("scatter"):
+            share = form.cleaned_data.get("scatter_share") or 0
+            set_scatter(batch, Batch.Scatter(scatter), share, request.user)
+            messages.success(request, f"It is scattered {batch.get_scatter_display().lower()}.")
         else:
             extend(batch, form.cleaned_data.get("most") or 0, request.user)
             messages.success(request, f"A clip now gets up to {batch.most_per_hit} answers.")

@@ -44,6 +44,11 @@ class Batch(models.Model):
         MEMBERS = "members", "Only the project's members"
         VISITORS = "visitors", "Only people who come by a public link"
 
+    class Scatter(models.TextChoices):
+        EVERYONE = "everyone", "For everyone"
+        VISITORS = "visitors", "Only for people who come by a public link"
+        OFF = "off", "For nobody"
+
     class Purpose(models.TextChoices):
         WORK = "work"  # the only one that keeps its clips out of later launches
         TRIAL = "trial"
@@ -59,6 +64,12 @@ class Batch(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
     audience = models.CharField(
         "who may take it", max_length=10, choices=Audience, default=Audience.ANYONE
+    )
+    scatter = models.CharField(max_length=10, choices=Scatter, default=Scatter.VISITORS)
+    scatter_share = models.PositiveIntegerField(
+        "most of a recording for one person, in percent",
+        default=20,
+        validators=[MinValueValidator(1), MaxValueValidator(100)],
     )
     instructions = models.TextField(default=style_guide, max_length=20_000)
     questions = models.JSONField(default=all_questions, blank=True)
@@ -110,6 +121,9 @@ class Batch(models.Model):
     checks_taken = models.PositiveIntegerField(default=0)
     imported = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
+    drafts_hidden_at = models.DateTimeField(
+        null=True, editable=False, help_text="When hiding last changed one of its drafts."
+    )
 
     class Meta:
         verbose_name_plural = "batches"

@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from crowdscribe.apps.corpus.models import MAX_NAME, Clip
 from crowdscribe.apps.hits.models.crowd import Transcriber, Visit
 from crowdscribe.apps.hits.models.terms import Batch
+from crowdscribe.apps.jobs.cache import content_key
 from crowdscribe.fusion.reviewing.sheets import Sheet
 
 
@@ -83,6 +84,9 @@ class Assignment(models.Model):
     overreach = models.FloatField(default=0, help_text="Changes to it, beyond its likely errors.")
     submitted_at = models.DateTimeField(null=True, blank=True)
     text = models.TextField(blank=True)
+    sent_digest = models.CharField(
+        max_length=64, blank=True, help_text="Of what was sent, if something in it has been hidden."
+    )
     noise = models.BooleanField(null=True, blank=True)
     difficulty = models.PositiveSmallIntegerField(null=True, blank=True)
     confidence = models.PositiveSmallIntegerField(null=True, blank=True)
@@ -120,6 +124,13 @@ class Assignment(models.Model):
     @property
     def as_sent(self) -> str:
         return self.reply if self.sheet else self.text
+
+    @staticmethod
+    def digest(text: str) -> str:
+        return content_key(text.split())
+
+    def was_sent(self, text: str) -> bool:
+        return text.split() == self.as_sent.split() or self.digest(text) == self.sent_digest
 
     @property
     def seconds_left(self) -> float:

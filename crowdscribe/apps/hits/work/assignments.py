@@ -9,6 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from crowdscribe.apps.hits.batches.qualifications import mark_entry_test
+from crowdscribe.apps.hits.batches.scatter import is_scattered
 from crowdscribe.apps.hits.models import Assignment, Report, Transcriber, Visit
 from crowdscribe.apps.hits.signals import answer_stored
 from crowdscribe.apps.hits.work import places
@@ -156,16 +157,23 @@ def _release(assignments: QuerySet[Assignment]) -> int:
         with transaction.atomic():
             if assignment := claims.select_for_update(of=["self"]).filter(pk=pk).first():
                 places.give_back(assignment)
-                if assignment.claimed_at or assignment.draft or assignment.work_seconds:
+                begun = assignment.claimed_at or assignment.draft or assignment.work_seconds
+                # Their browser may have its sound, so it counts towards their share.
+                if begun or _is_of_scattered_recording(assignment):
                     Assignment.objects.filter(pk=pk).update(status=Status.EXPIRED)
                 else:
                     assignment.delete()
     return len(found)
 
 
+def _is_of_scattered_recording(assignment: Assignment) -> bool:
+    scattered = is_scattered(assignment.batch, assignment.transcriber)
+    return scattered and assignment.clip.recording_id is not None
+
+
 def lock(assignment: Assignment) -> None:
     state = ["status", "claimed_at", "work_seconds", "draft"]
-    answer = ["text", "reply", "listened", "pasted", "flags", "suspicion"]
+    answer = ["text", "reply", "sent_digest", "listened", "pasted", "flags", "suspicion"]
     locked = Assignment.objects.select_for_update()
     assignment.refresh_from_db(fields=state + answer, from_queryset=locked)
 
@@ -226,6 +234,7 @@ def amend(assignment: Assignment, response: Response) -> None:
 
 
 def _store(assignment: Assignment, values: dict[str, object]) -> None:
+    values |= {"sent_digest": ""}
     for field, value in values.items():
         setattr(assignment, field, value)
     assignment.save(update_fields=values)

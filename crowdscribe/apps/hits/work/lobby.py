@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from crowdscribe.apps.hits.batches.entry_test import EntryTest, entry_test, next_entry_clip
 from crowdscribe.apps.hits.batches.qualifications import Obstacle, failed_test, obstacle
+from crowdscribe.apps.hits.batches.scatter import how_many_of
 from crowdscribe.apps.hits.models import Batch, Transcriber, Visit
 from crowdscribe.apps.hits.work.assignments import Status, clips_left
 from crowdscribe.apps.hits.work.offers import batches_for, hits_for, unfinished_test
@@ -42,7 +43,11 @@ def lobby(transcriber: Transcriber, visit: Visit | None) -> Lobby:
     """A visit that is found to be over is marked so, for its code is about to be shown."""
     own = transcriber.assignments.filter(visit=visit)
     obstacles = {batch: obstacle(transcriber, batch) for batch in batches_for(transcriber)}
-    counts = {b: hits_for(transcriber, b).count() for b, why in obstacles.items() if not why}
+    counts = {
+        b: how_many_of(hits_for(transcriber, b), transcriber, b)
+        for b, why in obstacles.items()
+        if not why
+    }
     batch = next((batch for batch, count in counts.items() if count), None)
     available = min(sum(counts.values()), clips_left(visit)) if visit else sum(counts.values())
     held = own.filter(status=Status.CLAIMED).exists()

@@ -8,6 +8,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from crowdscribe.apps.hits.batches.entry_test import entry_answers, entry_clip_ids, next_entry_clip
 from crowdscribe.apps.hits.batches.gold import gold_for
 from crowdscribe.apps.hits.batches.qualifications import mark_entry_test, obstacle
+from crowdscribe.apps.hits.batches.scatter import allowed_clips
 from crowdscribe.apps.hits.models import Assignment, Batch, Hit, Transcriber
 from crowdscribe.fusion.reviewing.doubts import Kind
 
@@ -40,7 +41,12 @@ def hits_for(transcriber: Transcriber, batch: Batch) -> QuerySet[Hit]:
     alike = Q(sheet__isnull=True) if batch.kind == Kind.BLIND else Q(batch=batch, hit__isnull=False)
     done = transcriber.assignments.filter(clip=OuterRef("clip"))
     done = done.exclude(alike, status=Status.EXPIRED)
-    return batch.hits.filter(~Exists(done), places__gt=0).order_by("pk")
+    return _open_to(transcriber, batch).filter(~Exists(done))
+
+
+def _open_to(transcriber: Transcriber, batch: Batch) -> QuerySet[Hit]:
+    allowed = allowed_clips(transcriber, batch, "clip__")
+    return batch.hits.filter(allowed, places__gt=0, clip__awaits_hiding=False).order_by("pk")
 
 
 def offers(transcriber: Transcriber) -> Iterator[Assignment]:
@@ -76,15 +82,15 @@ def offers(transcriber: Transcriber) -> Iterator[Assignment]:
 def _lock_fresh_hit(transcriber: Transcriber, batch: Batch) -> Hit | None:
     """One that nobody is taking right now. Else all would queue for the first, and most lose."""
     seen = Exists(transcriber.assignments.filter(clip=OuterRef("clip")))
-    fresh = batch.hits.filter(~seen, places__gt=0).order_by("pk")
-    return fresh.select_for_update(no_key=True, skip_locked=True).first()
+    fresh = _open_to(transcriber, batch).filter(~seen)
+    return fresh.select_for_update(of=["self"], no_key=True, skip_locked=True).first()
 
 
 def _hidden_gold_clip(transcriber: Transcriber, batch: Batch) -> int | None:
     if batch.checks_taken >= batch.check_budget or secrets.randbelow(100) >= batch.gold_rate:
         return None
     unseen = ~Exists(transcriber.assignments.filter(clip=OuterRef("pk")))
-    pool = gold_for(transcriber).filter(unseen)
+    pool = gold_for(transcriber).filter(unseen, allowed_clips(transcriber, batch))
     if batch.kind != Kind.BLIND:
         pool = pool.filter(draft__isnull=False)
     if batch.entry_test:  # Everyone knows that those are gold.

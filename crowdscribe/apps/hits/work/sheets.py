@@ -24,8 +24,9 @@ def new_sheet(turn: Assignment) -> dict[str, Any] | None:
     if draft is None:
         return None
     random, language = SystemRandom(), draft.clip.language
+    version = batch.drafts_hidden_at or batch.created_at
     planting = random.random() < care_of(turn.transcriber).planting_rate
-    vocabulary = _vocabulary(batch, batch.created_at, language) if planting else None
+    vocabulary = _vocabulary(batch, version, language) if planting else None
     doubted = Doubted(draft.whole(), Trust(*batch.trust))
     sheet = make_sheet(Kind(batch.kind), doubted, vocabulary, language, random)
     return sheet.to_json() if sheet else None
@@ -42,7 +43,7 @@ def for_the_page(sheet: Sheet | None) -> dict[str, Any]:
 
 
 @lru_cache(maxsize=16)
-def _vocabulary(batch: Batch, launched: object, language: str) -> list[str]:
+def _vocabulary(batch: Batch, version: object, language: str) -> list[str]:
     """The batch's own, since its people may hear no other. An id alone may be used again."""
     drafts = Draft.objects.filter(clip__hits__batch=batch, clip__language=language).only("detail")
     return vocabulary_of(draft.whole() for draft in drafts[:_DRAFTS_FOR_DECOYS])

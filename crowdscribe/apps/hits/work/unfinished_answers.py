@@ -5,6 +5,7 @@ from typing import Any
 from django.db import transaction
 
 from crowdscribe.apps.hits.models import Assignment
+from crowdscribe.apps.hits.signals import typing_saved
 from crowdscribe.apps.hits.work.assignments import lock
 
 
@@ -25,5 +26,6 @@ def save_draft(assignment: Assignment, changes: dict[str, Any]) -> dict[str, Any
     for name in ("listened", "pasted"):  # On whichever device, it happened.
         if given := [each[name] for each in (stored, changes) if each.get(name)]:
             draft[name] = max(given)
+    typing_saved.send(Assignment, assignment=assignment, typing=draft)
     Assignment.objects.filter(pk=assignment.pk).update(draft=draft)
     return draft if stale else None

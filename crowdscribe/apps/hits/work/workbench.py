@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 
 from crowdscribe.apps.accounts.throttle import Rate
 from crowdscribe.apps.common.pages import bound, showing_refusal
-from crowdscribe.apps.corpus.audio_response import sound_response, waveform_response
+from crowdscribe.apps.corpus.audio_response import check_audible, sound_response, waveform_response
 from crowdscribe.apps.corpus.excerpt import Excerpt
 from crowdscribe.apps.hits.batches.entry_test import entry_test
 from crowdscribe.apps.hits.batches.qualifications import entry_wer
@@ -109,13 +109,12 @@ def _submit(request: WorkerRequest, assignment: Assignment, form: AnswerForm) ->
     response, untested = form.response(), assignment.transcriber.passed_entry_test is None
     assignments.submit(assignment, response)
     # The page was changed while it waited, and what it sent before had arrived after all.
-    replaced = [text.split() for text in request.POST.getlist("replaces")]
-    if assignment.undecided and assignment.as_sent.split() in replaced:
+    if assignment.undecided and any(map(assignment.was_sent, request.POST.getlist("replaces"))):
         try:
             assignments.amend(assignment, response)
         except InputError:
             return not_taken(request, _why_closed(assignment))
-    if assignment.as_sent.split() != response.text.split():
+    if not assignment.was_sent(response.text):
         if not assignment.undecided:
             return not_taken(request, _why_closed(assignment))
         form.add_error("text", _("You already sent a different answer. Save this one instead?"))
@@ -209,17 +208,18 @@ def skip(request: WorkerRequest, assignment: Assignment) -> HttpResponse:
 
 @assignment_view(for_appeal=True)
 def assignment_audio(request: WorkerRequest, assignment: Assignment) -> HttpResponse:
-    return sound_response(request, _excerpt(assignment).playback())
+    return sound_response(request, _excerpt(request, assignment).playback())
 
 
 @assignment_view()
 def assignment_waveform(request: WorkerRequest, assignment: Assignment) -> HttpResponse:
-    return waveform_response(_excerpt(assignment).waveform())
+    return waveform_response(_excerpt(request, assignment).waveform())
 
 
-def _excerpt(assignment: Assignment) -> Excerpt:
-    if assignment.status == Status.SKIPPED or not assignment.clip.audio:
+def _excerpt(request: WorkerRequest, assignment: Assignment) -> Excerpt:
+    if assignment.status == Status.SKIPPED:
         raise Http404
+    check_audible(request, assignment.clip)
     return Excerpt.of(assignment.clip)
 
 

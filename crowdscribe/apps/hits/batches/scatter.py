@@ -1,0 +1,116 @@
+"""Scattering: nobody gets neighbouring clips of a recording, or more than a share of it.
+
+All that a person was ever given counts, in any batch, even what they skipped or let run out.
+A claim reads that under their own row's lock, so two tabs cannot both take the last of a share.
+"""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+
+from django.db.models import Q, QuerySet
+
+from crowdscribe.apps.common.groups import in_groups
+from crowdscribe.apps.corpus.excerpt import CONTEXT_SECONDS
+from crowdscribe.apps.corpus.models import Clip, Cutting
+from crowdscribe.apps.hits.models import Batch, Hit, Transcriber
+from crowdscribe.redaction import scattering
+from crowdscribe.redaction.scattering import Hearing, Layout, Place, Wanted
+
+Scatter = Batch.Scatter
+
+_LAYOUT_KEPT = 60  # seconds. Clips are seldom cut again, and a claim must not read them all.
+_MOST_COUNTED = 2000  # HITs, for the number that a transcriber is shown
+
+
+def usual_scatter(batch: Batch) -> Scatter:
+    """Until a link lets the public in, a small team must be able to finish by itself."""
+    if batch.audience == Batch.Audience.MEMBERS:
+        return Scatter.VISITORS
+    has_link = batch.project.public_links.filter(active=True).exists()
+    public = has_link or batch.audience == Batch.Audience.VISITORS
+    return Scatter.EVERYONE if public else Scatter.VISITORS
+
+
+def is_scattered(batch: Batch, transcriber: Transcriber) -> bool:
+    visitor = transcriber.user_id is None
+    return batch.scatter == Scatter.EVERYONE or (batch.scatter == Scatter.VISITORS and visitor)
+
+
+def allowed_clips(transcriber: Transcriber, batch: Batch, prefix: str = "") -> Q:
+    """For clips, or with the prefix clip__ for HITs. One that they have had may come again."""
+    if not is_scattered(batch, transcriber):
+        return Q()
+    hearings, own = _hearings(transcriber, batch)
+    full = [recording for recording, one in hearings.items() if one.is_full]
+    barred = {clip for one in hearings.values() if not one.is_full for clip in one.barred()}
+    unheard = ~Q(**{f"{prefix}recording__in": full}) & ~Q(**{f"{prefix}pk__in": barred - own})
+    return unheard | Q(**{f"{prefix}pk__in": own}) if full else unheard
+
+
+def how_many_of(hits: QuerySet[Hit], transcriber: Transcriber, batch: Batch) -> int:
+    """How many of these they could take, one after another."""
+    if not is_scattered(batch, transcriber):
+        return hits.count()
+    hearings, own = _hearings(transcriber, batch)
+    rows = hits.values_list("clip", "clip__recording", "clip__recording__cutting")
+    count = 0
+    for clip, recording, cutting in rows[:_MOST_COUNTED]:
+        if recording and cutting != Cutting.WHOLE and clip not in own:
+            layout = _layout_now(recording, batch)
+            hearing = hearings.setdefault(recording, Hearing(layout, batch.scatter_share / 100))
+            if not hearing.allows(clip):
+                continue
+            hearing.add(layout.places.get(clip, (0, 0)))
+        count += 1
+    return count
+
+
+def people_needed(share_percent: int, answers: Mapping[int, int]) -> int:
+    """For these answers to each clip, in the order of their HITs. People do every recording."""
+    recording_of: dict[int, int] = {}
+    for group in in_groups(list(answers)):
+        cut = Clip.objects.filter(pk__in=group, recording__isnull=False, replaced=False)
+        recording_of.update(
+            cut.exclude(recording__cutting=Cutting.WHOLE).values_list("pk", "recording")
+        )
+    wanted = defaultdict(list)
+    for clip, count in answers.items():
+        if clip in recording_of:
+            wanted[recording_of[clip]].append(Wanted(clip, count))
+    needs = (
+        scattering.people_needed(_layout(pk), share_percent / 100, w) for pk, w in wanted.items()
+    )
+    return max([*needs, *answers.values()], default=0)
+
+
+def _hearings(transcriber: Transcriber, batch: Batch) -> tuple[dict[int, Hearing], set[int]]:
+    """By recording, and the clips that they have had."""
+    turns = transcriber.assignments.filter(clip__recording__isnull=False)
+    rows: Iterable[tuple[int, int, float, float]] = turns.exclude(
+        clip__recording__cutting=Cutting.WHOLE
+    ).values_list("clip", "clip__recording", "clip__start", "clip__end")
+    heard: dict[int, list[Place]] = defaultdict(list)
+    for _, recording, start, end in rows:
+        heard[recording].append((start, end))
+    share = batch.scatter_share / 100
+    hearings = {pk: Hearing(_layout_now(pk, batch), share, own) for pk, own in heard.items()}
+    return hearings, {row[0] for row in rows}
+
+
+def _layout_now(recording: int, batch: Batch) -> Layout:
+    return _kept_layout(recording, batch.created_at, time.monotonic() // _LAYOUT_KEPT)
+
+
+@lru_cache(maxsize=1024)
+def _kept_layout(recording: int, launched: object, period: float) -> Layout:
+    return _layout(recording)
+
+
+def _layout(recording: int) -> Layout:
+    """Two clips whose contexts would meet are neighbours too."""
+    clips = Clip.objects.filter(recording=recording, replaced=False).values_list(
+        "pk", "start", "end"
+    )
+    return Layout({pk: (start, end) for pk, start, end in clips}, 2 * CONTEXT_SECONDS)

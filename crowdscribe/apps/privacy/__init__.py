@@ -1,0 +1,1 @@
+"""Keeping names from transcribers, researchers and exports."""

@@ -1,0 +1,1 @@
+"""Finding names in transcripts, and hiding them in text and in sound."""
