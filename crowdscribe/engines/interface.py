@@ -1,6 +1,6 @@
 """What every engine offers. Samples and words go in, and plain values come out."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Protocol, Self
@@ -152,6 +152,52 @@ class Trainer(Protocol):
         self, sentences: Sentences, weight: float | None = None, dev: Sentences = ()
     ) -> AdaptedWords:
         """And the dictionary with it. With no `weight`, it is tuned."""
+
+
+class Check(NamedTuple):
+    step: int  # 0 is the base
+    wer: float  # on the dev clips, as a fraction
+
+
+class Progress(NamedTuple):
+    stage: str  # "Listening" to the training clips, "Training", or "Checking" on the dev clips
+    done: int  # the stage's clips or steps
+    total: int
+    losses: Sequence[float]  # of each step so far, in nats a token
+    checks: Sequence[Check]
+
+
+class Tuned(NamedTuple):
+    """The lists have a number for each dev clip."""
+
+    adapter: bytes  # which changes nothing, unless it has `improved`
+    improved: bool
+    base_errors: list[int]
+    errors: list[int]  # at the best check of the training, whether or not that was kept
+    words: list[int]
+    left_out: int  # training clips that were too long, had no voice, or had too many words
+
+
+class Training(Protocol):
+    def run(self) -> Iterator[Progress]:
+        """Each piece takes a few seconds. A checkpoint may be taken after any of them."""
+
+    def checkpoint(self) -> bytes: ...
+
+    def result(self) -> Tuned:
+        """Once `run` has ended."""
+
+
+class FineTuner(Protocol):
+    """A neural model's trainer. Give it `StoredAudio` that has a cache, or it is far slower."""
+
+    def training(
+        self, train: Sequence[Utterance], dev: Sequence[Utterance], checkpoint: bytes | None = None
+    ) -> Training:
+        """From the start, or from a checkpoint of the same model and clips."""
+
+    def transcribe(self, clips: Iterable[Audio], adapter: bytes | None = None) -> Iterator[str]:
+        """By the base, or by a model tuned from it. They share what is cached of each clip."""
 
 
 class DraftingModel(Hashable, Protocol):

@@ -1,10 +1,12 @@
 """The engines by name. Each is imported when it is first used."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from crowdscribe.engines.interface import DraftingModel, Engine, SpeechModel
 from crowdscribe.engines.neural import hub
+from crowdscribe.engines.neural.adapter import ADAPTER, is_adapted, origin_of
 from crowdscribe.engines.neural.folder import check_folder, looks_neural
 from crowdscribe.engines.neural.languages import PARAKEET_LETTERS, check_language
 from crowdscribe.engines.neural.model import NeuralModel
@@ -64,6 +66,8 @@ def drafting_model(
     if name == SPHINX:
         return load_model(None, language)
     if name and Path(name).is_dir():
+        if is_adapted(Path(name)):
+            return _adapted_model(Path(name), language, progress)
         if not looks_neural(Path(name)):
             return load_model(Path(name), language)
         check_folder(Path(name))
@@ -75,7 +79,18 @@ def drafting_model(
     name = str(name or default_model_name(language))
     folder = hub.cached(name, revision) or hub.download(name, language, progress, revision)
     check_language(folder, language, name)
-    return NeuralModel(folder, language, revision=folder.name)
+    return NeuralModel(folder, language, folder.name, name)
+
+
+def _adapted_model(folder: Path, language: str, progress: hub.Progress | None) -> NeuralModel:
+    origin = origin_of(folder / ADAPTER)
+    base = None
+    if origin.revision or (Path(origin.base).is_dir() and not is_adapted(Path(origin.base))):
+        base = drafting_model(origin.base, language, progress, origin.revision)
+    if not isinstance(base, NeuralModel) or base.origin.weights != origin.weights:
+        raise InputError(f"{folder}: its base model is no longer at {origin.base}; put it back")
+    # It learned nothing of other languages, and could only do them harm.
+    return replace(base, adapter=folder / ADAPTER) if language == origin.language else base
 
 
 def _is_hub_name(name: str | Path) -> bool:

@@ -136,7 +136,7 @@ def make(corpora: Path, work: Path, source: Source) -> None:
     recognise = recogniser.decode if source.machine == SPHINX else recogniser.recognise
     with (work / "drafts" / f"{source}.jsonl").open("a") as file:
         for clip in wanted:
-            sound = _in_condition(clip, source.condition, everything)
+            sound = in_condition(clip, source.condition, everything)
             record = _record(model, recognise, sound, _typed(corpora)[clip.name])
             print(json.dumps({"clip": clip.name} | record), file=file, flush=True)
 
@@ -155,7 +155,7 @@ def _record(
     return record
 
 
-def _in_condition(clip: SpokenClip, condition: str, everything: Sequence[SpokenClip]) -> Samples:
+def in_condition(clip: SpokenClip, condition: str, everything: Sequence[SpokenClip]) -> Samples:
     sound, random = read_samples(clip.audio), np.random.default_rng(zlib.crc32(clip.name.encode()))
     if condition in _DECIBELS_BELOW:
         others = [one.audio for one in everything if one.speaker != clip.speaker]

@@ -25,6 +25,7 @@ _TEXTS_AT_ONCE = 16
 class Spelled(NamedTuple):
     words: Sequence[str]  # spoken
     targets: list[Target]
+    is_own: bool = False  # as the model wrote it
 
 
 class NeuralAligner:
@@ -50,7 +51,7 @@ class NeuralAligner:
         if self._clip is None:
             return [None for _ in transcripts]
         found: list[Alignment | None] = []
-        spellings = (list(self._spelled(words)) for words in transcripts)
+        spellings = (list(self.spelled(words)) for words in transcripts)
         while group := list(islice(spellings, _TEXTS_AT_ONCE)):
             texts = [[target for one in own for target in one.targets] for own in group]
             for own, forced in zip(group, self._clip.force(texts), strict=True):
@@ -66,7 +67,7 @@ class NeuralAligner:
             one.log_likelihood - base.log_likelihood if base and one else None for one in others
         ]
 
-    def _spelled(self, words: Sequence[str]) -> Iterator[Spelled]:
+    def spelled(self, words: Sequence[str]) -> Iterator[Spelled]:
         done = next_written = 0
         for block in Levenshtein.editops(self._said, words).as_matching_blocks():
             sure = sum(map(len, words[block.b : block.b + block.size])) >= _SURE_ANCHOR
@@ -76,7 +77,7 @@ class NeuralAligner:
                     yield from self._others(words[done:first], next_written, at)
                     steps = self._written[at].steps
                     targets = [Target(s.choice.token, s.start if sure else None) for s in steps]
-                    yield Spelled(self._said[start:stop], targets)
+                    yield Spelled(self._said[start:stop], targets, is_own=True)
                     done, next_written = first + stop - start, at + 1
         yield from self._others(words[done:], next_written, len(self._written))
 

@@ -1,6 +1,6 @@
 """NVIDIA's Parakeet TDT: a FastConformer encoder, and a transducer that can skip frames."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
 from itertools import groupby, islice
 from pathlib import Path
@@ -28,6 +28,7 @@ from crowdscribe.engines.neural.languages import is_foreign
 from crowdscribe.engines.neural.vocabulary import Vocabulary
 from crowdscribe.engines.neural.weights import DEVICE, Weights, read_config
 
+TOP_LAYERS = 8  # of the encoder: those that fine-tuning changes
 _KEPT_POSITIONS = 200  # frames: those of any clip that is cut at its pauses
 _PADDING = 3  # frames
 _CELLS_AT_ONCE = 256
@@ -55,7 +56,7 @@ class Move(NamedTuple):
 class Parakeet:
     longest: Seconds = 60
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, weights: Weights) -> None:
         self.config = config = read_config(ParakeetTDTConfig, folder)
         self._features = ParakeetFeatureExtractor.from_pretrained(folder)
         self.frame_seconds: Seconds = (
@@ -64,8 +65,8 @@ class Parakeet:
         self.vocabulary = Vocabulary(folder, config.vocab_size)
         with torch.device("meta"):
             model = ParakeetForTDT(config)
-        Weights(folder).fill(model)
-        self._encoder, self._projector = model.encoder, model.encoder_projector
+        self.module = weights.fill(model)
+        self._model = model
         model.encoder.subsampling.layers.to(memory_format=torch.channels_last)  # twice as fast
         positions = type(model.encoder.encode_positions)(config.encoder_config).to(DEVICE)
         model.encoder.encode_positions = positions
@@ -84,18 +85,29 @@ class Parakeet:
         """The model may take speech that is never free of noise for background, and write nothing.
         Silence around the clip mends that.
         """
-        frames = Frames(self, self._encoded(clip), self.forbidden(language))
+        frames = Frames(self, self.upper(self.lower(clip)), self.forbidden(language))
         if frames.has_speech():
             return frames
         padded = np.pad(clip, round(_PADDING * self.frame_seconds * SAMPLE_RATE))
-        return Frames(self, self._encoded(padded)[_PADDING:], self.forbidden(language))
+        return Frames(self, self.upper(self.lower(padded))[_PADDING:], self.forbidden(language))
 
-    def _encoded(self, clip: Samples) -> Tensor:
+    def lower(self, clip: Samples) -> Tensor:
         features = self._features(waveform(clip), sampling_rate=SAMPLE_RATE, return_tensors="pt")
         spoken = features.input_features[:, : int(features.attention_mask.sum())]
-        encoded = self._encoder(spoken.to(DEVICE)).last_hidden_state[0]
-        projected: Tensor = self._projector(encoded)
+        encoder = self._model.encoder
+        hidden = encoder.subsampling(spoken.to(DEVICE), None) * encoder.input_scale
+        return self._through(encoder.layers[:-TOP_LAYERS], hidden)
+
+    def upper(self, hidden: Tensor) -> Tensor:
+        encoded = self._through(self._model.encoder.layers[-TOP_LAYERS:], hidden)
+        projected: Tensor = self._model.encoder_projector(encoded[0])
         return projected
+
+    def _through(self, layers: Iterable[nn.Module], hidden: Tensor) -> Tensor:
+        positions = self._model.encoder.encode_positions(hidden)
+        for layer in layers:
+            hidden = layer(hidden, position_embeddings=positions)
+        return hidden
 
     def predict(self, tokens: Sequence[int], before: Prediction | None = None) -> Prediction:
         """One step of the LSTM. PyTorch's own would rearrange its weights for each."""

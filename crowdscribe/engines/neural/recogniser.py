@@ -1,9 +1,6 @@
 """A clip's words by either family, with their times, confidences and rivals."""
 
-from collections.abc import Callable
-from functools import lru_cache
-from pathlib import Path
-from threading import Lock, local
+from threading import local
 from typing import NamedTuple
 
 import torch
@@ -14,18 +11,13 @@ from crowdscribe.engines.interface import HeardWord, Hypothesis
 from crowdscribe.engines.neural.aligner import NeuralAligner
 from crowdscribe.engines.neural.confidence import Doubts, calibrated
 from crowdscribe.engines.neural.decoding import EncodedClip, Network
-from crowdscribe.engines.neural.folder import PARAKEET
 from crowdscribe.engines.neural.memory import release_free_memory
 from crowdscribe.engines.neural.model import NeuralModel
+from crowdscribe.engines.neural.networks import last_heard, network_of
 from crowdscribe.engines.neural.words import WrittenWord, rivals, written_words
 from crowdscribe.engines.streams import recognise_recording
-from crowdscribe.errors import InputError
 
 _WORDS_A_SECOND = 2.5  # of speech that could not be made out
-
-_loading = Lock()
-# A clip is often drafted, and then its answers are scored: each thread keeps its last one.
-_last_heard: dict[Network, local] = {}
 
 
 class Heard(NamedTuple):
@@ -34,49 +26,18 @@ class Heard(NamedTuple):
     doubts: Doubts
 
 
-def network_of(model: NeuralModel) -> Network:
-    with _loading:
-        return _network(model.folder, model.family)
-
-
-@lru_cache(maxsize=1)
-def _network(folder: Path, family: str) -> Network:
-    _last_heard.clear()
-    _network.cache_clear()  # Two would not fit a worker's memory.
-    # Clips are spread over threads or workers instead, which wastes less and changes no sum.
-    torch.set_num_threads(1)
-    build = _builder(family)
-    try:
-        return build(folder)
-    except (InputError, MemoryError, torch.OutOfMemoryError):
-        raise
-    except Exception as error:  # The libraries refuse bad settings with errors of every class.
-        cause = " ".join(str(error).split())[:200]
-        raise InputError(f"{folder}: the model cannot be loaded ({cause})") from error
-
-
-def _builder(family: str) -> Callable[[Path], Network]:
-    if family == PARAKEET:
-        from crowdscribe.engines.neural.parakeet import Parakeet
-
-        return Parakeet
-    from crowdscribe.engines.neural.whisper import Whisper
-
-    return Whisper
-
-
 def hear(model: NeuralModel, clip: Samples) -> Heard | None:
-    """None where there is no voice, or too much to take at once."""
     network, key = network_of(model), (model.language, clip.tobytes())
-    last = _last_heard.setdefault(network, local())
+    last = last_heard.setdefault(network, local())
     if getattr(last, "key", None) != key:
-        last.heard, last.key = _heard(network, model.language, clip), key
+        last.heard, last.key = heard_by(network, model.language, clip), key
     heard: Heard | None = last.heard
     return heard
 
 
 @torch.inference_mode()
-def _heard(network: Network, language: str, clip: Samples) -> Heard | None:
+def heard_by(network: Network, language: str, clip: Samples) -> Heard | None:
+    """None where there is no voice, or too much to take at once."""
     onset = first_voice(clip) if len(clip) <= network.longest * SAMPLE_RATE else None
     if onset is None:
         return None

@@ -48,6 +48,10 @@ class Vocabulary:
         pairs = torch.tensor([(token, self._twins[token]) for token in tokens], device=DEVICE)
         return probabilities.gather(1, pairs).sum(1) / (1 + (pairs[:, 0] == pairs[:, 1]))
 
+    def twin(self, token: int) -> int:
+        """The same in the other case, or else itself."""
+        return self._twins[token]
+
     def same(self, token: int, other: int) -> bool:
         return other in (token, self._twins[token])
 

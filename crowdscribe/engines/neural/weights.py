@@ -5,8 +5,10 @@ from typing import Any
 
 import torch
 from safetensors import safe_open
+from safetensors.torch import load_file
 from torch import Tensor, nn
 
+from crowdscribe.engines.neural.adapter import DOWN, UP
 from crowdscribe.engines.neural.folder import weight_files
 from crowdscribe.engines.neural.int8 import linear
 from crowdscribe.errors import InputError
@@ -21,8 +23,9 @@ def read_config(kind: Any, folder: Path) -> Any:
 
 
 class Weights:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, adapter: Path | None = None) -> None:
         self._folder = folder
+        self._changes = load_file(adapter, DEVICE.type) if adapter else {}
         self._file_of: dict[str, Path] = {}
         for path in weight_files(folder):
             with safe_open(path, "pt") as file:
@@ -41,6 +44,11 @@ class Weights:
             raise InputError(f"{self._folder}: the weights of {name} do not fit config.json")
         return tensor.to(DEVICE, like.dtype)
 
+    def linear(self, name: str, weight: Tensor, bias: Tensor | None) -> nn.Module:
+        if (down := self._changes.get(DOWN.format(name))) is not None:
+            weight = weight + self._changes[UP.format(name)] @ down
+        return linear(weight, bias)
+
     def fill(self, module: nn.Module, prefix: str = "") -> nn.Module:
         """`module` is on the meta device. What is returned stands for it."""
         own = {
@@ -49,9 +57,9 @@ class Weights:
             if "." not in name
         }
         if isinstance(module, nn.Linear):
-            return linear(own["weight"], own.get("bias"))
+            return self.linear(prefix[:-1], own["weight"], own.get("bias"))
         if isinstance(module, nn.Conv1d) and module.kernel_size == (1,):
-            return _Pointwise(linear(own["weight"][:, :, 0], own.get("bias")))
+            return _Pointwise(self.linear(prefix[:-1], own["weight"][:, :, 0], own.get("bias")))
         copies = {name: tensor.clone() for name, tensor in own.items()}
         module.load_state_dict(copies, strict=False, assign=True)
         for name, child in list(module.named_children()):

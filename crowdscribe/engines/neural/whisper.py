@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn.functional import scaled_dot_product_attention
 from transformers import GenerationConfig, WhisperConfig, WhisperFeatureExtractor, WhisperModel
 
@@ -22,7 +22,6 @@ from crowdscribe.engines.neural.decoding import (
     choose,
     waveform,
 )
-from crowdscribe.engines.neural.int8 import linear
 from crowdscribe.engines.neural.languages import whisper_token
 from crowdscribe.engines.neural.loops import looping_tail
 from crowdscribe.engines.neural.vocabulary import Vocabulary
@@ -47,15 +46,15 @@ class Decoded(NamedTuple):
 class Whisper:
     longest: Seconds = 30
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, weights: Weights) -> None:
         self.config = config = read_config(WhisperConfig, folder)
         self.settings: Any = GenerationConfig.from_pretrained(folder)
         self._features = WhisperFeatureExtractor.from_pretrained(folder)
         self.vocabulary = Vocabulary(folder, config.vocab_size)
         with torch.device("meta"):
             self._model = model = WhisperModel(config)
-        Weights(folder).fill(model, "model.")
-        self._head = linear(model.decoder.embed_tokens.weight.data, None)
+        self.module: nn.Module = nn.ModuleDict({"model": weights.fill(model, "model.")})
+        self._head = weights.linear("head", model.decoder.embed_tokens.weight.data, None)
         self.end: int = config.eos_token_id
         suppressed = self.settings.suppress_tokens or []
         special = range(self.end + 1, config.vocab_size)
@@ -67,10 +66,16 @@ class Whisper:
         self._aligning = [[head for at, head in aligning if at == layer] for layer in range(layers)]
 
     def encode(self, clip: Samples, language: str, onset: Seconds) -> "Window":
+        return self.window(self.lower(clip), language, (onset, len(clip) / SAMPLE_RATE))
+
+    def lower(self, clip: Samples) -> Tensor:
         features = self._features(
             waveform(clip).numpy(), sampling_rate=SAMPLE_RATE, return_tensors="pt"
         )
-        encoded = self._model.encoder(features.input_features.to(DEVICE)).last_hidden_state[0]
+        encoded: Tensor = self._model.encoder(features.input_features.to(DEVICE)).last_hidden_state
+        return encoded[0]
+
+    def window(self, encoded: Tensor, language: str, speech: tuple[Seconds, Seconds]) -> "Window":
         sound = [
             (
                 self._by_head(layer.encoder_attn.k_proj(encoded)).contiguous(),
@@ -78,7 +83,7 @@ class Whisper:
             )
             for layer in self._model.decoder.layers
         ]
-        return Window(self, sound, language, (onset, len(clip) / SAMPLE_RATE))
+        return Window(self, sound, language, speech)
 
     def decode(self, tokens: Sequence[int], sound: Memory, past: Memory | None = None) -> Decoded:
         """`past` is left as it is, so that a reading can branch anywhere."""
@@ -121,10 +126,11 @@ class Window:
         self._network, self._sound, settings = network, sound, network.settings
         self._frames = slice(int(speech[0] / _FRAME), int(speech[1] / _FRAME) + 1)
         opening = network.decode([settings.decoder_start_token_id], sound)
-        self._no_speech = float(opening.logits[0].softmax(0)[settings.no_timestamps_token_id - 1])
+        first = opening.logits[0].detach()
+        self._no_speech = float(first.softmax(0)[settings.no_timestamps_token_id - 1])
         self._opening = opening.past
         if languages := getattr(settings, "lang_to_id", None):
-            heard = max(languages.values(), key=opening.logits[0].tolist().__getitem__)
+            heard = max(languages.values(), key=first.tolist().__getitem__)
             task = [
                 languages.get(whisper_token(language), heard),
                 settings.task_to_id["transcribe"],
@@ -181,6 +187,10 @@ class Window:
             self._force([one.token for one in text]) if len(text) <= self._most else None
             for text in texts
         ]
+
+    def logits(self, tokens: Sequence[int]) -> Tensor:
+        """Before each token, and after the last."""
+        return self._network.decode([self._go, *tokens], self._sound, self._opening).logits
 
     def _force(self, tokens: list[int]) -> Forced:
         network, vocabulary = self._network, self._network.vocabulary

@@ -6,7 +6,6 @@ On disk it is a folder of acoustic/, words.dict and, optionally, language.lm.bin
 import hashlib
 import io
 import shutil
-import tempfile
 import zipfile
 import zlib
 from dataclasses import dataclass, replace
@@ -17,6 +16,7 @@ from typing import Any, Self
 import numpy as np
 
 from crowdscribe.audio.samples import Audio
+from crowdscribe.engines.destination import replacing
 from crowdscribe.engines.interface import Aligner, Listener, Recogniser, Trainer
 from crowdscribe.engines.sphinx import bundled
 from crowdscribe.engines.sphinx.acoustic.model import (
@@ -94,11 +94,7 @@ class SphinxModel:
 
     def save(self, folder: Path, *, afresh: bool = False) -> None:
         check_destination(folder)
-        folder = folder.resolve()
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent, prefix=f".{folder.name}-") as scratch:
-            new = Path(scratch, "new")
-            new.mkdir()
+        with replacing(folder) as new:
             self.acoustic.write(new / ACOUSTIC)
             if afresh:
                 write_dictionary(new / DICTIONARY, self.lexicon.dictionary)
@@ -114,9 +110,6 @@ class SphinxModel:
                     shutil.copyfile(self.language_model, new / LANGUAGE_MODEL)
                 argument = f', lm="{LANGUAGE_MODEL}"'
             (new / _NOTE).write_text(_NOTE_TEXT.format(language_model=argument), encoding="utf-8")
-            if folder.exists():
-                folder.rename(Path(scratch, "old"))
-            new.rename(folder)
 
     def changes_from(self, base: Self) -> bytes:
         """A ZIP of the differences between their files."""

@@ -1,0 +1,1 @@
+"""Fine-tuning: low-rank adapters on the top of a frozen model."""
