@@ -4,12 +4,14 @@ from pathlib import Path
 
 import click
 
+from crowdscribe.cli.glossary_option import glossary_option
 from crowdscribe.cli.language_option import language_option
 from crowdscribe.cli.table_options import audio_option, column_options
 from crowdscribe.errors import InputError
 from crowdscribe.formats.answer import Answer
 from crowdscribe.formats.answer_table import read_answers
 from crowdscribe.formats.clip_names import same_clips
+from crowdscribe.formats.glossary_file import read_glossary
 from crowdscribe.formats.tables.writer import tsv_lines
 from crowdscribe.formats.transcript_table import read_transcripts
 from crowdscribe.fusion.pipeline import Pipeline, given_drafts
@@ -36,6 +38,7 @@ SHARE = click.FloatRange(0, 1)
     help="For --audio: a folder, a name on the hub, or sphinx. By default, the language's best.",
 )
 @click.option("--drafts", type=FILE, help="Another recogniser's drafts: a table of clip and text.")
+@glossary_option
 @language_option("For clips whose answers mark no one language.")
 @click.option("--gold", type=FILE, help="Trusted texts of some clips, to learn workers' skill.")
 @click.option("--alpha", type=SHARE, default=ALPHA, help="weighted: the head count's share.")
@@ -54,6 +57,7 @@ def fuse_command(
     budget: float | None,
     model: str | None,
     drafts: Path | None,
+    glossary: Path | None,
     language: str,
     gold: Path | None,
     alpha: float,
@@ -78,6 +82,7 @@ def fuse_command(
         drafts=given_drafts(drafts, table, language) if drafts else None,
         gold=_read_gold(gold, table, language) if gold else None,
         budget=budget,
+        glossary=read_glossary(glossary, language) if glossary else (),
     )
     rows = (
         (one.clip, one.text, one.readable, f"{one.confidence:.3f}", one.used, int(one.doubtful))

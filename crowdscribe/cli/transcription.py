@@ -4,6 +4,7 @@ from pathlib import Path
 import click
 
 from crowdscribe.audio.files import probe, stream_samples
+from crowdscribe.cli.glossary_option import glossary_option
 from crowdscribe.cli.language_option import language_option
 from crowdscribe.cli.speakers_option import Speakers, speakers_option
 from crowdscribe.cli.timed_transcripts import (
@@ -14,9 +15,11 @@ from crowdscribe.cli.timed_transcripts import (
 )
 from crowdscribe.engines.drafting import draft_of
 from crowdscribe.engines.registry import drafting_model, load_model, sphinx_folder
+from crowdscribe.engines.steering import with_glossary
 from crowdscribe.engines.streams import recognise_recordings
 from crowdscribe.engines.threads import threads_for
 from crowdscribe.errors import InputError
+from crowdscribe.formats.glossary_file import read_glossary
 from crowdscribe.formats.tables.writer import tsv_lines
 from crowdscribe.text.normalise import spoken_form
 
@@ -30,6 +33,7 @@ from crowdscribe.text.normalise import spoken_form
     metavar="MODEL",
     help="A folder, a name on the hub, or sphinx. By default, the language's best.",
 )
+@glossary_option
 @language_option("The language spoken.")
 @click.option("--quick", is_flag=True, help="Use Sphinx, and search less, as experiments do.")
 @click.option(
@@ -49,6 +53,7 @@ from crowdscribe.text.normalise import spoken_form
 def transcribe_command(
     audio: tuple[Path, ...],
     model: str | None,
+    glossary: Path | None,
     language: str,
     quick: bool,
     file_format: str | None,
@@ -70,12 +75,14 @@ def transcribe_command(
         file_format = chosen_format(file_format, output, files)
     elif speakers:
         raise InputError("--speakers needs a timed transcript: give --format or -o")
+    terms = read_glossary(glossary, language) if glossary else []
     chosen = (
         load_model(sphinx_folder(model, "--quick"), language)
         if quick
         else drafting_model(model, language)
     )
-    recogniser, threads = chosen.recogniser(thorough=not quick), threads_for(chosen)
+    recogniser = with_glossary(chosen, chosen.recogniser(thorough=not quick), terms)
+    threads = threads_for(chosen)
     if file_format:
         write_transcripts(files, recogniser, threads, language, file_format, output, speakers)
         return

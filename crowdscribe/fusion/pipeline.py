@@ -10,6 +10,7 @@ from crowdscribe.formats.answer_table import read_answers
 from crowdscribe.formats.clip_names import same_clips
 from crowdscribe.formats.draft import Draft
 from crowdscribe.formats.draft_table import read_drafts
+from crowdscribe.formats.glossary_file import read_glossary
 from crowdscribe.fusion.align.clips import AlignedClips, align_clips
 from crowdscribe.fusion.buying.budget import Prospect
 from crowdscribe.fusion.buying.draft_replay import buy_for_drafts
@@ -20,6 +21,7 @@ from crowdscribe.fusion.learning import learn_history
 from crowdscribe.fusion.methods import fuse_clips, verdicts
 from crowdscribe.fusion.ranking.chances import Rankers
 from crowdscribe.fusion.settings import ALPHA, BETA, EMPTY_CONFIDENCE, Settings
+from crowdscribe.fusion.terms import with_terms
 from crowdscribe.fusion.verdict import Summary, Verdict
 from crowdscribe.fusion.workers.history import History
 
@@ -36,6 +38,7 @@ def fuse(
     drafts: AnyPath | Mapping[str, str] | None = None,
     gold: Mapping[str, str] | None = None,
     budget: float | None = None,
+    glossary: AnyPath | Iterable[str] = (),
     alpha: float = ALPHA,
     beta: float = BETA,
     empty_confidence: float = EMPTY_CONFIDENCE,
@@ -45,7 +48,7 @@ def fuse(
     `audio` is a folder with a file for each clip, which `model` drafts. `drafts` has another
     recogniser's instead: a table's path, or texts by clip. `gold` has trusted texts for some clips,
     from which skill is learned. With a `budget`, only that many answers a clip are used on average,
-    where they help most.
+    where they help most. A `glossary` is a file's path, or the terms as they should be spelled.
     """
     settings = Settings(method, language, alpha, beta, empty_confidence)
     if isinstance(answers, str | PathLike):
@@ -53,8 +56,17 @@ def fuse(
     else:
         rows = [_as_answer(row, number) for number, row in enumerate(answers, 1)]
     drafted = None if drafts is None else given_drafts(drafts, rows, language)
+    if isinstance(glossary, str | PathLike):
+        glossary = read_glossary(Path(glossary), language)
     return Pipeline(
-        rows, settings, audio=audio, model=model, drafts=drafted, gold=gold, budget=budget
+        rows,
+        settings,
+        audio=audio,
+        model=model,
+        drafts=drafted,
+        gold=gold,
+        budget=budget,
+        glossary=glossary,
     ).consensuses()
 
 
@@ -92,6 +104,7 @@ class Pipeline:
         drafts: Mapping[str, Drafted] | None = None,
         gold: Mapping[str, str] | None = None,
         budget: float | None = None,
+        glossary: Iterable[str] = (),
         rankers: Rankers | None = None,
     ) -> None:
         if model is not None and audio is None:
@@ -101,6 +114,7 @@ class Pipeline:
         if drafts and settings.method != "best":
             raise InputError(f"{settings.method} takes no drafts: use the method best")
         self._settings, self._gold, self._rankers = settings, gold, rankers
+        self._glossary = tuple(glossary)
         language, sound = settings.language, None
         if audio is not None:
             # Imported here: it loads the audio decoders, which a table alone does not need.
@@ -108,7 +122,7 @@ class Pipeline:
 
             sound = ClipAudio(Path(audio), answers, fspath(model) if model else None, language)
             if drafts is None and settings.method == "best":
-                drafts = sound.drafts()
+                drafts = sound.drafts(self._glossary)
         if budget is None:
             self._aligned = align_clips(answers, language, drafts)
         elif drafts:
@@ -119,13 +133,19 @@ class Pipeline:
 
     def consensuses(self) -> dict[str, Consensus]:
         history = self._history()
-        return fuse_clips(self._aligned, self._settings, history, self._evidence, self._rankers)
+        fused = fuse_clips(self._aligned, self._settings, history, self._evidence, self._rankers)
+        return with_terms(fused, self._glossary)
 
     def verdicts(self) -> Iterable[Verdict]:
         history = History() if self._settings.method == "rover" else self._history()
         return verdicts(self._aligned, self._settings, history, self._evidence, self._rankers)
 
     def summaries(self) -> list[Summary]:
+        if self._glossary:
+            return [
+                Summary(clip, one.text, one.readable, one.confidence, one.used, one.doubtful)
+                for clip, one in self.consensuses().items()
+            ]
         return sorted(summary for one in self.verdicts() for summary in one.summaries())
 
     def _history(self) -> History:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate, compress, count, pairwise
 
 from rapidfuzz.distance import Levenshtein
@@ -11,6 +11,7 @@ from rapidfuzz.process import cdist
 from crowdscribe.fusion.align.ballots import AlignedClip
 from crowdscribe.text.equivalence.respelling import Respelling
 from crowdscribe.text.normalise import Piece, spoken_words, typed_pieces
+from crowdscribe.text.spelling import joined_pieces
 from crowdscribe.text.tags import TAG, is_tag
 from crowdscribe.text.words import is_unspaced, join_words
 
@@ -78,12 +79,12 @@ def readable_text(clip: AlignedClip, winners: Sequence[str]) -> str:
     if clip.rows[typing.ranked[0]] == winners and not clip.respellings[typing.ranked[0]]:
         pieces = list(typing[typing.ranked[0]].values())
         if ":" not in clip.answers[typing.ranked[0]].text:  # So it has lost no label.
-            return _joined(pieces)
+            return joined_pieces(pieces)
     else:
         pieces = _chosen_pieces(typing, winners)
     # Pieces from several people may read otherwise together, as "$3" and "billion" do.
     words = list(filter(None, winners))
-    for text in map(_joined, (pieces, map(_spelt_out, pieces))):
+    for text in map(joined_pieces, (pieces, map(_spelt_out, pieces))):
         if spoken_words(text, clip.language, tags=True) == words:
             return text
     return join_words(words)
@@ -210,17 +211,3 @@ def _with_ends_of(style: list[Piece], chosen: list[Piece]) -> list[Piece]:
 def _closing(piece: Piece) -> str:
     marks = _CLOSING.search(TAG.sub("", piece.typed) if is_tag(piece.words[0]) else piece.typed)
     return marks[0] if marks else ""
-
-
-def _joined(chosen: Iterable[Piece]) -> str:
-    pieces = list(chosen)
-    if all(piece.spaced for piece in pieces):
-        return " ".join([piece.typed for piece in pieces])
-    parts = []
-    for before, piece in zip([None, *pieces], pieces, strict=False):
-        if before and (
-            piece.spaced or not (is_unspaced(before.words[-1]) or is_unspaced(piece.words[0]))
-        ):
-            parts.append(" ")
-        parts.append(piece.typed)
-    return "".join(parts)

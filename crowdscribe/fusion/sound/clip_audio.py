@@ -14,6 +14,7 @@ from crowdscribe.engines.interface import DraftingModel
 from crowdscribe.engines.neural.languages import LanguageError
 from crowdscribe.engines.neural.model import NeuralModel
 from crowdscribe.engines.registry import SPHINX, drafting_model
+from crowdscribe.engines.steering import with_glossary
 from crowdscribe.engines.streams import recognise_recording
 from crowdscribe.engines.threads import map_in_threads, threads_for
 from crowdscribe.errors import InputError
@@ -43,7 +44,7 @@ class ClipAudio:
             )
         self._model = cache(drafting_model)
 
-    def drafts(self) -> dict[str, Drafted]:
+    def drafts(self, glossary: Sequence[str]) -> dict[str, Drafted]:
         """Of every clip that has audio, whether or not it has answers."""
         by_language: defaultdict[str, dict[str, Path]] = defaultdict(dict)
         for clip, path in (self._unanswered() | self._files).items():
@@ -53,7 +54,7 @@ class ClipAudio:
         drafts: dict[str, Drafted] = {}
         for language, files in by_language.items():
             if model := self._model_for(language):
-                drafts.update(self._drafted(files, model))
+                drafts.update(self._drafted(files, model, glossary))
         return drafts
 
     def evidence(self, aligned: AlignedClips) -> dict[str, Evidence]:
@@ -90,9 +91,9 @@ class ClipAudio:
         return found
 
     def _drafted(
-        self, files: Mapping[str, Path], model: DraftingModel
+        self, files: Mapping[str, Path], model: DraftingModel, glossary: Sequence[str]
     ) -> Iterator[tuple[str, Drafted]]:
-        recogniser, language = model.recogniser(), model.language
+        recogniser, language = with_glossary(model, model.recogniser(), glossary), model.language
 
         def drafted(clip: str) -> tuple[str, Drafted]:
             sound = read_samples(files[clip], allow_silence=True)

@@ -12,12 +12,14 @@ from crowdscribe.engines.neural.adapter import DOWN, RANK, UP, Origin
 from crowdscribe.engines.neural.training.learners import Learner
 from crowdscribe.errors import InputError
 
+_USUAL_SIZE = 0.05
+
 State = dict[str, Tensor]  # by the names that an adapter's file has
 
 
 class Adapters:
     def __init__(self, learner: Learner) -> None:
-        settings = LoraConfig(r=RANK, lora_alpha=RANK, target_modules=learner.adapted)
+        settings = LoraConfig(r=RANK, lora_alpha=RANK, target_modules=list(learner.adapted))
         with torch.random.fork_rng():
             torch.manual_seed(0)
             inject_adapter_in_model(settings, learner.module)
@@ -27,6 +29,8 @@ class Adapters:
             for name in learner.adapted
             for pattern, part in [(DOWN, "lora_A"), (UP, "lora_B")]
         }
+        # Parakeet's weights are twenty times Whisper's, and a step must be too, to matter as much.
+        self.paces = [pace for size in learner.adapted.values() for pace in (1, size / _USUAL_SIZE)]
         self.unchanged = self.state()
 
     def state(self) -> State:

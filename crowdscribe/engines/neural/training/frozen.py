@@ -18,9 +18,12 @@ class LearningWeights(Weights):
     def __init__(self, folder: Path, passes: Callable[[str], bool], head: str) -> None:
         super().__init__(folder)
         self._passes, self._head = passes, head
+        self.sizes: dict[str, float] = {}  # of those layers' weights
 
     def linear(self, name: str, weight: Tensor, bias: Tensor | None) -> nn.Module:
         layer = super().linear(name, weight, bias)
+        if self._passes(name):
+            self.sizes[name] = float(weight.std())
         if not isinstance(layer, Int8Linear) or not (name == self._head or self._passes(name)):
             return layer
         if name == self._head:  # Eight bits would lose the many small gradients of a softmax.

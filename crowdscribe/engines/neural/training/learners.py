@@ -25,7 +25,7 @@ _WHISPER_LAYERS = 8  # at the top of its decoder
 
 class Learner(Network, Protocol):
     module: nn.Module  # whose layers have the names that `transformers` gives them
-    adapted: list[str]
+    adapted: dict[str, float]  # the layers that learn, with the size of their weights
 
     def of_clip(self, sound: StoredAudio, key: str) -> Self:
         """One that keeps its lower layers' output beside this clip, under `key`."""
@@ -64,7 +64,8 @@ class LearningParakeet(_Keeping, Parakeet):
         super().__init__(folder, weights)
         parts = [f"self_attn.{one}_proj" for one in "qkvo"]
         parts += [f"feed_forward{block}.linear{one}" for block in "12" for one in "12"]
-        self.adapted = [*(layer + part for layer in top for part in parts), "encoder_projector"]
+        names = [*(layer + part for layer in top for part in parts), "encoder_projector"]
+        self.adapted = {name: weights.sizes[name] for name in names}
 
     def lower(self, clip: Samples) -> Tensor:
         return self._kept(super().lower, clip)
@@ -97,10 +98,12 @@ class LearningWhisper(_Keeping, Whisper):
     def __init__(self, folder: Path) -> None:
         count = read_config(WhisperConfig, folder).decoder_layers
         top = tuple(f"model.decoder.layers.{at}." for at in range(count)[-_WHISPER_LAYERS:])
-        super().__init__(folder, LearningWeights(folder, lambda name: name.startswith(top), "head"))
+        weights = LearningWeights(folder, lambda name: name.startswith(top), "head")
+        super().__init__(folder, weights)
         parts = [f"self_attn.{one}_proj" for one in ("q", "k", "v", "out")]
         parts += ["encoder_attn.q_proj", "encoder_attn.out_proj", "fc1", "fc2"]
-        self.adapted = [layer + part for layer in top for part in parts]
+        names = (layer + part for layer in top for part in parts)
+        self.adapted = {name: weights.sizes[name] for name in names}
 
     def lower(self, clip: Samples) -> Tensor:
         return self._kept(super().lower, clip)

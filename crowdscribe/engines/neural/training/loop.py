@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from crowdscribe.engines.neural.training.trainer import NeuralTrainer
 
 BATCH = 4  # clips
-LEARNING_RATE, _WARM_UP, LARGEST_GRADIENT = 1.5e-3, 0.1, 1.0
+LEARNING_RATE, _WARM_UP, LARGEST_GRADIENT = 7e-4, 0.1, 1.0
 _EPOCHS, _MOST_EPOCHS, _FEWEST_STEPS = 2, 6, 80
 _CHECKS = 2  # after the base's; and one more for each of these steps
 _STEPS_A_CHECK = 300
@@ -52,7 +52,8 @@ class Loop:
     ) -> None:
         self._trainer, self._train, self._dev = trainer, train, dev
         self._parameters = list(trainer.adapters.parameters.values())
-        self._optimiser = torch.optim.AdamW(self._parameters, betas=(0.9, 0.98), fused=True)
+        groups = [{"params": [one]} for one in self._parameters]
+        self._optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0, fused=True)
         self._record = _Record(trainer.base, trainer.base)
         if checkpoint:
             saved = torch.load(io.BytesIO(checkpoint), "cpu", weights_only=True)
@@ -108,7 +109,8 @@ class Loop:
         for parameter, *own in zip(self._parameters, *gradients, strict=True):
             parameter.grad = torch.stack(own).sum(0) / tokens
         if torch.nn.utils.clip_grad_norm_(self._parameters, LARGEST_GRADIENT).isfinite():
-            self._optimiser.param_groups[0]["lr"] = rate
+            for group, pace in zip(self._optimiser.param_groups, adapters.paces, strict=True):
+                group["lr"] = rate * pace
             self._optimiser.step()
         self._optimiser.zero_grad()
         record.current = adapters.state()
