@@ -26,6 +26,7 @@ from crowdscribe.apps.consensus.store import (
 from crowdscribe.apps.corpus.drafts.choice import OFF
 from crowdscribe.apps.corpus.drafts.drafter import Drafter
 from crowdscribe.apps.corpus.drafts.turns import LANES, for_a_turn, warmed_up
+from crowdscribe.apps.corpus.glossary import glossary_terms
 from crowdscribe.apps.corpus.models import Draft
 from crowdscribe.apps.corpus.signals import corpus_changed, drafts_stored
 from crowdscribe.apps.hits.models import Batch, Hit
@@ -38,6 +39,7 @@ from crowdscribe.errors import InputError
 from crowdscribe.fusion.align.clips import AlignedClips
 from crowdscribe.fusion.learning import learn_history
 from crowdscribe.fusion.methods import fuse_clips
+from crowdscribe.fusion.terms import with_terms
 
 logger = logging.getLogger(__name__)
 
@@ -110,7 +112,7 @@ def _fuse(run: Run, snapshot: Snapshot) -> None:
     settings = FusionSettings.of(project).resolved()
     heard = evidence.measured(project, snapshot.evidence_inputs)
     fused = fuse_clips(snapshot.aligned(project.language), settings, stored_history(project), heard)
-    save_consensus(run, snapshot, settings.method, fused)
+    save_consensus(run, snapshot, settings.method, with_terms(fused, glossary_terms(project)))
     _ask_for_likelihoods(run, snapshot)
 
 
@@ -185,10 +187,11 @@ def refresh(run: Run) -> None:
     # A block at a time, and each let go with what it has cached: all would not fit in memory.
     blocks, total = deque(aligned.blocks), len(aligned.blocks)
     del aligned
+    terms = glossary_terms(project)
     while blocks:
         run.report(1 - 0.1 * len(blocks) / total, "Scoring and fusing")
         fused = fuse_clips(AlignedClips((blocks.popleft(),)), settings, history, heard)
-        save_consensus(run, snapshot, settings.method, fused)
+        save_consensus(run, snapshot, settings.method, with_terms(fused, terms))
     _ask_for_likelihoods(run, snapshot)
     with run.writing():
         if not ProjectHistory.objects.filter(project=project, as_of__gt=snapshot.as_of).exists():

@@ -114,6 +114,7 @@ class Draft(models.Model):
     )
     model = models.CharField(max_length=MAX_NAME, blank=True)
     revision = models.CharField(max_length=64, blank=True)
+    glossary = models.CharField(max_length=64, blank=True, help_text="The hash of its terms.")
     file_name = models.CharField(
         max_length=MAX_NAME, blank=True, help_text="For one that was brought, and not made here."
     )

@@ -1,6 +1,6 @@
 from django.dispatch import Signal
 
-# Sent with `project` when its gold or its speech models change, since scores rest on them.
+# Sent with `project` when its gold, glossary or speech models change, since scores rest on them.
 corpus_changed = Signal()
 
 # Sent with `recording` and `old_name`, since experiments choose recordings by name.

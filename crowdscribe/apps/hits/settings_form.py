@@ -4,8 +4,10 @@ import re
 from typing import Any
 
 from django import forms
+from django.db import transaction
 
 from crowdscribe.apps.accounts.models import Project
+from crowdscribe.apps.corpus.signals import corpus_changed
 from crowdscribe.apps.hits.models import WorkSettings
 
 
@@ -30,6 +32,11 @@ class WorkSettingsForm(forms.ModelForm[WorkSettings]):
 
     def save(self, commit: bool = True) -> WorkSettings:
         # Only our own fields: a bonus may have changed the row since it was read.
-        return WorkSettings.objects.update_or_create(
-            project=self.instance.project, defaults=self.cleaned_data
-        )[0]
+        project = self.instance.project
+        with transaction.atomic():
+            saved = WorkSettings.objects.update_or_create(
+                project=project, defaults=self.cleaned_data
+            )
+            if "glossary" in self.changed_data:
+                corpus_changed.send(WorkSettings, project=project)
+        return saved[0]

@@ -1,5 +1,6 @@
 // The transcriber's page: the way through it by keyboard, and sending the answer.
 
+import { offerTerms } from "./completion.js";
 import { keepAmendment, keepDrafts } from "./drafts.js";
 import { openGaps } from "./gaps.js";
 import { markDraft } from "./marked-draft.js";
@@ -42,6 +43,9 @@ const correcting = form.querySelector(".marked");
 const box = () => gaps?.box() ?? text;
 if (correcting) markDraft(form, play);
 else if (!gaps) text.setSelectionRange(text.value.length, text.value.length);
+
+const terms = [...document.querySelectorAll("#glossary [data-word]")].map(({ dataset }) => dataset.word);
+if (terms.length) offerTerms(form, document.getElementById("completions"), terms);
 
 let shareHeard = () => null;
 const untouched = correcting ? form.dataset.editedAt === "0" : !text.value;

@@ -16,14 +16,17 @@ from crowdscribe.apps.corpus.drafts.choice import drafter_for
 from crowdscribe.apps.corpus.drafts.drafter import Drafter
 from crowdscribe.apps.corpus.drafts.store import KEPT_FROM_THE_MACHINE, store_drafts
 from crowdscribe.apps.corpus.drafts.turns import LANES, for_a_turn, warmed_up
+from crowdscribe.apps.corpus.glossary import glossary_terms
 from crowdscribe.apps.corpus.models import Clip, Cutting, Draft, Recording
 from crowdscribe.apps.corpus.speech_models.recognition import MAX_DECODED_SECONDS
+from crowdscribe.apps.jobs.cache import content_key
 from crowdscribe.apps.jobs.kinds import Call, job_kind
 from crowdscribe.apps.jobs.models import Job, Queue
 from crowdscribe.apps.jobs.run import Run
 from crowdscribe.engines.drafting import draft_of
 from crowdscribe.engines.interface import DraftingModel, Recogniser
 from crowdscribe.engines.neural.languages import LanguageError
+from crowdscribe.engines.steering import with_glossary
 from crowdscribe.engines.streams import recognise_recording
 from crowdscribe.errors import InputError
 
@@ -76,9 +79,13 @@ def _drafters(project: Project, clips: QuerySet[Clip], asked: bool) -> list[Draf
     return [one for code in languages if (one := drafter_for(project, code, asked=asked))]
 
 
-def _not_yet_by(drafter: Drafter, clips: QuerySet[Clip]) -> QuerySet[Clip]:
+def _not_yet_by(drafter: Drafter, terms: list[str], clips: QuerySet[Clip]) -> QuerySet[Clip]:
     own = Q(draft__revision=drafter.revision, draft__language=drafter.language)
-    return clips.filter(language=drafter.language).exclude(own)
+    return clips.filter(language=drafter.language).exclude(own, draft__glossary=_key(terms))
+
+
+def _key(terms: list[str]) -> str:
+    return content_key(sorted(terms)) if terms else ""
 
 
 @job_kind("corpus.draft", Queue.MODEL)
@@ -89,7 +96,7 @@ def draft(run: Run, recording_id: int | None, asked: bool) -> None:
 
 
 def _lanes(run: Run, recording_id: int | None, asked: bool) -> Iterator[Call]:
-    clips = _clips(run.project, recording_id, asked)
+    clips, terms = _clips(run.project, recording_id, asked), glossary_terms(run.project)
     for unpinned in _drafters(run.project, clips, asked):
         try:
             drafter = unpinned.pinned(run)
@@ -97,7 +104,9 @@ def _lanes(run: Run, recording_id: int | None, asked: bool) -> Iterator[Call]:
             if asked:
                 raise
             continue  # People transcribe what no model knows, and nothing has gone wrong.
-        lanes = min(math.ceil(_not_yet_by(drafter, clips).count() / LEAST_CLIPS_IN_A_LANE), LANES)
+        lanes = min(
+            math.ceil(_not_yet_by(drafter, terms, clips).count() / LEAST_CLIPS_IN_A_LANE), LANES
+        )
         for lane in range(lanes):
             call = draft_lane(
                 recording_id=recording_id, asked=asked, by=drafter.to_json(), lane=lane, lanes=lanes
@@ -110,9 +119,9 @@ def draft_lane(
     run: Run, recording_id: int | None, asked: bool, by: dict[str, Any], lane: int, lanes: int
 ) -> None:
     """The lanes' clips alternate, so that a recording fills in from its start."""
-    drafter = Drafter(**by)
+    drafter, terms = Drafter(**by), glossary_terms(run.project)
     clips = _clips(run.project, recording_id, asked).alias(lane=F("pk") % lanes).filter(lane=lane)
-    left = list(_not_yet_by(drafter, clips).order_by("start", "pk"))
+    left = list(_not_yet_by(drafter, terms, clips).order_by("start", "pk"))
     if not left:
         return
     model = drafter.model(run)
@@ -122,9 +131,8 @@ def draft_lane(
             "An experiment makes one from the crowd's text: put its model to work."
         )
     recogniser = _recogniser(model)
-    drafts = [
-        _drafted(clip, drafter, recogniser) for clip in for_a_turn(left, warmed_up(recogniser))
-    ]
+    turn, steered = for_a_turn(left, warmed_up(recogniser)), with_glossary(model, recogniser, terms)
+    drafts = [_drafted(clip, drafter, steered, terms) for clip in turn]
     with run.writing():
         store_drafts(run.project, [draft for draft in drafts if draft])
     if len(drafts) < len(left):
@@ -137,7 +145,9 @@ def _recogniser(model: DraftingModel) -> Recogniser:
     return model.recogniser()
 
 
-def _drafted(clip: Clip, drafter: Drafter, recogniser: Recogniser) -> Draft | None:
+def _drafted(
+    clip: Clip, drafter: Drafter, recogniser: Recogniser, terms: list[str]
+) -> Draft | None:
     try:
         samples = load_samples(original_sound(str(clip.audio)))  # Its draft is hidden when stored.
     except FileNotFoundError:
@@ -153,5 +163,6 @@ def _drafted(clip: Clip, drafter: Drafter, recogniser: Recogniser) -> Draft | No
         language=drafter.language,
         model=drafter.name,
         revision=drafter.revision,
+        glossary=_key(terms),
         scorer=None if drafter.is_sphinx else drafter.to_json(),
     )

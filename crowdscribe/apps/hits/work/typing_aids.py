@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from crowdscribe.apps.accounts.models import Project
 from crowdscribe.apps.hits.models import WorkSettings
+from crowdscribe.text.glossary import Term, terms_in
 
 LETTERS = {
     "ca": "àçéèíïóòúü",
@@ -24,11 +25,6 @@ LETTERS = {
 }
 
 
-class Term(NamedTuple):
-    spelling: str
-    note: str
-
-
 class TypingAids(NamedTuple):
     glossary: list[Term]
     tags: list[str]
@@ -37,10 +33,9 @@ class TypingAids(NamedTuple):
 
 def typing_aids(project: Project) -> TypingAids:
     settings = WorkSettings.of(project)
-    entries = (line.partition(":") for line in settings.glossary.splitlines())
     letters = settings.letters or "".join(LETTERS.get(code, "") for code in project.languages)
     return TypingAids(
-        [Term(spelling.strip(), note.strip()) for spelling, _, note in entries if spelling.strip()],
+        terms_in(settings.glossary.splitlines()),
         settings.tags.splitlines(),
         list(dict.fromkeys("".join(letters.split()))),
     )
