@@ -5,7 +5,9 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from crowdscribe.audio.samples import Seconds
+from crowdscribe.engines.interface import Tuned
 from crowdscribe.text.metrics.significance import paired_test
+from crowdscribe.text.plurals import quantity
 
 _SHARE, _ENOUGH, _MOST_SHARE = 0.17, 600, 0.4  # of the seconds
 _LEAST_GAIN = 0.03  # of the base's errors; less may be only the reference's habits
@@ -35,3 +37,17 @@ def is_better(errors: Sequence[int], base_errors: Sequence[int], words: Sequence
     if sum(errors) >= (1 - _LEAST_GAIN) * sum(base_errors):
         return False
     return paired_test(errors, base_errors, words).p_value <= _LUCK
+
+
+def verdict_on(tuned: Tuned, judge: str) -> str:
+    """`judge` names the dev clips' reference."""
+    if not (words := sum(tuned.words)):
+        return "Too few clips were given to hold any out, so the model is the base, unchanged."
+    before, after = sum(tuned.base_errors) / words, sum(tuned.errors) / words
+    found = (
+        f"Against {judge} for {quantity(len(tuned.words), 'held-out clip')}, "
+        f"the WER went from {before:.1%} to {after:.1%}."
+    )
+    if tuned.improved:
+        return found
+    return f"{found} That is no clear gain, so the model is the base, unchanged."

@@ -37,6 +37,10 @@ def load_model(folder: Path | None = None, language: str = "en") -> SpeechModel:
     return engine_named(SPHINX).load_model(folder, language)
 
 
+def is_sphinx(name: str | Path | None) -> bool:
+    return name == SPHINX or bool(name and Path(name).is_dir() and not looks_neural(Path(name)))
+
+
 def sphinx_folder(name: str | Path | None, purpose: str) -> Path | None:
     """For work that only Sphinx does. None is the bundled model."""
     if name is None or name == SPHINX:

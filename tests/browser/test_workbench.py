@@ -47,6 +47,12 @@ def test_the_player_and_the_aids_work_while_typing(crowd, assert_accessible):
     page.get_by_role("button", name="[inaudible]").click()
     page.get_by_role("button", name="Okonkwo").click()
     expect(page.locator(TEXT)).to_have_value("Mañana [inaudible] Okonkwo ")
+    page.keyboard.type("cook, ok")
+    expect(page.locator("#completions")).to_have_text("Okonkwo")
+    page.keyboard.press("Tab")
+    expect(page.locator(TEXT)).to_have_value("Mañana [inaudible] Okonkwo cook, Okonkwo")
+    page.keyboard.press("Tab")
+    expect(page.locator(TEXT)).not_to_be_focused()
 
     # An input method takes this Enter to choose its word.
     steps.listen(page)

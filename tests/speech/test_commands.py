@@ -79,7 +79,7 @@ def test_adapt_on_silence_writes_nothing(table, audio, tmp_path):
     for path in audio.iterdir():
         path.write_bytes(flac_bytes(np.zeros(16_000, np.int16)))
     with pytest.raises(InputError, match="no clip could be aligned"):
-        run("adapt", table, "--audio", audio, "-o", tmp_path / "model")
+        run("adapt", table, "--audio", audio, "-o", tmp_path / "model", "--model", "sphinx")
     assert not (tmp_path / "model").exists()
 
 

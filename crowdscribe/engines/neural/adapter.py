@@ -7,7 +7,8 @@ from string import Template
 from typing import NamedTuple
 
 from crowdscribe.engines.destination import replacing
-from crowdscribe.engines.neural.folder import PARAKEET
+from crowdscribe.engines.neural.folder import GENERATION, PARAKEET, read_json
+from crowdscribe.engines.neural.languages import whisper_token
 from crowdscribe.errors import InputError
 
 ADAPTER, _SETTINGS, _README = "adapter_model.safetensors", "adapter_config.json", "README.md"
@@ -83,6 +84,14 @@ def write_folder(folder: Path, adapter: bytes, base_folder: Path, family: str, n
             language=origin.language,
             note=note,
             source=f"{origin.base!r}, revision={origin.revision or None!r}",
+            options=_options(base_folder, origin.language),
             kind="ParakeetForTDT" if family == PARAKEET else "WhisperForConditionalGeneration",
         )
         (new / _README).write_text(text, encoding="utf-8")
+
+
+def _options(base_folder: Path, language: str) -> str:
+    """Left to itself, Whisper takes a strong accent for another language."""
+    settings = read_json(base_folder / GENERATION) if (base_folder / GENERATION).is_file() else {}
+    token = whisper_token(language)
+    return f", language={token!r}" if token in (settings.get("lang_to_id") or {}) else ""

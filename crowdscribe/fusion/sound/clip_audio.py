@@ -44,10 +44,10 @@ class ClipAudio:
             )
         self._model = cache(drafting_model)
 
-    def drafts(self, glossary: Sequence[str]) -> dict[str, Drafted]:
-        """Of every clip that has audio, whether or not it has answers."""
+    def drafts(self, glossary: Sequence[str] = (), unanswered: bool = True) -> dict[str, Drafted]:
+        """Of the clips that have audio."""
         by_language: defaultdict[str, dict[str, Path]] = defaultdict(dict)
-        for clip, path in (self._unanswered() | self._files).items():
+        for clip, path in ((self._unanswered() if unanswered else {}) | self._files).items():
             own = self._answers.get(clip, [])
             texts, marks = [one.text for one in own], [one.language for one in own]
             by_language[clip_language(texts, marks, self._language)][clip] = path

@@ -19,6 +19,7 @@ from crowdscribe.engines.registry import PARAKEET, WHISPER, drafting_model
 from crowdscribe.errors import InputError
 from crowdscribe.formats import draft
 from testkit.site import body, queued, run_jobs, spoken_clips
+from testkit.toy_engine import use_toy_engine
 
 
 def texts():
@@ -163,3 +164,18 @@ def test_a_registered_folder_drafts_and_leaves_sphinx_its_work(project, requeste
     assert base_models(project)["en"] == BUNDLED
     archive = body(requester.get(reverse("download-model", args=["talks", stored.pk])))
     assert "model.safetensors" in zipfile.ZipFile(BytesIO(archive)).namelist()
+
+
+def test_a_new_glossary_reaches_the_consensus_at_once_and_the_drafts_when_asked(
+    project, requester, uploaded, machine, monkeypatch
+):
+    use_toy_engine(monkeypatch, lambda model, clip: "He takes ~Zarelto.")
+    recording = uploaded()
+    form = {"glossary": "Xarelto: a drug", "entry_clips": 0, "entry_max_wer": 20}
+    requester.post(reverse("work-settings", args=["talks"]), form)
+    run_jobs()
+    assert set(project.clips.values_list("consensus__readable", flat=True)) == {"He takes Xarelto."}
+    assert texts() == ["He takes Zarelto."] * 3
+    tasks.start_drafting(project, recording, asked=True)
+    run_jobs()
+    assert texts() == ["He takes Xarelto."] * 3

@@ -221,7 +221,7 @@ def test_what_only_sphinx_does_says_so(hub, folder, tmp_path):
     for model in (folder, NAME):
         for command in (
             ["transcribe", RECORDING, "--quick"],
-            ["adapt", table, "--audio", tmp_path, "-o", tmp_path / "out"],
+            ["adapt", table, "--audio", tmp_path, "-o", tmp_path / "out", "--per-speaker"],
             ["caption", table],
         ):
             with pytest.raises(InputError, match="takes only a Sphinx model"):
