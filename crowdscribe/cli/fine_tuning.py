@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from statistics import fmean
+from typing import Never
 
 from tqdm import tqdm
 
@@ -40,7 +41,10 @@ def fine_tune(given: TrainingClips, base_name: str | None, output: Path) -> None
     keys, seconds = {}, {}
     for clip, path in files.items():
         samples = read_samples(path, allow_silence=True)
-        keys[clip], seconds[clip] = hashlib.sha256(samples).hexdigest(), len(samples) / SAMPLE_RATE
+        keys[clip], seconds[clip] = (
+            hashlib.sha256(samples.data).hexdigest(),
+            len(samples) / SAMPLE_RATE,
+        )
     base = drafting_model(base_name, given.language)
     if not isinstance(base, NeuralModel):
         raise InputError(f"{base_name}: it is not a neural model")
@@ -94,7 +98,7 @@ def _weighted(sound: StoredAudio, text: Consensus, is_trusted: bool) -> Utteranc
     return Utterance(sound, [word.text for word in text.words], weights)
 
 
-def _show(bar: "tqdm[None]", progress: Progress) -> None:
+def _show(bar: "tqdm[Never]", progress: Progress) -> None:
     stage, done, total, losses, checks = progress
     if not bar.disable and bar.desc != stage:
         bar.set_description_str(stage, refresh=False)

@@ -20,7 +20,7 @@ from crowdscribe.text.spelling import respelled_as
 from crowdscribe.text.words import join_words
 
 # Of `Proposal.features`. `python -m benchmarks.speech.glossary CORPORA WORK fit` finds them.
-WEIGHTS = (0, 0, 0, 0, 0, 0, 0, 0)
+WEIGHTS = (-3, 2.5, 8, 1, -1, 0.3, -1, 0)
 _MORE_WORDS = 2  # that a term may have been heard as
 _SURE = 0.99  # of everyday words, which are then left alone
 _TERMS_A_PLACE, _PROPOSALS_A_WORD = 3, 1

@@ -40,8 +40,10 @@ def token_log_probs(
     waiting = shares * (blank[:, None].double() + _TINY) * (steps > 0)
     passing = nowhere.scatter(1, goals + steps, waiting)
 
-    mass, totals = torch.zeros_like(nowhere[0]).index_fill(0, goals[0], 1), []
-    for band, emits, passes in zip(bands, emitting.split(sizes), passing.split(sizes), strict=True):
+    mass = torch.zeros_like(nowhere[0]).index_fill(0, goals[0], 1)
+    totals: list[Tensor] = []
+    rows = zip(bands, torch.split(emitting, sizes), torch.split(passing, sizes), strict=True)
+    for band, emits, passes in rows:
         within = slice(band.start, band.stop)
         # What has arrived at a frame, and all that blanks carry there from earlier ones.
         reached = torch.linalg.solve_triangular(
