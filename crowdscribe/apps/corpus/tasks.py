@@ -1,9 +1,12 @@
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
+from django.conf import settings
 from django.core.files.storage import default_storage
 
 from crowdscribe.apps.corpus.cutting import RecordingCutter
+from crowdscribe.apps.corpus.drafts.choice import OFF
 from crowdscribe.apps.corpus.drafts.tasks import start_drafting
 from crowdscribe.apps.corpus.models import Clip, Cutting, Recording, StoredModel
 from crowdscribe.apps.corpus.signals import corpus_changed
@@ -28,7 +31,10 @@ def cut_recording(run: Run, recording_id: int) -> None:
     turns, done = [], 0.0
     if recording.cutting == Cutting.SPEAKERS:
         done = _SHARE_OF_FINDING_SPEAKERS
-        (turns,) = run.gather([find_speakers(recording_id=recording_id)], _FINDING, (0, done))
+        call = find_speakers(recording_id=recording_id)
+        if settings.DRAFTING_MODEL == OFF:  # Such a site runs no model worker.
+            call = replace(call, queue=Queue.LONG)
+        (turns,) = run.gather([call], _FINDING, (0, done))
     cutter = RecordingCutter(
         recording,
         lambda share: run.report(max(done + (1 - done) * share, run.job.progress), "Cutting"),

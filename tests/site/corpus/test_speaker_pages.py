@@ -4,11 +4,13 @@ import pytest
 from django.apps import apps
 from django.urls import reverse
 
+from crowdscribe.apps.corpus.recordings import add_recording
 from crowdscribe.apps.corpus.speakers import give_clips_to, new_speakers
 from crowdscribe.apps.demo.recordings import MATERIAL
 from crowdscribe.apps.experiments.plan import PRESETS
 from crowdscribe.apps.hits.models import Report
 from crowdscribe.apps.hits.work import assignments
+from crowdscribe.apps.jobs.lifecycle import execute
 from crowdscribe.apps.review.queue import open_reports
 from testkit.site import QUESTIONNAIRE, launched, run_jobs, text_clips, transcriber, upload
 
@@ -39,13 +41,19 @@ def test_an_upload_gets_speakers_who_are_no_other_recordings(project, requester)
     spoken = names(project)
     turns = [name for name, before in zip(spoken, [None, *spoken], strict=False) if name != before]
     assert turns == ["Speaker 1", "Speaker 2"] * 6
-    assert project.jobs.get(kind="corpus.find_speakers").queue == "model"
     requester.post(at("upload"), {"files": upload("b.opus"), "cutting": "speakers", "speakers": 1})
     run_jobs()
     assert names(project)[len(spoken) :] == ["Speaker 3"] * 3
     cards = requester.get(at("speakers"), {"recording": "Margaret"}).context["cards"]
     assert [card["speaker"].name for card in cards] == ["Speaker 1", "Speaker 2"]
     assert all(clip.speaker == card["speaker"] for card in cards for clip in card["samples"])
+
+
+@pytest.mark.parametrize(("drafting", "queue"), [("sphinx", "model"), ("off", "long")])
+def test_speakers_are_found_on_a_queue_that_has_a_worker(project, settings, drafting, queue):
+    settings.DRAFTING_MODEL = drafting
+    execute(add_recording(project, upload("a.opus"), "speakers").job_id)
+    assert project.jobs.get(kind="corpus.find_speakers").queue == queue
 
 
 def test_a_bad_count_uploads_nothing(project, requester):
