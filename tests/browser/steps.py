@@ -27,8 +27,9 @@ def upload(page, files=(RECORDING,)):
     )
 
 
-def launch(page, **fields):
+def launch(page, scatter="", **fields):
     follow(page, "Launch a batch")
+    page.select_option("[name=scatter]", scatter)
     for name, value in fields.items():
         page.fill(f"[name={name}]", str(value))
     press(page, "See the cost")

@@ -9,7 +9,7 @@ PID = "5f00aa11bb22cc33dd44ee55"
 def test_a_stranger_from_prolific_consents_works_and_gets_the_code(site, assert_accessible):
     requester = site.new_project("Recruiting")
     steps.upload(requester)
-    steps.launch(requester)
+    steps.launch(requester, scatter="off")
     follow(requester, "Crowd", "Public links")
     requester.locator("summary", has_text="New link").click()
     follow(requester, "Prolific")

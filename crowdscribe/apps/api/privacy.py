@@ -35,7 +35,7 @@ class PrivacyOut(Schema):
 
     @staticmethod
     def resolve_clips_held_back(settings: PrivacySettings) -> int:
-        return settings.project.clips.filter(awaits_hiding=True).count()
+        return settings.project.clips.filter(awaits_hiding=True, replaced=False).count()
 
 
 class TermsIn(Body):

@@ -37,7 +37,7 @@ def privacy(request: ProjectRequest) -> HttpResponse:
     context = {
         "form": form,
         "job": settings.job,
-        "held_back": project.clips.filter(awaits_hiding=True).count(),
+        "held_back": project.clips.filter(awaits_hiding=True, replaced=False).count(),
         "terms": project.hidden_terms.annotate(found=found).order_by("tag", "text"),
         "page": page,
         "rows": [(s, c, revealing.drafted_in(s, c)) for s, c in zip(page, clips, strict=True)],

@@ -49,7 +49,7 @@ def new_batch(request: ProjectRequest) -> HttpResponse:
         "has_clips": form.has_clips,
         "typists": 0 if audience == Batch.Audience.VISITORS else typists.count(),
         "needed": max((one.batch.most_per_hit for one in quote.orders), default=0) if quote else 0,
-        "held_back": project.clips.filter(awaits_hiding=True).count(),
+        "held_back": project.clips.filter(awaits_hiding=True, replaced=False).count(),
         "links": links,
         "without_screen_out": links.filter(marketplace=Marketplace.PROLIFIC, screen_out_code=""),
     }

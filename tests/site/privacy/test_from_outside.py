@@ -87,7 +87,6 @@ class Crawl:
             recruit,
             as_user(self.researcher),
         ]
-        self.written, self.sounds = set(), defaultdict(set)
 
     def rows(self):
         """Each kind's rows, where they hold speech, and otherwise one of them."""
@@ -112,6 +111,8 @@ class Crawl:
                 self.sounds[part].add(where)
             elif NAME.search(part):
                 self.written.add(where)
+            elif b"[name]" in part:
+                self.tagged.add(where)
 
     def pages(self):
         for pattern in urls.project_patterns:
@@ -147,7 +148,7 @@ class Crawl:
 
     def leaks(self):
         """Where the name is written, and where it is heard."""
-        self.written, self.sounds = set(), defaultdict(set)
+        self.written, self.tagged, self.sounds = set(), set(), defaultdict(set)
         self.exports()
         self.known = self.rows()
         self.pages()
@@ -189,6 +190,7 @@ def test_a_hidden_name_reaches_nobody_but_a_requester(project, as_user, with_tok
     run_jobs()
     assert not project.exports.exists()
     assert crawl.leaks() == (set(), set())
+    assert crawl.tagged >= {f"{name} export" for name in ("tsv", "txt", "docx", "srt", "json")}
     assert any("fresh bread" in heard_in(sound) for sound in crawl.sounds)
     original = with_token(project.owner)("get", f"clips/{clips[1].pk}/original/audio")
     assert "apples" in heard_in(original.content)

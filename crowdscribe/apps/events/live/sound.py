@@ -41,7 +41,7 @@ def read_block(frame: bytes) -> Block:
 
 def _hidden_in(recording: Recording) -> list[Stretch]:
     try:
-        if recording.clips.filter(awaits_hiding=True).exists():
+        if recording.clips.filter(awaits_hiding=True, replaced=False).exists():
             raise InputError("it has yet to be searched for hidden names")
         return list(stretches_of(recording))
     finally:

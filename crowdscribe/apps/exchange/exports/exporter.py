@@ -56,7 +56,9 @@ class Exporter:
                 raise InputError(f"{project} has no recording called {request.recording!r}")
             self._asked_for = self._asked_for.filter(recording__name=request.recording)
         self.clips = self._chosen_clips()
-        if self.clips.filter(awaits_hiding=True).exists():
+        answered = project.clips.filter(assignments__text__gt="")
+        holding = answered if request.content == "answers" else self.clips
+        if holding.filter(awaits_hiding=True).exists():
             raise InputError("some clips have yet to be searched for hidden names; see Privacy")
 
     def _chosen_clips(self) -> QuerySet[Clip]:

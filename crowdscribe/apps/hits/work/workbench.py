@@ -13,6 +13,7 @@ from django.views.decorators.http import require_POST
 from crowdscribe.apps.accounts.throttle import Rate
 from crowdscribe.apps.common.pages import bound, showing_refusal
 from crowdscribe.apps.corpus.audio_response import check_audible, sound_response, waveform_response
+from crowdscribe.apps.corpus.clip_audio import original_sound
 from crowdscribe.apps.corpus.excerpt import Excerpt
 from crowdscribe.apps.hits.batches.entry_test import entry_test
 from crowdscribe.apps.hits.batches.qualifications import entry_wer
@@ -162,6 +163,7 @@ def _workbench(request: WorkerRequest, assignment: Assignment, form: AnswerForm)
         "instructions": for_reader(assignment.batch.instructions),
         "test": entry_test(assignment.transcriber) if tested else None,
         "clips_left": assignments.clips_left(request.visit) if request.visit else None,
+        "has_tone": original_sound(sound := str(assignment.clip.audio)) != sound,
         "form": form,
         "problems": [(one.value, one.label) for one in problems_to_offer(assignment.clip)],
         "aids": typing_aids(request.project),
