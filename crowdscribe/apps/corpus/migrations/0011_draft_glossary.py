@@ -6,7 +6,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('corpus', '0009_speakers'),
+        ('corpus', '0010_privacy'),
     ]
 
     operations = [
