@@ -15,7 +15,7 @@ from crowdscribe.apps.jobs.run import Run
 from crowdscribe.apps.privacy.concealing import CLIPS_AT_ONCE, clips_under, conceal
 from crowdscribe.apps.privacy.labels import hide_recording_name, hide_speaker_name
 from crowdscribe.apps.privacy.models import MAX_TERM, PrivacySettings, Stretch, Term
-from crowdscribe.apps.privacy.notes import hide_in_notes
+from crowdscribe.apps.privacy.notes import hide_in_glossary, hide_in_notes
 from crowdscribe.apps.privacy.rules import Rules
 from crowdscribe.apps.privacy.signals import more_hidden
 from crowdscribe.audio.samples import SAMPLE_RATE, Samples
@@ -118,6 +118,7 @@ def search_again(project: Project, *, hides_more: bool = True) -> None:
         hide_recording_name(recording, rules)
     for speaker in project.speakers.all():
         hide_speaker_name(speaker, rules)
+    hide_in_glossary(rules)
     job = search().enqueue(project)
     PrivacySettings.objects.filter(project=project).update(job=job)
     if hides_more:

@@ -56,7 +56,6 @@ def hide_in_notes(rules: Rules) -> None:
             rows = model._default_manager.filter(**{to_project: project}).exclude(**{column: ""})
             kept = Originals(project.originals.filter(column=_name(model, column)), project=project)
             _hide(model, column, list(rows.values_list("pk", column)), kept, rules)
-    hide_in_glossary(rules)
 
 
 def _hide(
