@@ -13,7 +13,7 @@ from scipy.cluster.hierarchy import cut_tree, linkage
 from scipy.ndimage import uniform_filter1d
 
 from crowdscribe.audio.samples import Floats, Integers
-from crowdscribe.engines.speakers.evidence import WINDOW, Evidence, unit
+from crowdscribe.engines.speakers.evidence import WINDOW, Evidence, Flags, unit
 from crowdscribe.engines.speakers.resegmentation import path_score, resegmented
 
 MOST_FOUND = 10
@@ -93,7 +93,7 @@ class _Graph:
         return labels[np.minimum(np.arange(self._ticks) // _NODE, self.size - 1)]
 
 
-def _likeness(rows: Floats, far: Floats) -> Floats:
+def _likeness(rows: Floats, far: Flags) -> Floats:
     rows = unit(rows - rows.mean(axis=0))
     cosines = rows @ rows.T
     scaled: Floats = cosines / (cosines[far].std() + 1e-9)

@@ -82,7 +82,7 @@ def speakers_of_ticks(speech: Speech, embeddings: Floats, count: int | None) -> 
 
 def clips_of(speech: Speech, labels: Integers) -> list[SpeakerClip]:
     """Each turn is cut at its own pauses, so that no clip's padding reaches into the next."""
-    firsts = np.flatnonzero(np.diff(labels)) + 1
+    firsts = (np.flatnonzero(np.diff(labels)) + 1).tolist()
     changes = np.maximum.accumulate([0, *(_change_near(speech, tick * TICK) for tick in firsts)])
     turns: list[tuple[int, int]] = []
     for (start, end), label in zip(

@@ -8,6 +8,7 @@ Quatieri and Dunn, 2000, "Speaker verification using adapted Gaussian mixture mo
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.fft import dct
 from scipy.special import softmax
 
@@ -21,13 +22,16 @@ _PAUSE = 10  # frames
 _ABOVE_A_TELEPHONE = 33  # the first band over 4.4 kHz
 
 
+Flags = NDArray[np.bool_]
+
+
 class Evidence(NamedTuple):
     """A row for each tick."""
 
     embeddings: Floats
     counts: Floats  # of its frames that fall to each Gaussian
     offsets: Floats  # their summed distances from that Gaussian's mean
-    after_pause: Floats
+    after_pause: Flags
 
 
 class Background:

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from crowdscribe.audio.samples import Floats, Integers
-from crowdscribe.engines.speakers.evidence import Evidence, unit
+from crowdscribe.engines.speakers.evidence import Evidence, Flags, unit
 
 _EMBEDDING_WEIGHT, _MIXTURE_WEIGHT = 30, 0.3
 _CHANGE_COST, _CHANGE_COST_AT_A_PAUSE = 8, 3.2
@@ -22,7 +22,7 @@ class Voices(NamedTuple):
 
     @classmethod
     def of(cls, evidence: Evidence, labels: Integers, weights: Floats | None = None) -> Self:
-        own = np.eye(labels.max() + 1, dtype=np.float32)[labels].T
+        own: Floats = np.eye(labels.max() + 1, dtype=np.float32)[labels].T
         own = own if weights is None else own * weights
         counts = own @ evidence.counts + _RELEVANCE
         shifts = np.tensordot(own, evidence.offsets, 1) / counts[:, :, None]
@@ -53,7 +53,7 @@ def path_score(evidence: Evidence, labels: Integers) -> float:
     return float(fits.sum() - _costs(evidence.after_pause)[1:][np.diff(labels) != 0].sum())
 
 
-def best_path(fits: Floats, after_pause: Floats) -> Integers:
+def best_path(fits: Floats, after_pause: Flags) -> Integers:
     costs = _costs(after_pause)
     totals = np.zeros(fits.shape[1])
     leaders, changed = np.zeros(len(fits), int), np.zeros(fits.shape, bool)
@@ -69,7 +69,7 @@ def best_path(fits: Floats, after_pause: Floats) -> Integers:
     return path
 
 
-def _costs(after_pause: Floats) -> Floats:
+def _costs(after_pause: Flags) -> Floats:
     return np.where(after_pause, _CHANGE_COST_AT_A_PAUSE, _CHANGE_COST)
 
 
