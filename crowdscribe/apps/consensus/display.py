@@ -57,7 +57,9 @@ def marked_words(stored: models.Consensus) -> list[MarkedWord]:
     if stored.corrected:
         words = spoken_words(stored.readable, stored.detail["language"], tags=True)
         return [_marked(word, 1.0) for word in words]
-    return [_marked(slot.winner, slot.confidence) for slot in stored.whole().slots if slot.winner]
+    return [
+        _marked(slot.winner, slot.confidence) for slot in stored.standing().slots if slot.winner
+    ]
 
 
 def alignment_lines(consensus: Consensus) -> list[Line]:

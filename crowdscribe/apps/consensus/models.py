@@ -4,6 +4,7 @@ from django.db import models
 from crowdscribe.apps.accounts.models import Project
 from crowdscribe.apps.corpus.models import Clip
 from crowdscribe.fusion import consensus
+from crowdscribe.fusion.rewording import reworded
 from crowdscribe.fusion.settings import ALPHA, BETA, EMPTY_CONFIDENCE, Settings
 from crowdscribe.text.normalise import spoken_words
 
@@ -145,8 +146,12 @@ class Consensus(models.Model):
     def whole(self) -> consensus.Consensus:
         return consensus.Consensus.from_json(self.detail)
 
+    def standing(self) -> consensus.Consensus:
+        """With the words that a person has changed."""
+        return reworded(self.whole(), self.readable) if self.edit else self.whole()
+
     def words(self) -> list[consensus.Word]:
         if not self.corrected:
-            return self.whole().words
+            return self.standing().words
         spoken = spoken_words(self.readable, self.detail["language"])
         return [consensus.Word(word, 1.0) for word in spoken]

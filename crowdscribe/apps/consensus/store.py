@@ -14,7 +14,7 @@ from crowdscribe.apps.common.groups import in_groups
 from crowdscribe.apps.consensus import likelihoods
 from crowdscribe.apps.consensus.evidence import EvidenceInputs, by_clip, evidence_inputs
 from crowdscribe.apps.consensus.models import Consensus, ProjectHistory
-from crowdscribe.apps.consensus.signals import consensus_saved
+from crowdscribe.apps.consensus.signals import consensus_saved, transcripts_changed
 from crowdscribe.apps.corpus.models import Clip, Draft
 from crowdscribe.apps.corpus.speech_models.choice import working_models
 from crowdscribe.apps.hits.counted_answers import as_answers, counted
@@ -24,7 +24,9 @@ from crowdscribe.formats.answer import Answer
 from crowdscribe.fusion import consensus
 from crowdscribe.fusion.align.clips import AlignedClips, align_clips
 from crowdscribe.fusion.drafts.drafted import Drafted
+from crowdscribe.fusion.rewording import reworded
 from crowdscribe.fusion.workers.history import History
+from crowdscribe.text.merging import merge
 
 CORRECTED_COLUMNS = ["text", "readable", "confidence", "expected_wer", "gain", "length", "doubtful"]
 COLUMNS = [*CORRECTED_COLUMNS, "used", "checked", "draft_errors"]
@@ -123,12 +125,15 @@ def save_consensus(
             # A slow refresh must not undo a consensus that has since had another answer.
             newer = Consensus.objects.filter(clip__in=clips, as_of__gt=snapshot.as_of)
             kept = {*newer.values_list("pk", flat=True), *deleted}
-            _keep_corrections(rows)
+            unanswered = [clip for clip in clips if not fused[clip.name].used]
+            inherited = Consensus.objects.filter(clip__in=unanswered, inherited=True)
+            kept.update(inherited.values_list("pk", flat=True))  # It outranks a draft alone.
+            keep_corrections(rows)
             Consensus.objects.bulk_create(
                 [row for row in rows if row.pk not in kept],
                 update_conflicts=True,
                 unique_fields=["clip"],
-                update_fields=[*COLUMNS, "method", "detail", "as_of"],
+                update_fields=[*COLUMNS, "method", "detail", "as_of", "inherited"],
             )
             answered = [clip for clip in clips if clip.pk not in kept and fused[clip.name].used]
             for clip in answered:
@@ -136,12 +141,18 @@ def save_consensus(
                     Clip.objects.filter(pk=clip.pk).update(language=fused[clip.name].language)
             saved = {clip.pk: fused[clip.name] for clip in answered}
             consensus_saved.send(Consensus, by_clip=saved)
+            transcripts_changed.send(Consensus, clip_ids=[clip.pk for clip in clips])
 
 
-def _keep_corrections(rows: list[Consensus]) -> None:
-    corrected = Consensus.objects.filter(corrected=True).defer("detail")
-    corrections = corrected.in_bulk([row.pk for row in rows])
+def keep_corrections(rows: list[Consensus]) -> None:
+    """A correction stands whole. Of an edit, the words that it changed stand."""
+    touched = Consensus.objects.filter(Q(corrected=True) | Q(edit__isnull=False)).defer("detail")
+    stored = touched.in_bulk([row.pk for row in rows])
     for row in rows:
-        if correction := corrections.get(row.pk):
+        if old := stored.get(row.pk):
+            columns = vars(old)
+            if old.edit:
+                text = merge(old.edit["base"], old.edit["text"], row.readable).text
+                columns = columns_of(reworded(row.whole(), text))
             for column in CORRECTED_COLUMNS:
-                setattr(row, column, getattr(correction, column))
+                setattr(row, column, columns[column])

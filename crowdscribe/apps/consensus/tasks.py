@@ -16,6 +16,7 @@ from crowdscribe.apps.common.groups import in_groups
 from crowdscribe.apps.consensus import evidence, likelihoods
 from crowdscribe.apps.consensus.buying import buy_answers
 from crowdscribe.apps.consensus.models import Consensus, FusionSettings, ProjectHistory
+from crowdscribe.apps.consensus.signals import transcripts_changed
 from crowdscribe.apps.consensus.store import (
     Snapshot,
     answered_clips,
@@ -89,7 +90,9 @@ def fuse_hit(run: Run, hit_id: int) -> None:
     snapshot = Snapshot.of(project, project.clips.filter(pk=hit.clip_id))
     if not (snapshot.answers or snapshot.drafts):  # All were rejected.
         with run.writing():
-            stored.filter(corrected=False, as_of__lte=snapshot.as_of).delete()
+            untouched = stored.filter(corrected=False, inherited=False, edit__isnull=True)
+            untouched.filter(as_of__lte=snapshot.as_of).delete()
+            transcripts_changed.send(Consensus, clip_ids=[hit.clip_id])
         return
     evidence.measure(run, snapshot.evidence_inputs)
     _fuse(run, snapshot)

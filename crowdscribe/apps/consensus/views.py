@@ -77,8 +77,8 @@ def clip(request: ProjectRequest, pk: int) -> HttpResponse:
         ],
         "hit": clip.hits.last(),
         "gold_form": GoldForm(initial={"gold": clip.gold}),
-        "previous": every.filter(pk__lt=pk).order_by("pk").last(),
-        "next": every.filter(pk__gt=pk).order_by("pk").first(),
+        "previous": every.filter(pk__lt=pk, replaced=False).order_by("pk").last(),
+        "next": every.filter(pk__gt=pk, replaced=False).order_by("pk").first(),
     }
     return render(request, "consensus/clip.html", context)
 
