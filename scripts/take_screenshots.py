@@ -96,8 +96,10 @@ def upload_and_launch(page: Page) -> None:
     page.get_by_role("button", name="Upload").click()
     expect(page.locator("#live .badge", has_text="Drafted")).to_be_visible()
     save(page, PICTURES / "recordings.png", down_to="#live")
-    follow(page, "Read")
-    save(page, PICTURES / "draft.png", down_to=".reading")
+    follow(page, "Edit")
+    expect(page.locator("#sound")).to_have_attribute("src", "../sound/")
+    page.wait_for_load_state("networkidle")
+    save(page, PICTURES / "draft.png", down_to="#transcript")
     follow(page, "Audio")
     follow(page, "Launch a batch")
     press(page, "See the cost")
@@ -142,6 +144,20 @@ def read_and_export(page: Page) -> None:
     print(download.value.path().read_text(encoding="utf-8"))
 
 
+def edit_a_conversation(page: Page, site: Site) -> None:
+    """The test recording over and over, with made-up drafts and speakers."""
+    (recording,) = site.call(
+        "testkit.long_recording:add_conversations", "first-steps", {"Visit": 3}
+    )
+    page.goto(f"/projects/first-steps/recordings/{recording}/read/")
+    expect(page.locator("#sound")).to_have_attribute("src", "../sound/")
+    for key in ["Alt+ArrowDown", "2", "Enter", "Alt+ArrowDown"]:
+        page.keyboard.press(key)
+        page.wait_for_timeout(1500)
+    expect(page.locator("#saved")).to_have_text("Saved")
+    save(page, PICTURES / "editor.png", start_at="#dock", down_to="#transcript")
+
+
 def main() -> None:
     expect.set_options(timeout=PATIENCE_MS)
     with TemporaryDirectory() as folder, DemoSite(folder) as site, sync_playwright() as playwright:
@@ -159,6 +175,7 @@ def main() -> None:
         for name in TYPED:
             transcribe(site.open_in(browser), invitation, name)
         read_and_export(page)
+        edit_a_conversation(page, site)
 
         follow(page, "crowdscribe")
         follow(page, "Demo of research", "Research", "First experiment")

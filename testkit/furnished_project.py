@@ -15,6 +15,7 @@ from crowdscribe.apps.corpus.excerpt import Excerpt
 from crowdscribe.apps.corpus.gold import add_gold
 from crowdscribe.apps.corpus.models import Cutting, Draft
 from crowdscribe.apps.corpus.recordings import add_recording
+from crowdscribe.apps.editor.tasks import ask_for_sound
 from crowdscribe.apps.erasure.transcribers import anonymise
 from crowdscribe.apps.events.tasks import finish_event
 from crowdscribe.apps.exchange import transfers
@@ -63,6 +64,7 @@ def furnish(project):
     add_gold(project, [Transcript(clips[0].name, TEXTS[0], "Zoë")], "gold.tsv")
     keep_addresses(project, {f"audio/{clips[0].name}.wav": clips[0].name})
     Excerpt.of(clips[0]).playback()
+    ask_for_sound(project.recordings.get())
     _buy_answers(project, clips)
     run_jobs()
     choose(project, "en", "off", owner)

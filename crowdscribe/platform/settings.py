@@ -53,6 +53,7 @@ INSTALLED_APPS = [
     "crowdscribe.apps.consensus",
     "crowdscribe.apps.privacy",
     "crowdscribe.apps.review",
+    "crowdscribe.apps.editor",
     "crowdscribe.apps.experiments",
     "crowdscribe.apps.events",
     "crowdscribe.apps.exchange",

@@ -6,6 +6,7 @@ from crowdscribe.apps.accounts.signing_in import SignIn
 from crowdscribe.apps.api import urls as api
 from crowdscribe.apps.consensus import urls as consensus
 from crowdscribe.apps.corpus import urls as corpus
+from crowdscribe.apps.editor import urls as editor
 from crowdscribe.apps.erasure import urls as erasure
 from crowdscribe.apps.events import urls as events
 from crowdscribe.apps.exchange import urls as exchange
@@ -29,6 +30,7 @@ project_patterns = [
     *spending.project_patterns,
     *privacy.project_patterns,
     *review.project_patterns,
+    *editor.project_patterns,
     *experiments.project_patterns,
     *events.project_patterns,
     *exchange.project_patterns,

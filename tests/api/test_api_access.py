@@ -25,6 +25,7 @@ READERS = """
     upload_model list_models put_model_to_work download_model remove_model
     get_draft get_quality transcribe_imported_clips list_drafting_models
     get_spending get_audit
+    list_lines get_marks
     list_speakers
     list_events get_event download_captions
 """
@@ -40,6 +41,7 @@ REQUESTERS = """
     quote_batch launch_batch pause_resume_or_close extend_batch
     rename_speaker merge_speakers set_clip_speaker
     forecast_spending quote_audit start_audit
+    save_texts find_words replace_words split_clip join_clips retime_clip undo_recut change_speakers
     create_public_link list_public_links change_public_link
     list_review_queue approve_or_reject approve_unflagged list_open_reports settle_clip_reports
     block_or_unblock anonymise_transcriber get_balance get_transcriber_balance give_bonus
@@ -62,6 +64,11 @@ BODIES = {
     "set_clip_speaker": {"name": "New"},
     "hide_stretch": {"start": 0, "end": 1},
     "correct_clip": {"text": "a"},
+    "split_clip": {"clip_id": 1, "text": "a"},
+    "retime_clip": {"clip_id": 1, "text": "a", "start": 0, "end": 1},
+    "join_clips": {"clips": [{"clip_id": 1, "text": "a"}]},
+    "undo_recut": {"clips": [{"clip_id": 1, "text": "a"}], "back": [1]},
+    "change_speakers": {"clips": [{"clip_id": 1, "was": None, "name": "a"}]},
     "set_clip_gold": {"gold": "a"},
     "choose_columns": {"columns": {}},
     "pause_resume_or_close": {"state": "paused"},

@@ -171,8 +171,5 @@ def test_a_rival_word_is_one_key_away_and_the_recording_reads_whole(site, assert
     expect(requester.get_by_text("Every clip has been corrected")).to_be_visible()
 
     follow(requester, "Clips", "three-sentences-0001", "three-sentences")
-    lines = requester.locator(".reading li")
-    expect(lines.first).to_contain_text(rival)
-    assert_accessible(requester)
-    lines.nth(1).get_by_role("button").click()
-    expect(lines.nth(2)).to_have_attribute("aria-current", "true")
+    expect(requester.locator(".clip").first).to_contain_text(rival)
+    expect(requester.locator(".clip").first).to_have_attribute("data-basis", "checked")

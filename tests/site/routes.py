@@ -17,6 +17,8 @@ _OF_A_PROJECT = [
     (READERS, None, "models experiments new-experiment events draft-imported spending"),
     (READERS, "job", "retry-job"),
     (READERS, "recording", "transcribe-recording read-recording"),
+    (READERS, "recording", "recording-lines recording-marks recording-sound recording-peaks"),
+    (REQUESTER, "recording", "edit-recording"),
     (READERS, "clip", "clip clip-audio excerpt-audio excerpt-waveform"),
     (READERS, "model", "download-model put-to-work remove-model"),
     (READERS, "batch", "batch"),
@@ -61,6 +63,7 @@ _OTHER_ARGUMENTS = {
     "file_format": "tsv",
     "format_name": "vtt",
     "action": "end",
+    "change": "save",
 }
 
 

@@ -67,6 +67,7 @@ class ClipOut(Schema):
     speaker: str | None = Field(None, alias="speaker.name")
     language: str
     has_audio: bool
+    replaced: bool = Field(description="It was split, joined or retimed, and is in no list.")
     gold: str | None
     machine_text: str | None = Field(None, alias="draft.text", description="Its draft.")
     consensus: ConsensusOut | None = None

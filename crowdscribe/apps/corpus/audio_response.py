@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Callable
 
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseNotModified
 from django.utils.http import quote_etag
@@ -32,7 +33,6 @@ def waveform_response(shape: bytes) -> HttpResponse:
 
 
 def sound_response(request: HttpRequest, sound: bytes) -> HttpResponse:
-    size = len(sound)
     headers = {
         "Content-Type": "audio/mpeg",
         "Accept-Ranges": "bytes",
@@ -46,10 +46,18 @@ def sound_response(request: HttpRequest, sound: bytes) -> HttpResponse:
     wanted = ONE_RANGE.fullmatch(request.headers.get("Range", ""))
     if wanted is None or request.headers.get("If-Range", version) != version:
         return HttpResponse(sound, headers=headers)
+    return range_response(wanted, len(sound), lambda start, stop: sound[start:stop], headers)
+
+
+def range_response(
+    wanted: re.Match[str], size: int, read: Callable[[int, int], bytes], headers: dict[str, str]
+) -> HttpResponse:
+    """`read` may give only the range's start. A player then asks for the rest."""
     first, last, tail = wanted.groups()
     start = int(first) if first else max(size - int(tail), 0)
     stop = min(int(last) + 1, size) if last else size
     if start >= stop:
         return HttpResponse(status=416, headers={"Content-Range": f"bytes */{size}"})
-    headers["Content-Range"] = f"bytes {start}-{stop - 1}/{size}"
-    return HttpResponse(sound[start:stop], status=206, headers=headers)
+    part = read(start, stop)
+    headers["Content-Range"] = f"bytes {start}-{start + len(part) - 1}/{size}"
+    return HttpResponse(part, status=206, headers=headers)

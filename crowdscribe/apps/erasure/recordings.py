@@ -21,6 +21,7 @@ from django.utils import timezone
 from crowdscribe.apps.accounts import audit
 from crowdscribe.apps.accounts.models import Project, User
 from crowdscribe.apps.corpus.models import Clip, Recording
+from crowdscribe.apps.editor.tasks import forget_sound
 from crowdscribe.apps.erasure import copies
 from crowdscribe.apps.erasure.tasks import delete_audio
 from crowdscribe.apps.hits.models import (
@@ -70,6 +71,7 @@ def delete_recording(recording: Recording, by: User | None, *, experiments: bool
     sounds = list(recording.clips.values_list("audio", flat=True)) if recording.seconds else None
     delete_clips(project, recording.clips.all(), recording.name, experiments=experiments)
     delete_audio(original=recording.file.name, sounds=sounds).enqueue(project)
+    forget_sound(recording)
     recording.delete()
     audit.record(project, by, "deleted a recording", recording.name)
 

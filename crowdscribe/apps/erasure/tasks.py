@@ -22,7 +22,7 @@ from crowdscribe.apps.privacy.signals import more_hidden
 
 FILES_PER_TURN = 20
 PAUSE_FOR_CUTTING = timedelta(seconds=30)
-STORING_SOUNDS = ["corpus.cut_recording", "exchange.read_import"]
+STORING_SOUNDS = ["corpus.cut_recording", "exchange.read_import", "editor.cut_sounds"]
 
 
 @receiver(more_hidden)

@@ -1,4 +1,4 @@
-"""The editor that corrects clips, and a recording read whole."""
+"""Correcting clips one by one, the least confident first."""
 
 from dataclasses import asdict
 
@@ -7,15 +7,11 @@ from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from crowdscribe.apps.accounts.access import READERS, REQUESTERS, ProjectRequest, project_view
-from crowdscribe.apps.common.pages import paged, showing_refusal
-from crowdscribe.apps.consensus.figures import figures_of
+from crowdscribe.apps.accounts.access import REQUESTERS, ProjectRequest, project_view
+from crowdscribe.apps.common.pages import showing_refusal
 from crowdscribe.apps.consensus.models import Consensus
 from crowdscribe.apps.hits.counted_answers import clips_in_hand
 from crowdscribe.apps.review import corrections
-from crowdscribe.apps.review.reading import marked_stretches
-
-CLIPS_PER_READING = 300
 
 
 @project_view(REQUESTERS)
@@ -34,7 +30,7 @@ def correct(request: ProjectRequest, pk: int) -> HttpResponse:
     if pk in clips_in_hand(request.user):
         return redirect("clip", slug, pk)
     left = corrections.uncorrected(request.project)
-    fused = stored.whole()
+    fused = stored.standing()
     surer = Q(confidence__gt=fused.confidence) | Q(confidence=fused.confidence, pk__gt=pk)
     following = (
         left.filter(surer, confidence__gte=fused.confidence).values_list("pk", flat=True).first()
@@ -64,21 +60,3 @@ def correct(request: ProjectRequest, pk: int) -> HttpResponse:
         "following": following,
     }
     return render(request, "review/correct.html", context)
-
-
-@project_view(READERS)
-def read(request: ProjectRequest, pk: int) -> HttpResponse:
-    recording = get_object_or_404(request.project.recordings, pk=pk)
-    clips = recording.clips.select_related("consensus", "draft", "speaker")
-    page = paged(request, clips.order_by("start", "pk"), CLIPS_PER_READING)
-    context = {
-        "recording": recording,
-        "page": page,
-        "rows": [
-            (clip, list(marked_stretches(clip.consensus)) if hasattr(clip, "consensus") else [])
-            for clip in page
-        ],
-        "figures": figures_of(Consensus.objects.filter(clip__recording=recording)),
-        "in_hand": clips_in_hand(request.user),
-    }
-    return render(request, "review/read.html", context)

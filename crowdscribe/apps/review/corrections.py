@@ -15,6 +15,7 @@ from crowdscribe.apps.corpus.models import Clip
 from crowdscribe.errors import InputError
 from crowdscribe.formats.tables.reader import MAX_CELL_CHARACTERS
 from crowdscribe.fusion.consensus import Consensus as Fused
+from crowdscribe.fusion.rewording import reworded
 from crowdscribe.text.normalise import Piece, spoken_form, spoken_words, typed_pieces
 from crowdscribe.text.reading.speaker_labels import without_labels
 from crowdscribe.text.tags import GAP, TAG, is_tag, speech
@@ -32,17 +33,30 @@ def uncorrected(project: Project) -> QuerySet[Consensus]:
 
 
 def _locked(clip: Clip) -> Consensus:
-    Clip.objects.select_for_update(no_key=True).get(pk=clip.pk)  # Fusion takes this lock too.
+    # Fusion takes this lock too.
+    if Clip.objects.select_for_update(no_key=True).get(pk=clip.pk).replaced:
+        raise InputError(f"{clip} has been split, joined or retimed. Open its recording.")
     if consensus := Consensus.objects.filter(clip=clip).first():
         return consensus
     raise InputError(f"{clip} has no consensus to correct yet.")
 
 
-@transaction.atomic
-def correct(clip: Clip, text: str, by: User | None) -> Consensus:
+def check_transcript(text: str) -> None:
     if len(text) > MAX_CELL_CHARACTERS or "\0" in text:
         raise InputError(f"A transcript is text of at most {MAX_CELL_CHARACTERS:,} characters.")
+
+
+@transaction.atomic
+def correct(clip: Clip, text: str, by: User | None) -> Consensus:
+    check_transcript(text)
     consensus = _locked(clip)
+    store_correction(consensus, text)
+    audit.record(clip.project, by, "corrected a clip", clip.name)
+    return consensus
+
+
+def store_correction(consensus: Consensus, text: str) -> None:
+    """With its clip locked."""
     language = consensus.detail["language"]
     consensus.text, consensus.readable = spoken_form(text, language), " ".join(text.split())
     if spoken_form(consensus.readable, language) != consensus.text:
@@ -52,10 +66,21 @@ def correct(clip: Clip, text: str, by: User | None) -> Consensus:
     consensus.expected_wer = words.count(GAP) / max(words.count(GAP) + len(speech(words)), 1)
     consensus.confidence, consensus.gain = round(1 - consensus.expected_wer, 4), 0
     consensus.length, consensus.doubtful = len(speech(words)), False
-    consensus.corrected = True
+    consensus.corrected, consensus.edit = True, None
     consensus.save()
-    audit.record(clip.project, by, "corrected a clip", clip.name)
-    return consensus
+
+
+def store_edit(consensus: Consensus, text: str) -> None:
+    """With its clip locked. Unlike a correction, it vouches only for the words that it changes."""
+    fused = consensus.whole()
+    consensus.edit = None if text == fused.readable else {"base": fused.readable, "text": text}
+    columns = columns_of(reworded(fused, text))
+    for column in CORRECTED_COLUMNS:
+        setattr(consensus, column, columns[column])
+    consensus.corrected = False
+    consensus.save()
+    if not (text or fused.readable or consensus.used or consensus.inherited):  # It was a blank.
+        Consensus.objects.filter(pk=consensus.pk, clip__draft=None).delete()
 
 
 @transaction.atomic
@@ -64,11 +89,7 @@ def undo_correction(clip: Clip, by: User | None) -> None:
     if consensus.used and not clip.hits.filter(answered__gt=0).exists():  # All were rejected since.
         consensus.delete()
     else:
-        fused = columns_of(consensus.whole())
-        for column in CORRECTED_COLUMNS:
-            setattr(consensus, column, fused[column])
-        consensus.corrected = False
-        consensus.save()
+        store_edit(consensus, consensus.detail["readable"])
     audit.record(clip.project, by, "undid a correction", clip.name)
 
 
@@ -95,7 +116,7 @@ def doubts(consensus: Fused) -> list[Doubt]:
         return []
     places = [
         (piece, span, within)
-        for piece, span in zip(pieces, _spans(consensus.readable, pieces), strict=True)
+        for piece, span in zip(pieces, piece_spans(consensus.readable, pieces), strict=True)
         for within in range(len(piece.words))
     ]
     found, position, end_so_far = [], 0, 0
@@ -113,7 +134,7 @@ def doubts(consensus: Fused) -> list[Doubt]:
     return found
 
 
-def _spans(readable: str, pieces: list[Piece]) -> list[tuple[int, int]]:
+def piece_spans(readable: str, pieces: list[Piece]) -> list[tuple[int, int]]:
     """Where each piece stands, without the punctuation around it."""
     spans, at = [], 0
     for piece in pieces:

@@ -13,7 +13,6 @@ project_patterns = [
     path("earnings/<int:pk>/appeal/", pay_views.appeal, name="appeal"),
     path("correct/", correction_views.start, name="correct"),
     path("correct/<int:pk>/", correction_views.correct, name="correct-clip"),
-    path("recordings/<int:pk>/read/", correction_views.read, name="read-recording"),
     path("statistics/", crowd_views.crowd_statistics, name="statistics"),
     path("transcribers/<int:pk>/", crowd_views.transcriber, name="transcriber"),
     path("transcribers/<int:pk>/block/", crowd_views.block, name="block"),

@@ -46,9 +46,9 @@ def clips(recording):
 
 def test_a_draft_alone_can_be_read_and_corrected(recording, clips, project, requester):
     page = requester.get(reverse("read-recording", args=["talks", recording.pk])).text
-    assert page.count('sure">twelve</mark> pears.') == 3 and "No person has checked it" in page
+    assert page.count(f'"{DRAFTED}", "basis": "machine"') == 3
     figures = figures_of(Consensus.objects.all())
-    assert figures.unchecked == 3 and f"{figures.expected_wer:.1%}" in page
+    assert figures.unchecked == 3 and str(figures.expected_wer) in page
     assert 0.05 < figures.expected_wer < 0.2  # One word in six is a toss-up.
     requester.post(reverse("correct-clip", args=["talks", clips[0].pk]), {"text": "Mended."})
     listed = requester.get(reverse("clips", args=["talks"]), {"only": "unchecked"}).text
@@ -63,7 +63,8 @@ def test_an_empty_draft_of_a_clip_with_a_voice_is_not_trusted(
 ):
     use_toy_engine(monkeypatch, lambda model, clip: "")
     page = requester.get(reverse("read-recording", args=["talks", uploaded().pk])).text
-    assert "made out no words" in page and figures_of(Consensus.objects.all()).expected_wer > 0.9
+    assert page.count('"text": "", "basis": "machine"') == 3
+    assert figures_of(Consensus.objects.all()).expected_wer > 0.9
 
 
 def test_a_review_is_no_blind_answer_in_exports_or_experiments(clips, project):

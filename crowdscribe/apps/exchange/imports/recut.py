@@ -1,19 +1,17 @@
 """Gives a recording the clips that an imported file needs, in place of some that it has."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from itertools import count
 from pathlib import PurePath
 
-import numpy as np
 from django.db.models import Q, QuerySet
 
 from crowdscribe.apps.accounts.models import Project
 from crowdscribe.apps.common.groups import in_groups
 from crowdscribe.apps.corpus.clip_audio import delete_sounds, store_samples
 from crowdscribe.apps.corpus.models import Clip, Cutting, Recording
+from crowdscribe.apps.corpus.recording_samples import samples_of
 from crowdscribe.apps.exchange.imports.audio import Report
-from crowdscribe.audio.files import stream_samples
-from crowdscribe.audio.samples import SAMPLE_RATE, Samples
 from crowdscribe.errors import InputError
 from crowdscribe.formats.writers.passage import identifier
 
@@ -78,15 +76,11 @@ class Recut:
         self.names.add(clip.name)
 
     def store_sounds(self, report: Report) -> None:
-        silent = sorted((clip for clip in self.clips if not clip.audio), key=lambda one: one.start)
-        if not silent:
-            return
-        with self.recording.file.open("rb") as file:
-            blocks = stream_samples(file, self.recording.file_name)
-            for done, (clip, samples) in enumerate(_sounds(silent, blocks)):
-                report(done / len(silent))
-                clip.audio = store_samples(self.recording.project, samples)
-                self._stored_sounds.add(str(clip.audio))
+        silent = [clip for clip in self.clips if not clip.audio]
+        for done, (clip, samples) in enumerate(samples_of(self.recording, silent)):
+            report(done / len(silent))
+            clip.audio = store_samples(self.recording.project, samples)
+            self._stored_sounds.add(str(clip.audio))
 
     def store_rows(self) -> None:
         """In a transaction, with the project locked."""
@@ -114,17 +108,3 @@ class Recut:
 
     def _layout(self) -> set[int]:
         return set(self.recording.clips.values_list("pk", flat=True))
-
-
-def _sounds(clips: Sequence[Clip], blocks: Iterable[Samples]) -> Iterator[tuple[Clip, Samples]]:
-    """The clips are in the order of their starts. Only one's length of sound is held."""
-    held, offset, rest = np.zeros(0, np.int16), 0, iter(blocks)
-    for clip in clips:
-        start, end = round(clip.start * SAMPLE_RATE), round(clip.end * SAMPLE_RATE)
-        while True:
-            passed = min(start - offset, len(held))
-            held, offset = held[passed:], offset + passed
-            if offset + len(held) >= end or (block := next(rest, None)) is None:
-                break
-            held = np.concatenate([held, block])
-        yield clip, held[: end - offset]
