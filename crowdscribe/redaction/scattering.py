@@ -11,11 +11,15 @@ Place = tuple[float, float]  # a clip's start and end
 class Layout:
     """A recording's clips. Two are neighbours if next to each other, or within `apart` seconds."""
 
-    def __init__(self, places: Mapping[int, Place], apart: float) -> None:
-        self.places, self._apart = places, apart
+    def __init__(
+        self, places: Mapping[int, Place], apart: float, replaced: Mapping[int, Place] | None = None
+    ) -> None:
+        """The `replaced` were cut again with a HIT open. They add no speech to share out."""
+        self.places, self._apart, self._replaced = places, apart, replaced or {}
+        self.offered = {**places, **self._replaced}
         self._ids = sorted(places, key=lambda clip: (places[clip], clip))
         self._starts = [places[clip][0] for clip in self._ids]
-        self.longest = max((end - start for start, end in places.values()), default=0)
+        self.longest = max((end - start for start, end in self.offered.values()), default=0)
         self._near: dict[Place, list[int]] = {}
 
     @cached_property
@@ -30,7 +34,12 @@ class Layout:
             stop = bisect_right(self._starts, end + self._apart)
             close = [c for c in self._ids[first:stop] if self.places[c][1] > start - self._apart]
             before, after = bisect_left(self._starts, start), bisect_right(self._starts, start)
-            self._near[place] = close + self._ids[max(before - 1, 0) : after + 1]
+            close += self._ids[max(before - 1, 0) : after + 1]
+            self._near[place] = close + [
+                old
+                for old, (since, until) in self._replaced.items()
+                if any(self.places[c][0] < until and since < self.places[c][1] for c in close)
+            ]
         return self._near[place]
 
 
@@ -59,7 +68,7 @@ class Hearing:
     def allows(self, clip: int) -> bool:
         if not self._has_any:
             return True
-        start, end = self._layout.places.get(clip, (0, self._layout.longest))
+        start, end = self._layout.offered.get(clip, (0, self._layout.longest))
         return (
             not self.is_full and clip not in self._neighbours and end - start <= self._seconds_left
         )
@@ -67,7 +76,7 @@ class Hearing:
     def barred(self) -> set[int]:
         if self._seconds_left >= self._layout.longest:
             return self._neighbours
-        return {clip for clip in self._layout.places if not self.allows(clip)}
+        return {clip for clip in self._layout.offered if not self.allows(clip)}
 
 
 class Wanted(NamedTuple):

@@ -10,7 +10,8 @@ from django.urls import reverse
 from crowdscribe.apps.consensus.tasks import refresh
 from crowdscribe.apps.corpus.clip_audio import load_samples
 from crowdscribe.apps.corpus.gold import set_gold
-from crowdscribe.apps.hits.batches.lifecycle import unlaunched
+from crowdscribe.apps.hits.batches.lifecycle import settle_reports, unlaunched
+from crowdscribe.apps.hits.models import Batch, Report
 from crowdscribe.apps.hits.work import assignments
 from crowdscribe.apps.review import decisions
 from crowdscribe.audio.files import read_samples
@@ -158,3 +159,22 @@ def test_a_part_is_quoted_and_launched_alone(editor, project, requester):
     hits = project.batches.get().hits.order_by("clip__start")
     assert [hit.clip_id for hit in hits] == [line["id"] for line in editor.lines()[1:]]
     assert requester.get(address, part | {"end": "x"}).status_code == 404
+
+
+def test_reports_are_settled_by_a_split_and_a_withdrawal_reaches_the_halves(editor, project):
+    launched(project, [clip := project.clips.earliest("start")])
+    turn = assignments.claim(transcriber(project, "ana"))
+    assignments.skip(turn, Report(problem=Report.Problem.SEVERAL_SPEAKERS))
+    editor.split(editor.lines()[0], "early")
+    assert Report.objects.get().settled
+    settle_reports(clip, withdraw=True)
+    assert project.clips.filter(replaced=False, withdrawn=True).count() == 2
+
+
+def test_a_replaced_clip_is_still_scattered(editor_of, project):
+    editor = editor_of(repeats=4, drafted=False)
+    clips = list(project.clips.order_by("start"))
+    launched(project, clips[:3], each=1, scatter=Batch.Scatter.EVERYONE, scatter_share=50)
+    editor.do("split", **editor.seen(editor.lines()[1]), seconds=5)
+    ana = transcriber(project, "ana")
+    assert [answer(ana).clip, answer(ana).clip] == [clips[0], clips[2]]

@@ -19,6 +19,7 @@ from crowdscribe.apps.editor.recutting.replacing import (
     replace_clips,
 )
 from crowdscribe.apps.editor.word_places import WordPlaces
+from crowdscribe.apps.hits.models import Report
 from crowdscribe.errors import InputError
 
 
@@ -40,6 +41,8 @@ def split(
             NewClip(clip.start, round(seconds, 3), [Share(clip.pk, until=between_words)]),
             NewClip(round(seconds, 3), clip.end, [Share(clip.pk, since=between_words)]),
         ]
+        reports = Report.objects.filter(problem=Report.Problem.SEVERAL_SPEAKERS)
+        reports.filter(assignment__clip=clip).update(settled=True)
         return replace_clips(recording, halves, by)
 
 

@@ -166,6 +166,7 @@ def settle_reports(clip: Clip, *, withdraw: bool, by: User | None = None) -> Non
     Report.objects.filter(assignment__clip=clip).update(settled=True)
     if withdraw:
         Clip.objects.filter(pk=clip.pk).update(withdrawn=True)
+        clip.stand_ins.update(withdrawn=True)
         _close(clip.hits.all())
         transaction.on_commit(lambda: release_unstarted(clip.assignments.all()))
         for batch in Batch.objects.filter(hits__clip=clip):

@@ -62,7 +62,7 @@ def how_many_of(hits: QuerySet[Hit], transcriber: Transcriber, batch: Batch) -> 
             hearing = hearings.setdefault(recording, Hearing(layout, batch.scatter_share / 100))
             if not hearing.allows(clip):
                 continue
-            hearing.add(layout.places.get(clip, (0, 0)))
+            hearing.add(layout.offered.get(clip, (0, 0)))
         count += 1
     return count
 
@@ -110,7 +110,9 @@ def _kept_layout(recording: int, launched: object, period: float) -> Layout:
 
 def _layout(recording: int) -> Layout:
     """Two clips whose contexts would meet are neighbours too."""
-    clips = Clip.objects.filter(recording=recording, replaced=False).values_list(
-        "pk", "start", "end"
+    clips = Clip.objects.filter(recording=recording)
+    current, replaced = (
+        {pk: (start, end) for pk, start, end in some.values_list("pk", "start", "end")}
+        for some in (clips.filter(replaced=False), clips.filter(replaced=True, hits__closed=False))
     )
-    return Layout({pk: (start, end) for pk, start, end in clips}, 2 * CONTEXT_SECONDS)
+    return Layout(current, 2 * CONTEXT_SECONDS, replaced)
