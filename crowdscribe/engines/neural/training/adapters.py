@@ -12,7 +12,7 @@ from crowdscribe.engines.neural.adapter import DOWN, RANK, UP, Origin
 from crowdscribe.engines.neural.training.learners import Learner
 from crowdscribe.errors import InputError
 
-_USUAL_SIZE = 0.05
+USUAL_SIZE = 0.05
 
 State = dict[str, Tensor]  # by the names that an adapter's file has
 
@@ -30,7 +30,7 @@ class Adapters:
             for pattern, part in [(DOWN, "lora_A"), (UP, "lora_B")]
         }
         # Parakeet's weights are twenty times Whisper's, and a step must be too, to matter as much.
-        self.paces = [pace for size in learner.adapted.values() for pace in (1, size / _USUAL_SIZE)]
+        self.paces = [pace for size in learner.adapted.values() for pace in (1, size / USUAL_SIZE)]
         self.unchanged = self.state()
 
     def state(self) -> State:
