@@ -43,18 +43,23 @@ def wer(
 def tune(material: list[Talk], rounds: int, seed: int) -> Iterator[Costs]:
     """Every 50 rounds, the mean of the later half of the way so far."""
     generator, noise = random.Random(seed), np.random.default_rng(seed)
-    logs, path = np.log(TUNED), []
+    logs, path = np.zeros(len(TUNED)), []
     for _ in range(rounds):
         talk, change = generator.choice(material), noise.normal(size=len(logs))
         typed, hypotheses = crew(talk, generator), generator.choice([talk.hypotheses, []])
         ahead, behind = (
-            wer(Costs(*np.exp(logs + sign * SPREAD * change).tolist()), talk, typed, hypotheses)
+            wer(
+                Costs(*(TUNED * np.exp(logs + sign * SPREAD * change)).tolist()),
+                talk,
+                typed,
+                hypotheses,
+            )
             for sign in (1, -1)
         )
         logs = logs - STEP * np.clip(5 * np.log(ahead / behind), -1, 1) * change
         path.append(logs)
         if len(path) % 50 == 0:
-            settled = np.exp(np.mean(path[len(path) // 2 :], axis=0))
+            settled = TUNED * np.exp(np.mean(path[len(path) // 2 :], axis=0))
             yield Costs(*(float(f"{value:.2g}") for value in settled))
 
 

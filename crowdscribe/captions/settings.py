@@ -27,6 +27,8 @@ class CaptionSettings:
     min_votes: int | None = None
     heuristic_weight: float = 2.5  # of the A* methods, as is the beam
     beam_seconds: Seconds = 20
+    neural: bool = False  # Such a recogniser leads `best`, where Sphinx is one voice of many.
+    terms: tuple[str, ...] = ()  # a glossary's
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "language", checked_language(self.language))

@@ -19,9 +19,11 @@ from crowdscribe.formats.tables.reader import Headings, read_table, shown
 _HEADINGS: Headings = {"worker": ["typist"], "time": ["seconds"], "word": ["text"]}
 
 
-def read_typed(path: Path, language: str = "en") -> list[TypedWord]:
+def read_typed(path: Path, language: str = "en", may_be_empty: bool = False) -> list[TypedWord]:
     """The words in the order of their times. Those that share a time keep the file's order."""
-    table = read_table(path, _HEADINGS, list(_HEADINGS), language=language)
+    table = read_table(
+        path, _HEADINGS, list(_HEADINGS), language=language, may_be_empty=may_be_empty
+    )
     commas = table.separator == ";" or any(map(has_decimal_comma, table.columns["time"]))
     times = table.values("time", partial(seconds, decimal_comma=commas))
     rows = []

@@ -32,6 +32,13 @@ class CaptionWord(NamedTuple):
     end: Seconds
     word: str
     typists: int  # how many typed it, or something in its place
+    # As people write it. "$25" goes with "twenty", and leaves "" to "five" and "dollars".
+    written: str | None = None
+    confidence: float | None = None  # the recogniser's, where its word stands
+
+    @property
+    def shown(self) -> str:
+        return self.word if self.written is None else self.written
 
 
 def time_to_say(word: str) -> Seconds:

@@ -56,6 +56,9 @@ class Listener(Protocol):
 
     def hear(self, start: Seconds, samples: Samples) -> PartialHypothesis: ...
 
+    def steer(self, terms: Sequence[str]) -> None:
+        """A glossary, in place of the last. An engine may leave it to the captions' spelling."""
+
     def finish(self) -> PartialHypothesis:
         """Settles all that it has heard. More may follow."""
 
@@ -201,7 +204,7 @@ class FineTuner(Protocol):
 
 
 class DraftingModel(Hashable, Protocol):
-    """What any engine's model can do."""
+    """What any engine's model can do. It can be pickled, to listen in another process."""
 
     @property
     def language(self) -> str: ...
@@ -218,13 +221,13 @@ class DraftingModel(Hashable, Protocol):
 
     def aligner(self, clip: Audio) -> Aligner: ...
 
-
-class SpeechModel(DraftingModel, Protocol):
-    """One that also listens and learns. It can be pickled, to listen in another process."""
+    def listener(self) -> Listener: ...
 
     def trigrams(self) -> Trigrams | None: ...
 
-    def listener(self) -> Listener: ...
+
+class SpeechModel(DraftingModel, Protocol):
+    """One that is adapted in passes, and has a dictionary and perhaps a language model."""
 
     def trainer(self) -> Trainer: ...
 

@@ -1,6 +1,6 @@
 """Sound of any length, for any engine: cut at its pauses, or heard as if it were live."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from crowdscribe.audio.samples import SAMPLE_RATE, Samples, Seconds
 from crowdscribe.audio.segmentation import segment_blocks
-from crowdscribe.engines.interface import Hypothesis, PartialHypothesis, Recogniser, SpeechModel
+from crowdscribe.engines.interface import DraftingModel, Hypothesis, PartialHypothesis, Recogniser
 from crowdscribe.engines.threads import map_in_threads
 
 _LONGEST_WHOLE: Seconds = 40
@@ -73,8 +73,11 @@ def in_blocks(sound: Iterable[Samples]) -> Iterator[tuple[Seconds, Samples]]:
         yield done / SAMPLE_RATE, rest
 
 
-def listen(model: SpeechModel, sound: Iterable[Samples]) -> Iterator[PartialHypothesis]:
+def listen(
+    model: DraftingModel, sound: Iterable[Samples], terms: Sequence[str] = ()
+) -> Iterator[PartialHypothesis]:
     listener = model.listener()
+    listener.steer(terms)
     for start, samples in in_blocks(sound):
         yield listener.hear(start, samples)
     yield listener.finish()

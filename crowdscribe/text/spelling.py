@@ -6,16 +6,20 @@ from itertools import accumulate
 import regex
 
 from crowdscribe.text.normalise import Piece, typed_pieces
-from crowdscribe.text.words import is_unspaced
+from crowdscribe.text.words import find_words, is_unspaced
 
 _OPENING = regex.compile(r"[\p{Ps}\p{Pi}\"'¿¡]*")
+_ENDS = frozenset(".!?…。！？؟।")
+_ABBREVIATION = regex.compile(
+    r"(?i)(?:mrs?|ms|dra?|sra?|st|prof|vs)\.|(?:\p{L}\.){2,}|(?-i:[A-HJ-Z]\.)"
+)
 _CLOSING = regex.compile(r"(?r)[\p{Pe}\p{Pf}\"'.,;:!?…。、，！？；：،؟।]*$")
 
 
 def respelled_as(typed: str, spelling: str) -> str:
     """With the marks around `typed`, and its opening capital if `spelling` has none of its own."""
-    opening, closing = _OPENING.match(typed), _CLOSING.search(typed)
-    before, after = opening[0] if opening else "", closing[0] if closing else ""
+    opening = _OPENING.match(typed)
+    before, after = opening[0] if opening else "", closing_mark(typed)
     if spelling.islower() and typed.removeprefix(before)[:1].isupper():
         spelling = spelling[0].title() + spelling[1:]
     return before + spelling + after.removeprefix(spelling[-1])
@@ -57,3 +61,24 @@ def joined_pieces(chosen: Iterable[Piece]) -> str:
             parts.append(" ")
         parts.append(piece.typed)
     return "".join(parts)
+
+
+def bare(typed: str) -> list[str]:
+    return find_words(typed.lower())
+
+
+def closing_mark(typed: str) -> str:
+    marks = _CLOSING.search(typed)
+    return marks[0] if marks else ""
+
+
+def ends_sentence(typed: str) -> bool:
+    """As a guess: the stop of "Mr." or of an initial ends none."""
+    return not _ABBREVIATION.fullmatch(typed) and not _ENDS.isdisjoint(closing_mark(typed))
+
+
+def following(previous: str, typed: str) -> str:
+    """With a capital if it opens a sentence."""
+    if not ends_sentence(previous):
+        return typed
+    return regex.sub(r"^(\P{L}?)(\p{Ll})(?!\p{Lu})", lambda m: m[1] + m[2].title(), typed)

@@ -164,6 +164,9 @@ class Fixed(models.Model):
     end = models.FloatField()
     word = models.TextField()
     typists = models.PositiveSmallIntegerField()
+    # None in older events. An empty one was written with the word before it.
+    written = models.TextField(null=True, blank=True)  # noqa: DJ001
+    confidence = models.FloatField(null=True, blank=True)
 
     class Meta:
         verbose_name = "fixed word"

@@ -51,7 +51,7 @@ def captions(event: Event) -> list[Cue]:
 def _stored_captions(event: Event) -> list[Cue]:
     if lines := [Cue(*row) for row in event.lines.values_list("start", "end", "text")]:
         return lines
-    fixed = event.fixed.order_by("number").values_list("start", "end", "word", "typists")
+    fixed = event.fixed.order_by("number").values_list(*CaptionWord._fields)
     return as_cues(CaptionWord(*row) for row in fixed)
 
 

@@ -45,6 +45,9 @@ class Window(NamedTuple):
     durations: Reals  # by position
     waited: Flags  # by position: the typist had caught up with the speaker
     beliefs: Reals  # by heard word: the recogniser's probability for it
+    firmness: Reals  # by heard word
+    usual_firmness: float
+    heard_until: float
     support: Reals  # [heard word, word]: the recogniser's for that word in its place, from 0 to 1
     ids: Integers  # by word: in the language model
     guesses: Integers  # by word: those that it may be a slip for, then NO_WORD
@@ -87,7 +90,8 @@ def _prices(window: Window, model: WordCosts, costs: Costs) -> tuple[Reals, Real
         for place in range(window.starts[voice], window.starts[voice + 1]):
             rarity = word_cost(model, -1, -1, window.ids[window.words[place]])
             if voice == len(window.trust) - 1:
-                sure = costs.sure * window.beliefs[place - window.starts[voice]]
+                heard = place - window.starts[voice]
+                sure = costs.sure * window.beliefs[heard] + costs.firm * window.firmness[heard]
                 replaced[place] = costs.misheard + costs.misheard_rarity * rarity + sure
                 thrown[place] = costs.imagined + costs.imagined_rarity * rarity + sure
                 if window.starts[voice] == 0:  # Nobody is typing, so nobody speaks against it.
@@ -210,9 +214,11 @@ def search(window: Window, start: Frontier, model: WordCosts, costs: Costs, widt
         for v in range(voices):
             place = at[n, v]
             joins[v], joining[v], abstaining[v] = v == leader, 0.0, 0.0
+            heard = place - starts[machine]
+            if v == machine and place == ends[v] and 0 <= window.heard_until - time < _NO_SOUND:
+                abstaining[v] = costs.firm_gap * window.usual_firmness
             if place == ends[v]:
                 continue
-            heard = place - starts[machine]
             if v != machine:
                 joining[v] = 0.0 if running[n, v] else costs.start_run
             elif words[place] == word:
@@ -228,6 +234,7 @@ def search(window: Window, start: Frontier, model: WordCosts, costs: Costs, widt
             if v == machine:
                 near = max(support[heard, word], support[max(heard - 1, 0), word])
                 unheard = costs.unheard - costs.near_rival * near
+                unheard += costs.firm_gap * window.usual_firmness
                 abstaining[v] = unheard if said[v] < time + _NO_SOUND else 0.0
             else:
                 leaving = costs.leave_to_wait if waited[place] else costs.leave_run

@@ -41,6 +41,7 @@ from crowdscribe.engines.interface import FAINTEST, HeardWord, PartialHypothesis
 from crowdscribe.text.equivalence.respelling import Respelling, agree_in_time, respelled_as
 from crowdscribe.text.ngrams.trigrams import START, Trigrams
 from crowdscribe.text.normalise import spoken_words
+from crowdscribe.text.spelling import bare
 
 _FULL_BEAM_VOICES = 10  # with more, the beam narrows, so that an update takes no longer
 _NARROWEST_BEAM = 4
@@ -48,6 +49,7 @@ _PAUSE: Seconds = 0.3  # more than this before a word is not slow speech, but a 
 _LONGEST_ECHO: Seconds = 7
 _DISTINCTIVE = 4  # letters: a shorter word may match the recogniser's by chance
 _USUAL_BELIEF = 0.55  # in a word that the recogniser has not yet settled
+_LEADERS_BELIEF, _BELIEFS_REMEMBERED = 0.93, 30  # at first; and in words
 _TOO_LATE: Seconds = 1.0  # a word first keyed this long before the last fixed one has missed out
 
 
@@ -89,6 +91,8 @@ class BestCaptioner:
         self._settled: list[HeardWord] = []
         self._tentative: list[HeardWord] = []
         self._fixed = _Fixed()
+        self._heard_until: Seconds = 0.0
+        self._usual_belief = _LEADERS_BELIEF
 
     @property
     def idle(self) -> bool:
@@ -106,6 +110,9 @@ class BestCaptioner:
                 typist.echo(min(plausible))
 
     def hear(self, hypothesis: PartialHypothesis) -> None:
+        for word in hypothesis.settled:
+            self._usual_belief += (_belief(word) - self._usual_belief) / _BELIEFS_REMEMBERED
+        self._heard_until = float(hypothesis.settled_until)
         self._settled += self._spoken(hypothesis.settled)
         self._tentative = self._spoken(hypothesis.tentative)
 
@@ -141,7 +148,8 @@ class BestCaptioner:
 
     def state(self) -> dict[str, Any]:
         typists = {name: asdict(typist) for name, typist in self.typists.items()}
-        return {"voices": typists, "heard": self._settled[:], "fixed": asdict(self._fixed)}
+        heard = {"heard": self._settled[:], "belief": self._usual_belief}
+        return {"voices": typists, "fixed": asdict(self._fixed)} | heard
 
     def restore(self, state: dict[str, Any]) -> None:
         self.typists = {
@@ -152,13 +160,21 @@ class BestCaptioner:
         }
         self._settled = [HeardWord(*word) for word in state["heard"]]
         self._fixed = _Fixed(**state["fixed"])
+        self._usual_belief = state.get("belief", _LEADERS_BELIEF)
 
     def _spoken(self, heard: list[HeardWord]) -> list[HeardWord]:
-        """A dictionary has entries such as "mr" and "well-known"."""
+        """A dictionary has entries such as "mr" and "well-known", and a neural model marks."""
         spoken = []
         for entry in heard:
             words = spoken_words(entry.word, self._language)
-            spoken += [entry] if words == [entry.word] else sharing_time([entry], words)
+            if words == [entry.word]:
+                spoken.append(entry)
+            elif not self._costs.firm:
+                spoken += sharing_time([entry], words)
+            else:
+                rivals = {" ".join(bare(one)): p for one, p in (entry.rivals or {}).items()}
+                own = sharing_time([entry], words)
+                spoken += [one._replace(rivals=rivals | {one.word: _belief(entry)}) for one in own]
         return spoken
 
     def _agree(self, typists: list[TypistState], heard: list[HeardWord]) -> list[list[Respelling]]:
@@ -203,6 +219,7 @@ class BestCaptioner:
         meant = {word.word: guesses(self._model, word.word) for word in chain(*typing)}
         vocabulary = list(dict.fromkeys(chain(words, *meant.values())))
         index = {word: number for number, word in enumerate(vocabulary)}
+        beliefs = np.array([_belief(word) for word in heard], np.float64)
         window = Window(
             np.array([0, *accumulate(map(len, typing)), len(rows)]),
             np.array([*(trust_in(typist, self.typists.values()) for typist in typists), 0.0]),
@@ -212,7 +229,9 @@ class BestCaptioner:
             np.array(times, np.float64),
             np.array(durations, np.float64),
             np.array(waited),
-            np.array([_belief(word) for word in heard], np.float64),
+            beliefs,
+            *self._firmness(beliefs),
+            self._heard_until,
             _support(heard, index),
             model_ids(self._model, [word.split()[-1] for word in vocabulary]),
             _guess_table(meant, index),
@@ -227,6 +246,12 @@ class BestCaptioner:
         beam = max(round(self._beam * narrowing), _NARROWEST_BEAM)
         steps = search(window, start, word_costs(self._model), self._costs, beam)
         return _Search(typists, changes, vocabulary, window, steps)
+
+    def _firmness(self, beliefs: Reals) -> tuple[Reals, float]:
+        """In each heard word, and in its gaps. Half goes by how well the recogniser is doing."""
+        chances = np.clip([self._usual_belief, *beliefs], 0.01, 0.995)
+        usual, own = np.split(np.log(chances / (1 - chances)) - self._costs.firm_from, [1])
+        return np.maximum((own + usual) / 2, 0), max(float(usual[0]), 0.0)
 
     def _captions(self, found: _Search, heard: list[HeardWord]) -> list[CaptionWord]:
         steps, words, previous = found.steps, [], self._fixed.time

@@ -34,6 +34,10 @@ class Costs(NamedTuple):
     unsure: float = 1.5  # when it is right after all, times the probability of its being wrong
     rival: float = 2.5  # taken off `misheard`, times its support for the caption's word
     near_rival: float = 1.0  # and off `unheard`
+    # A recogniser that leads, and is firm in a word by the log odds of its being right
+    firm: float = 0.0  # on `misheard` and `imagined`
+    firm_gap: float = 0.0  # on `unheard`, by its recent words
+    firm_from: float = 1.5  # the log odds at which that begins
     # Time: each multiplies a function of the squared error over its variance
     too_early: float = 1.5  # a word typed before it was said
     too_late: float = 0.34  # a word after a pause
@@ -47,3 +51,4 @@ class Costs(NamedTuple):
 
 
 TUNED = Costs()
+LED = Costs(firm=8.0, firm_gap=8.0)

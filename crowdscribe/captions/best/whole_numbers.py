@@ -34,7 +34,7 @@ def numbers_joined(
 
 
 def numbers_apart(words: Iterable[CaptionWord]) -> Iterator[CaptionWord]:
-    for start, end, joined, typists in words:
+    for start, end, joined, typists, *_ in words:
         parts = joined.split()
         times = np.linspace(start, end, len(parts) + 1).round(2).tolist()
         for part, (first, last) in zip(parts, pairwise(times), strict=True):

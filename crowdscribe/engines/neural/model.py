@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from crowdscribe.audio.samples import Audio, samples_of
-from crowdscribe.engines.interface import Aligner, FineTuner, Recogniser
+from crowdscribe.engines.interface import Aligner, FineTuner, Listener, Recogniser
 from crowdscribe.engines.neural.adapter import Origin, write_folder
 from crowdscribe.engines.neural.folder import PARAKEET, WHISPER, family_of, weight_files
 
@@ -51,6 +51,14 @@ class NeuralModel:
         from crowdscribe.engines.neural.recogniser import aligner_for
 
         return aligner_for(self, samples_of(clip))
+
+    def listener(self) -> Listener:
+        from crowdscribe.engines.neural.listener import NeuralListener
+
+        return NeuralListener(self)
+
+    def trigrams(self) -> None:
+        return None
 
     def trainer(self) -> FineTuner:
         from crowdscribe.engines.neural.training.trainer import NeuralTrainer

@@ -1,5 +1,7 @@
 """Recognises speech as it arrives, and ends each utterance at a pause."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from crowdscribe.audio.files import resample
@@ -55,6 +57,9 @@ class SphinxListener:
             settled += self._settle(cut, cut)
             words = [word for word in words if word.start >= cut]
         return PartialHypothesis(settled, words, self._start, self._end)
+
+    def steer(self, terms: Sequence[str]) -> None:
+        """Its dictionary is closed."""
 
     def finish(self) -> PartialHypothesis:
         self._decode()

@@ -83,6 +83,7 @@ def read_table(
     chosen: Chosen | None = None,
     language: str = "en",
     longest_cell: int = MAX_CELL_CHARACTERS,
+    may_be_empty: bool = False,
 ) -> Table:
     """Reads TSV, CSV, XLSX or JSON Lines. Messages call the file `name`, or else by its path.
 
@@ -100,7 +101,7 @@ def read_table(
     table = Table(name, grid.separator, grid.headings, sources, [], {c: [] for c in sources})
     _fill(table, grid, numbers, required)
     _drop_total(table, required)
-    if not table.row_numbers:
+    if not (table.row_numbers or may_be_empty):
         raise InputError(f"{name}: has a header but no rows")
     for column in table.columns:
         _tidy(table, column, column in required, longest_cell)

@@ -31,7 +31,7 @@ class Screen:
 
     def show(self, update: Update, now: Seconds) -> str | None:
         """The message for viewers, if they would see a change."""
-        same = [word.word for word in update.provisional] == [w.word for w in self._provisional]
+        same = [w.shown for w in update.provisional] == [w.shown for w in self._provisional]
         previous = self._recent[-1] if self._recent else None
         words = [*update.fixed, *update.provisional]
         self._shown_after += [now - word.end for word in words if word.start >= self._shown_until]
@@ -64,10 +64,12 @@ class Screen:
         """Each word comes with what separates it from the last: a space, a new line or nothing."""
         pieces = []
         for word in [*fixed, *self._provisional]:
-            if previous is None or follows_pause(previous, word):
-                pieces.append(f"\n{word.word}")
+            if not word.shown:
+                pieces.append("")
+            elif previous is None or follows_pause(previous, word):
+                pieces.append(f"\n{word.shown}")
             else:
-                pieces.append(join_words([previous.word, word.word])[len(previous.word) :])
+                pieces.append(join_words([previous.word, word.shown])[len(previous.word) :])
             previous = word
         first, count = self._fixed_count - len(fixed), len(fixed)
         return message("captions", first=first, fixed=pieces[:count], provisional=pieces[count:])

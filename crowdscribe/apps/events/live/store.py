@@ -76,7 +76,7 @@ def open_event(event_id: int) -> Opened:
     to_come = words.filter(typist__transcriber=None, time__gt=clock)
     streams = words.exclude(pk__in=to_come).values("typist", "stream")
     script = to_come.order_by("time", "pk").values_list("typist", "time", "word")
-    recent = event.fixed.order_by("-number").values_list("start", "end", "word", "typists")
+    recent = event.fixed.order_by("-number").values_list(*CaptionWord._fields)
     return Opened(
         event,
         progress if progress.get("version") == PROGRESS_VERSION else {"clock": clock},
