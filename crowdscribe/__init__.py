@@ -3,6 +3,7 @@
 `fuse` and `score` load on first use, so that importing any other module stays quick.
 """
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,9 @@ if TYPE_CHECKING:
     from crowdscribe.formats.answer import Answer
     from crowdscribe.fusion.pipeline import fuse
     from crowdscribe.text.metrics.scoring import score
+
+# Otherwise ONNX Runtime gives the machine an id, and reports to its makers as soon as it loads.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 __all__ = ["Answer", "InputError", "fuse", "score"]
 

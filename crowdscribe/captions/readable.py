@@ -32,12 +32,13 @@ class ReadableCaptioner:
         self._settled: list[HeardWord] = []
         self._tentative: list[HeardWord] = []
         self._typed: deque[TypedWord] = deque(maxlen=_MOST_TYPED)  # not as they are said
+        self._held: list[CaptionWord] = []  # fixed, but the rest of their "$25" is not
         self._last_typed: dict[str, str] = {}
         self._last: tuple[Seconds, str] = (-_LONG_SILENCE, ".")
 
     @property
     def idle(self) -> bool:
-        return self._inner.idle
+        return self._inner.idle and not self._held
 
     def add(self, typed: TypedWord) -> None:
         self._inner.add(typed)
@@ -60,8 +61,12 @@ class ReadableCaptioner:
 
     def update(self, now: Seconds) -> Update:
         update = self._inner.update(now)
-        count = len(update.fixed)
-        words = self._written([*update.fixed, *update.provisional], count)
+        ripe = [*self._held, *update.fixed]
+        words = self._written([*ripe, *update.provisional])
+        count = len(ripe)
+        while count < len(words) and not words[count].written:
+            count -= 1
+        self._held = ripe[count:]
         if count:
             self._last = (
                 words[count - 1].end,
@@ -77,32 +82,31 @@ class ReadableCaptioner:
 
     def state(self) -> dict[str, Any]:
         own = {"heard": self._settled[:], "typed": list(self._typed), "last": self._last}
-        return self._inner.state() | {"readable": own}
+        return self._inner.state() | {"readable": own | {"held": self._held}}
 
     def restore(self, state: dict[str, Any]) -> None:
         self._inner.restore(state)
         if own := state.get("readable"):
             self._settled = [HeardWord(*word) for word in own["heard"]]
             self._typed.extend(TypedWord(*word) for word in own["typed"])
+            self._held = [CaptionWord(*word) for word in own["held"]]
             self._last = own["last"][0], own["last"][1]
 
     def _said(self, written: str) -> list[str]:
         return spoken_words(written, self._language)
 
-    def _written(self, words: list[CaptionWord], seam: int) -> list[CaptionWord]:
-        """Nothing is written across the `seam`, since the words after it may change."""
+    def _written(self, words: list[CaptionWord]) -> list[CaptionWord]:
         spoken = [one.word for one in words]
         heard, marks = self._as_heard(words)
         terms = {place.start: place for place in self._glossary.places(spoken)}
         written: list[CaptionWord] = []
         end, previous = self._last
         while (at := len(written)) < len(words):
-            limit = seam if at < seam else len(words)
-            count, source = heard.get(at, (len(words) + 1, None))
+            count, source = heard.get(at, (0, None))
             text, confidence = (source.word, source.confidence) if source else ("", None)
-            if at + count > limit or (at in terms and not source):
-                count, text, confidence = *self._as_typed(words[at:limit]), None
-                if (place := terms.get(at)) and place.stop <= limit:
+            if not source:
+                count, text, confidence = *self._as_typed(words[at:]), None
+                if place := terms.get(at):
                     term = tuple(spoken[at : place.stop])
                     if self._glossary.stands_out(term):
                         count, text = len(term), respelled_as(text, self._glossary.spellings[term])

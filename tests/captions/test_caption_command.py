@@ -19,6 +19,7 @@ from crowdscribe.text.metrics.error_rates import compare
 from crowdscribe.text.normalise import spoken_words
 
 RECORDING = Path(__file__).parent.parent / "recordings" / "three-sentences.opus"
+SPHINX = "--model", "sphinx"
 
 
 def rows_of(text):
@@ -40,6 +41,7 @@ def test_it_prints_timed_captions_in_spoken_form(tmp_path, cli):
     typed = "worker\ttime\tword\na\t2\tRoom\nb\t2.3\troom\na\t2.6\t21.\nb\t60\tThanks!\n"
     rows = rows_of(cli("caption", table(tmp_path, typed), check=True).stdout)
     assert [row["text"] for row in rows] == ["room twenty one", "thanks"]
+    assert [row["readable"] for row in rows] == ["Room 21.", "Thanks!"]
     assert 0 <= float(rows[0]["start"]) < float(rows[0]["end"]) < 3 < 56 < float(rows[1]["start"])
 
 
@@ -47,7 +49,7 @@ def test_the_recogniser_fills_in_what_nobody_typed(tmp_path):
     gold = rows_of(RECORDING.with_suffix(".tsv").read_text())
     said = spoken_words(" ".join(row["text"] for row in gold))
     typed = table(tmp_path, f"worker,time,word\na,2,{said[0]}\n")
-    heard = " ".join(row["text"] for row in caption(typed, "--audio", RECORDING)).split()
+    heard = " ".join(row["text"] for row in caption(typed, "--audio", RECORDING, *SPHINX)).split()
     assert compare(said, heard).wer < 0.35
 
 

@@ -49,7 +49,8 @@ _PAUSE: Seconds = 0.3  # more than this before a word is not slow speech, but a 
 _LONGEST_ECHO: Seconds = 7
 _DISTINCTIVE = 4  # letters: a shorter word may match the recogniser's by chance
 _USUAL_BELIEF = 0.55  # in a word that the recogniser has not yet settled
-_LEADERS_BELIEF, _BELIEFS_REMEMBERED = 0.93, 30  # at first; and in words
+_LEADERS_BELIEF = 0.97  # at first
+_BELIEFS_REMEMBERED, _PRIOR_WORDS = 30, 20  # the second, against the words in hand
 _TOO_LATE: Seconds = 1.0  # a word first keyed this long before the last fixed one has missed out
 
 
@@ -249,7 +250,8 @@ class BestCaptioner:
 
     def _firmness(self, beliefs: Reals) -> tuple[Reals, float]:
         """In each heard word, and in its gaps. Half goes by how well the recogniser is doing."""
-        chances = np.clip([self._usual_belief, *beliefs], 0.01, 0.995)
+        lately = (_PRIOR_WORDS * self._usual_belief + beliefs.sum()) / (_PRIOR_WORDS + len(beliefs))
+        chances = np.clip([lately, *beliefs], 0.01, 0.995)
         usual, own = np.split(np.log(chances / (1 - chances)) - self._costs.firm_from, [1])
         return np.maximum((own + usual) / 2, 0), max(float(usual[0]), 0.0)
 

@@ -13,8 +13,6 @@ _LARGEST = 63
 _ROWS_AT_ONCE = 64
 _LEAST_WEIGHTS = 1 << 19  # a smaller layer gains less than the call costs
 
-onnxruntime.disable_telemetry_events()
-
 
 class Int8Linear(nn.Module):
     """Each row of the input has its own scale, so that a loud frame does not blur the others."""

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from threading import Thread
 
 import numpy as np
@@ -222,7 +223,6 @@ def test_what_only_sphinx_does_says_so(hub, folder, tmp_path):
         for command in (
             ["transcribe", RECORDING, "--quick"],
             ["adapt", table, "--audio", tmp_path, "-o", tmp_path / "out", "--per-speaker"],
-            ["caption", table],
         ):
             with pytest.raises(InputError, match="takes only a Sphinx model"):
                 run(*command, "--model", model)
@@ -239,3 +239,9 @@ drafting_model(sys.argv[1], "en").fingerprint
 print({"torch", "transformers", "onnxruntime", "huggingface_hub"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", script, folder], text=True) == "set()\n"
+
+
+def test_the_runtime_keeps_no_id_of_the_machine_and_queues_no_report(tmp_path):
+    home = {"HOME": str(tmp_path), "PYTHONPATH": str(Path(__file__).parents[3])}
+    subprocess.run([sys.executable, "-c", "import crowdscribe, onnxruntime"], env=home, check=True)
+    assert list(tmp_path.iterdir()) == []
