@@ -83,14 +83,13 @@ def _drafts(corpora: Path, work: Path, held_out: bool) -> dict[SpokenClip, Draft
 
 
 def fit(corpora: Path, work: Path) -> None:
-    """Every clip with an error on a rare word, and an eighth of the others at eight times."""
+    """On a hundred clips with an error on a rare word. A harm stands for those of all clips."""
     (rare, glossary), kept = rare_and_glossary(corpora), TrainingFolder(work / "glossary")
     model, drafts = drafting_model(PARAKEET, "en"), _drafts(corpora, work, held_out=False)
-    missed = {clip for clip, draft in drafts.items() if errors(clip.gold, draft.text, rare)[0]}
-    clips = [
-        *(one for one in drafts if one in missed),
-        *[c for c in drafts if c not in missed][::8],
-    ]
+    missed = [clip for clip, draft in drafts.items() if errors(clip.gold, draft.text, rare)[0]]
+    harm = sum(clip.seconds for clip in drafts) / sum(clip.seconds for clip in missed)
+    clips = missed[:100]
+    steering.WEIGHTS = (0,) * len(steering.WEIGHTS)  # So that no proposal is passed over.
 
     def rows_of(clip: SpokenClip) -> list[list[float]]:
         heard = [
@@ -112,7 +111,7 @@ def fit(corpora: Path, work: Path) -> None:
             words = [word.word for word in heard]
             words[one.places.start : one.places.stop] = one.term.words
             change = errors(clip.gold, join_words(words), rare)[:2].sum() - before
-            weight = abs(change) * (1 if clip in missed else 8)
+            weight = abs(change) * (1 if change < 0 else harm)
             rows.append([change < 0, weight, *one._replace(gain=gain).features])
         return rows
 
@@ -125,7 +124,7 @@ def fit(corpora: Path, work: Path) -> None:
     fitted = minimize(loss, np.zeros(features.shape[1])).x
     taken = features @ fitted > 0
     print(f"WEIGHTS = {tuple(fitted.round(2).tolist())}")
-    total = sum(errors(clip.gold, drafts[clip].text, rare)[0] for clip in missed)
+    total = sum(errors(clip.gold, drafts[clip].text, rare)[0] for clip in clips)
     print(
         f"Of {total} errors on rare words, {weights[signs > 0].sum():.0f} have a proposal; those "
         f"taken mend {weights[taken & (signs > 0)].sum():.0f}, "

@@ -14,16 +14,17 @@ from crowdscribe.engines.interface import (
     Recogniser,
     Variant,
 )
-from crowdscribe.text.glossary import EVERYDAY, Glossary, Near, glossary_of, is_inflection
+from crowdscribe.text.glossary import EVERYDAY, KNOWN, Glossary, Near, glossary_of, is_inflection
 from crowdscribe.text.normalise import spoken_words
 from crowdscribe.text.spelling import respelled_as
 from crowdscribe.text.words import join_words
 
 # Of `Proposal.features`. `python -m benchmarks.speech.glossary CORPORA WORK fit` finds them.
-WEIGHTS = (-3, 2.5, 8, 1, -1, 0.3, -1, 0)
+WEIGHTS = (0.79, 4.46, 11.66, -2.57, -1.15, 0.67, -1.84, 0.14)
 _MORE_WORDS = 2  # that a term may have been heard as
 _SURE = 0.99  # of everyday words, which are then left alone
 _TERMS_A_PLACE, _PROPOSALS_A_WORD = 3, 1
+_SAME_SOUND = 0.9
 _WORST_GAIN = -40  # nats
 
 
@@ -47,6 +48,8 @@ class Proposal(NamedTuple):
 
     @property
     def chance(self) -> float:
+        if self.term.closeness == 1 and self.commonness < KNOWN and not self.is_inflection:
+            return _SAME_SOUND  # The model cannot hear a spelling, however sure of one it is.
         return 1 / (1 + math.exp(-sum(map(math.prod, zip(WEIGHTS, self.features, strict=True)))))
 
 
@@ -91,6 +94,7 @@ def proposals(words: Sequence[HeardWord], glossary: Glossary) -> list[Proposal]:
                 for one in glossary.near(own)[:_TERMS_A_PLACE]
                 if one.closeness >= least
             ]
+    found = [one for one in found if one.chance >= 0.5]  # The sound can only lower it.
     found.sort(key=lambda one: (-one.chance, -one.term.closeness))
     return found[: _PROPOSALS_A_WORD * len(words) + _TERMS_A_PLACE]
 
