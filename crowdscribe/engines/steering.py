@@ -95,8 +95,15 @@ def proposals(words: Sequence[HeardWord], glossary: Glossary) -> list[Proposal]:
                 if one.closeness >= least
             ]
     found = [one for one in found if one.chance >= 0.5]  # The sound can only lower it.
+    found = [one for one in found if not any(_fits_better(other, one) for other in found)]
     found.sort(key=lambda one: (-one.chance, -one.term.closeness))
     return found[: _PROPOSALS_A_WORD * len(words) + _TERMS_A_PLACE]
+
+
+def _fits_better(one: Proposal, other: Proposal) -> bool:
+    """A term takes no neighbour with it, and leaves no piece of itself behind."""
+    is_closer = one.term.words == other.term.words and one.term.closeness > other.term.closeness
+    return is_closer and not set(one.places).isdisjoint(other.places)
 
 
 def judged(

@@ -171,7 +171,7 @@ def test_a_new_glossary_reaches_the_consensus_at_once_and_the_drafts_when_asked(
 ):
     use_toy_engine(monkeypatch, lambda model, clip: "He takes ~Zarelto.")
     recording = uploaded()
-    form = {"glossary": "Xarelto: a drug", "entry_clips": 0, "entry_max_wer": 20}
+    form = {"glossary": "Xarelto: a drug", "entry_clips": 1, "entry_max_wer": 20}
     requester.post(reverse("work-settings", args=["talks"]), form)
     run_jobs()
     assert set(project.clips.values_list("consensus__readable", flat=True)) == {"He takes Xarelto."}
