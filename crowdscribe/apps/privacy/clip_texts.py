@@ -10,6 +10,7 @@ from django.utils import timezone
 from crowdscribe.apps.consensus.models import Consensus
 from crowdscribe.apps.corpus import models as corpus
 from crowdscribe.apps.hits.models import Assignment, Batch
+from crowdscribe.apps.privacy.models import Stretch
 from crowdscribe.apps.privacy.originals import DRAFT, Cell, originals_of
 from crowdscribe.formats.draft import Draft
 from crowdscribe.fusion.consensus import Slot
@@ -33,6 +34,9 @@ class Text:
     @cached_property
     def tokens(self) -> list[Token]:
         return tokens_of(self.original, self.language)
+
+    def heard_as_tone(self, stretch: Stretch) -> bool:
+        return self.heard_at is not None and self.heard_at > stretch.created_at
 
 
 Hide = Callable[[Text], str]

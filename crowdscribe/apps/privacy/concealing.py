@@ -22,7 +22,7 @@ from crowdscribe.apps.jobs.kinds import job_kind
 from crowdscribe.apps.jobs.models import Queue
 from crowdscribe.apps.jobs.run import Run
 from crowdscribe.apps.privacy.clip_texts import ClipTexts
-from crowdscribe.apps.privacy.hidden_clip import HiddenClip
+from crowdscribe.apps.privacy.hidden_clip import HiddenClip, stretches_near
 from crowdscribe.apps.privacy.labels import hide_clip_name
 from crowdscribe.apps.privacy.models import PrivacySettings, Stretch
 from crowdscribe.apps.privacy.originals import TIMING, Cell
@@ -128,11 +128,8 @@ def align(run: Run, clip_id: int) -> None:
         return
     texts, clip = found[0], found[0].clip
     # Whoever heard a tone did not type all that was said.
-    hidden = HiddenClip(texts, Rules.of(project), None)
-    since = min((one.created_at for one in hidden.stretches), default=None)
-    typed = [
-        t.original for t in texts.transcripts if not (since and t.heard_at and t.heard_at > since)
-    ]
+    stretches = list(stretches_near(clip))
+    typed = [t.original for t in texts.transcripts if not any(map(t.heard_as_tone, stretches))]
     whole = [
         text for text in [*typed, texts.draft and texts.draft.text] if text and not has_gap(text)
     ]

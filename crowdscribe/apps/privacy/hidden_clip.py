@@ -50,7 +50,10 @@ class HiddenClip:
     def _found(self) -> list[tuple[Text, list[Match]]]:
         """Each text, with the terms and tags in it."""
         finder, language = self.rules.finder, self.clip.language
-        found = [(one, finder.matches(one.original, one.tokens)) for one in self.texts.transcripts]
+        whole = [one for one in self._own_unplaced() if not one.shown]
+        # Whoever heard nothing but a tone has found nothing.
+        heard = (text for text in self.texts.transcripts if not any(map(text.heard_as_tone, whole)))
+        found = [(text, finder.matches(text.original, text.tokens)) for text in heard]
         if words := self.texts.draft:
             text = Text(Cell(DRAFT, self.clip.pk), draft_tokens(words, language)[0], language)
             found.insert(0, (text, draft_matches(words, finder, language)))
@@ -62,7 +65,11 @@ class HiddenClip:
             return []
         if not self.timed:
             return list(self._all_of_it())
-        outgrown = [one for one in self._own_unplaced() if not one.shown]
+        outgrown = [
+            one
+            for one in self._own_unplaced()
+            if not (one.shown or any(text.heard_as_tone(one) for text in self.texts.transcripts))
+        ]
         self.stretches = [one for one in self.stretches if one not in outgrown]
         Stretch.objects.filter(pk__in=[one.pk for one in outgrown]).delete()
         new = list(self._run_on())
@@ -150,7 +157,7 @@ class HiddenClip:
 
     def _span(self, stretch: Stretch, text: Text | None = None) -> Span:
         start, end = stretch.start - self.clip.start, stretch.end - self.clip.start
-        as_tone = bool(text and text.heard_at and text.heard_at > stretch.created_at)
+        as_tone = text is not None and text.heard_as_tone(stretch)
         return Span(start, end, stretch.tag, stretch.term_id, as_tone)
 
     def _spans(self, text: Text | None = None) -> list[Span]:

@@ -127,6 +127,11 @@ def test_with_no_times_the_whole_clip_has_a_tone_until_an_aligner_narrows_it(pro
     assert visit.toned(0) == (0.85, 1.65)
 
 
+def test_someone_who_hears_only_a_tone_hides_no_words(project, visit):
+    answered(visit, SAID, HIDDEN, "[name]")
+    assert answers(visit) == [HIDDEN, HIDDEN, "[name]"] and visit.toned(0) == (0, 4)
+
+
 def test_whatever_people_type_for_a_tone_it_stays_as_it_is(project, visit):
     visit.draft("Good morning Marisol Quintero, well come back")
     hiding.hide_stretch(visit.recording, 1, 2, "name", None)
