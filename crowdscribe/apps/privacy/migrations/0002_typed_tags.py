@@ -1,12 +1,14 @@
 """Tags such as [name] that were typed before they hid anything. A job now tones their clips."""
 
+from typing import Any
+
 from django.db import migrations
 
 from crowdscribe.apps.jobs.cache import content_key
 from crowdscribe.text.tags import has_private_tag
 
 
-def hold_back_tagged_clips(apps, schema_editor):
+def hold_back_tagged_clips(apps: Any, schema_editor: Any) -> None:
     Clip, Job = apps.get_model("corpus", "Clip"), apps.get_model("jobs", "Job")
     projects = set()
     for column in ("gold", "draft__text", "assignments__text", "consensus__readable"):
