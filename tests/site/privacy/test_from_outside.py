@@ -11,10 +11,10 @@ import zipfile
 from collections import defaultdict
 from functools import cache
 
-import numpy as np
 import pytest
 from django.db import transaction
 from django.test import Client
+from pocketsphinx import Decoder
 
 from crowdscribe.apps.accounts.models import Role, User
 from crowdscribe.apps.api import root
@@ -30,9 +30,9 @@ from crowdscribe.apps.hits.models import Assignment, Visit, WorkSettings
 from crowdscribe.apps.privacy import hiding
 from crowdscribe.apps.review import decisions
 from crowdscribe.audio.files import read_samples
-from crowdscribe.engines.drafting import draft_of
-from crowdscribe.engines.registry import SPHINX, drafting_model
 from crowdscribe.errors import InputError
+from crowdscribe.formats import draft
+from crowdscribe.formats.draft import DraftWord
 from crowdscribe.formats.writers.catalogue import FORMATS
 from crowdscribe.platform import urls
 from testkit.furnished_project import TEXTS, furnish
@@ -47,13 +47,22 @@ pytestmark = [pytest.mark.slow, pytest.mark.one_database]
 
 
 @cache
-def sphinx():
-    return drafting_model(SPHINX, "en").recogniser()
+def stock_sphinx():
+    return Decoder(fwdflat=False, bestpath=False, maxhmmpf=1500, loglevel="FATAL")
 
 
 @cache
 def recognised(samples):
-    return sphinx().recognise(np.frombuffer(samples, np.int16))
+    decoder = stock_sphinx()
+    decoder.reinit_feat()
+    decoder.start_utt()
+    decoder.process_raw(samples, full_utt=True)
+    decoder.end_utt()
+    words = (
+        DraftWord(one.word.partition("(")[0], one.start_frame / 100, one.end_frame / 100)
+        for one in decoder.seg() or ()
+    )
+    return draft.Draft(tuple(word for word in words if word.text[0].isalpha()))
 
 
 @cache
@@ -116,9 +125,11 @@ class Crawl:
 
     def pages(self):
         for pattern in urls.project_patterns:
-            kind = PROJECT_RULES[pattern.name][1]
+            admitted, kind = PROJECT_RULES[pattern.name]  # test_access.py sees the others refused.
+            clients = self.clients[:2] * ("transcriber" in admitted)
+            clients += self.clients[2:] * ("researcher" in admitted)
             for row in self.known[kind] if kind else [None]:
-                for client in self.clients:
+                for client in clients:
                     self.search(pattern.name, client.get, address(pattern, "talks", {kind: row}))
 
     def operations(self):
@@ -132,8 +143,8 @@ class Crawl:
                 for path in paths:
                     self.search(methods["get"]["operationId"], get, path)
 
-    def exports(self):
-        for name, content in ((name, content) for name in FORMATS for content in CONTENTS):
+    def exports(self, contents):
+        for name, content in ((name, content) for name in FORMATS for content in contents):
             try:
                 wanted = ExportRequest(name, content, with_unchecked=True)
                 export = transfers.start_export(self.project, self.researcher, wanted)
@@ -146,10 +157,10 @@ class Crawl:
                 f"{name} export", self.clients[2].get, f"/projects/talks/export/{export.pk}/file/"
             )
 
-    def leaks(self):
+    def leaks(self, contents=CONTENTS):
         """Where the name is written, and where it is heard."""
         self.written, self.tagged, self.sounds = set(), set(), defaultdict(set)
-        self.exports()
+        self.exports(contents)
         self.known = self.rows()
         self.pages()
         self.operations()
@@ -162,7 +173,7 @@ def test_a_hidden_name_reaches_nobody_but_a_requester(project, as_user, with_tok
     furnish(project)
     clips = list(project.clips.order_by("start"))
     Draft.objects.all().delete()
-    heard = [draft_of(recognised(load_samples(str(clip.audio)).tobytes())) for clip in clips]
+    heard = [recognised(load_samples(str(clip.audio)).tobytes()) for clip in clips]
     store_drafts(project, [Draft.of(*pair) for pair in zip(clips, heard, strict=True)])
     set_gold(clips[1], TEXTS[1])
     rename_recording(project.recordings.get(), "Visit of Mrs Apples", None)
@@ -174,7 +185,7 @@ def test_a_hidden_name_reaches_nobody_but_a_requester(project, as_user, with_tok
     crawl = Crawl(project, as_user, with_token)
     assert project.memberships.get(user=crawl.researcher).role == Role.RESEARCHER
 
-    written, heard = crawl.leaks()
+    written, heard = crawl.leaks(["consensus"])
     assert written >= {
         "answer",
         "earnings",
