@@ -2,6 +2,8 @@
 
 from django.urls import reverse
 
+from crowdscribe.apps.editor.sound import Sound
+
 REQUESTER = {"requester"}
 READERS = {"requester", "researcher"}
 TYPISTS = {"requester", "transcriber"}
@@ -87,8 +89,8 @@ def named_rows(project):
         "payout": project.payouts.earliest("pk"),
         "recording": project.recordings.earliest("pk"),
         "speaker": project.speakers.earliest("pk"),
-        "stretch": project.hidden_stretches.earliest("pk"),
-        "term": project.hidden_terms.earliest("pk"),
+        "stretch": project.hidden_stretches.first(),
+        "term": project.hidden_terms.first(),
         "transcriber": ana,
     }
 
@@ -98,3 +100,12 @@ def address(pattern, slug, rows):
     known = _OTHER_ARGUMENTS | ({"pk": rows[kind].pk} if kind else {})
     arguments = {name: known[name] for name in pattern.pattern.converters}
     return reverse(pattern.name, kwargs={"slug": slug, **arguments})
+
+
+def addresses_in_stored_data(project, patterns):
+    """With their routes' names. An older version's data has no rows of the newer kinds."""
+    rows = named_rows(project)
+    Sound(rows["recording"]).make(lambda share: None)
+    for pattern in patterns:
+        if (kind := PROJECT_RULES[pattern.name][1]) is None or rows[kind]:
+            yield pattern.name, address(pattern, project.slug, rows)

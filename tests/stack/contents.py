@@ -16,7 +16,7 @@ from crowdscribe.apps.jobs.kinds import HANDLERS
 from crowdscribe.apps.review.pay.balances import balances
 from crowdscribe.platform.urls import project_patterns
 from testkit.site import body, rows_of
-from tests.site.routes import PROJECT_RULES, address, named_rows
+from tests.site.routes import PROJECT_RULES, addresses_in_stored_data
 
 
 def raw():
@@ -68,9 +68,7 @@ def meaning():
     assert load(ModelFiles.from_json(project.speech_models.get().parts)).fingerprint
     assert stored_history(project).to_json()
     assert set(project.jobs.values_list("kind", flat=True)) <= set(HANDLERS)
-    rows = named_rows(project)
-    for pattern in project_patterns:
-        client = ana if PROJECT_RULES[pattern.name][1] == "assignment" else requester
-        status = client.get(address(pattern, project.slug, rows)).status_code
-        assert status in (200, 302, 405), pattern.name
+    for name, path in addresses_in_stored_data(project, project_patterns):
+        client = ana if PROJECT_RULES[name][1] == "assignment" else requester
+        assert client.get(path).status_code in (200, 302, 405), name
     return found

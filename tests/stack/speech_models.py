@@ -14,17 +14,17 @@ from crowdscribe.apps.jobs.models import Job
 from crowdscribe.apps.jobs.run import Run
 from crowdscribe.platform.urls import project_patterns
 from testkit.site import body
-from tests.site.routes import address, named_rows
+from tests.site.routes import addresses_in_stored_data
 
 
 def web_process():
     """The heavy modules that are loaded once every page has been served, and a forecast."""
     import_module("crowdscribe.platform.asgi")
     project = Experiment.objects.get().project
-    requester, rows = Client(SERVER_NAME="localhost"), named_rows(project)
+    requester = Client(SERVER_NAME="localhost")
     requester.force_login(project.owner)
-    for pattern in project_patterns:
-        response = requester.get(address(pattern, project.slug, rows))
+    for _, path in addresses_in_stored_data(project, project_patterns):
+        response = requester.get(path)
         if response.streaming:
             body(response)
     form = Experiment.objects.get().settings | {"name": "New", "systems": ["best"]}
