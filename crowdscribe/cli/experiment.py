@@ -18,7 +18,7 @@ from crowdscribe.formats.tables.writer import tsv_lines
     type=click.Choice(list(PRESETS)),
     default="standard",
     show_default=True,
-    help="The site's form has every other choice.",
+    help="neural and round fine-tune the drafting model. The others adapt Sphinx.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
 def experiment_command(project_name: str, seed: int, preset: str, as_json: bool) -> None:

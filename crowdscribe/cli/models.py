@@ -16,9 +16,9 @@ from crowdscribe.text.languages import language_code
 def register_model_command(source: Path, language: str, project_name: str | None) -> None:
     """Check a model, and have it serve a language.
 
-    MODEL is the folder of a Parakeet TDT or Whisper model, which then drafts by default. Or it is
-    a folder or a ZIP with a Sphinx acoustic model, a .dict file and perhaps a language model, which
-    then becomes the base model.
+    MODEL is the folder of a Parakeet TDT or Whisper model, or one that `adapt` fine-tuned, which
+    then drafts by default. Or it is a folder or a ZIP with a Sphinx acoustic model, a .dict file
+    and perhaps a language model, which then becomes the base model.
     """
     code = language_code(language)
     if code is None:

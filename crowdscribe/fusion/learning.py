@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from crowdscribe.formats.answer import Answer
-from crowdscribe.fusion.align.ballots import Floats, sums
+from crowdscribe.fusion.align.ballots import AlignedClip, Floats, sums
 from crowdscribe.fusion.align.clips import AlignedClips, align_clips
 from crowdscribe.fusion.align.first_rows import blind_part, unreviewed_part
 from crowdscribe.fusion.drafts.chances import DraftedBlock
@@ -33,7 +33,7 @@ def learn_history(
     checked = [
         block
         for block in aligned.blocks
-        if block.clips[0].drafted and any(one.checked or one.name in gold for one in block.clips)
+        if any(_is_typical(one) and (one.checked or one.name in gold) for one in block.clips)
     ]
     blocks = [
         DraftedBlock(block, history, evidence, rankers or shipped_rankers())
@@ -61,10 +61,15 @@ def learn_trust(blocks: Sequence[DraftedBlock], gold: Mapping[str, str]) -> Trus
     for _ in range(_ROUNDS if blocks else 0):
         rows = [
             np.where(np.isnan(facts), _as_believed(block, trust), facts)
+            * [[_is_typical(clip)] for clip in block.ballots.clips]
             for block, facts in zip(blocks, known, strict=True)
         ]
         trust = Trust(*np.vstack(rows).sum(axis=0).round(3).tolist())
     return trust
+
+
+def _is_typical(clip: AlignedClip) -> bool:
+    return clip.drafted is not None and clip.drafted.typical
 
 
 def _as_believed(block: DraftedBlock, trust: Trust) -> Floats:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from testkit.deployment import Composed, Site
 from testkit.services import S3, PostgreSQL, Redis, wait_until
-from tests.drill import faults
+from tests.drill import faults, model_queue
 from tests.drill.crowd import Crowd
 from tests.drill.material import write_study
 
@@ -60,17 +60,7 @@ def set_ups(folder, services):
     yield "full-stack", stack, faults.of_full_stack(stack, database, broker, storage)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=["embedded", "full-stack"])
-    parser.add_argument(
-        "--break-guard",
-        action="store_true",
-        help="let a repeated submit count again, to show that the drill can fail",
-    )
-    options = parser.parse_args()
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit("Stopped."))  # The servers stop with us.
-    folder = Path(tempfile.mkdtemp(prefix="crowdscribe-drill-"))
+def drill_set_ups(folder, options):
     study = write_study(folder / "study")
     say("An undisturbed run")
     calm = Site(folder / "undisturbed")
@@ -87,6 +77,32 @@ def main():
                     problems += [f"{name}: {each}" for each in drill(site, plan, study, expected)]
                 except TimeoutError as error:
                     problems.append(f"{name}: {error}")
+    return problems
+
+
+def drill_model_queue(folder):
+    say("The model queue")
+    expected = model_queue.undisturbed(folder / "models-undisturbed")
+    try:
+        return model_queue.drill(folder / "models", expected, say)
+    except TimeoutError as error:
+        return [error]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=["embedded", "full-stack", "model-queue"])
+    parser.add_argument(
+        "--break-guard",
+        action="store_true",
+        help="let a repeated submit count again, to show that the drill can fail",
+    )
+    options = parser.parse_args()
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit("Stopped."))  # The servers stop with us.
+    folder = Path(tempfile.mkdtemp(prefix="crowdscribe-drill-"))
+    problems = [] if options.only == "model-queue" else drill_set_ups(folder, options)
+    if options.only in (None, "model-queue"):
+        problems += [f"model-queue: {each}" for each in drill_model_queue(folder)]
     if problems:
         sys.exit("\n".join(["FAILED", *problems, f"The logs are in {folder}"]))
     shutil.rmtree(folder)

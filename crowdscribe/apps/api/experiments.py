@@ -12,19 +12,20 @@ from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
 from crowdscribe.apps.accounts.access import ProjectRequest
 from crowdscribe.apps.api.access import READERS
 from crowdscribe.apps.api.form_bodies import Body, body_for, checked, validated
+from crowdscribe.apps.api.problems import InvalidFields
 from crowdscribe.apps.api.shapes import JobOut, Page, Paging, a_file, page
 from crowdscribe.apps.common.pages import download
+from crowdscribe.apps.corpus.drafts.redrafting import put_to_work
 from crowdscribe.apps.corpus.forms import ModelUploadForm
 from crowdscribe.apps.corpus.models import StoredModel
 from crowdscribe.apps.corpus.speech_models import archives, choice
 from crowdscribe.apps.experiments import deletion, lifecycle
-from crowdscribe.apps.experiments.forms import ExperimentForm, ExperimentNameForm
+from crowdscribe.apps.experiments.forms import ONLY_FOR_SPHINX, ExperimentForm, ExperimentNameForm
 from crowdscribe.apps.experiments.plan import PRESETS
 from crowdscribe.apps.experiments.results import dashboard
 from crowdscribe.apps.experiments.sealing import check_unsealed
 from crowdscribe.apps.experiments.splits import TRAIN
 from crowdscribe.apps.experiments.views import check_readable, finished_experiment
-from crowdscribe.apps.jobs.lifecycle import cancel
 from crowdscribe.formats.tables.writer import spreadsheet_lines
 
 router = Router(tags=["Experiments and models"])
@@ -33,7 +34,11 @@ TableName: Any = Literal[tuple(dashboard.TABLES)]
 NewExperiment: Any = body_for(
     "NewExperiment",
     ExperimentForm,
-    preset=(Literal[tuple(PRESETS)], "It sets the fields left out. Default: standard."),
+    preset=(
+        Literal[tuple(PRESETS)],
+        "It sets the fields left out, and the engine: `neural` and `round` fine-tune the drafting "
+        "model, and the others adapt Sphinx. Default: standard.",
+    ),
     language=(str, "Only the clips in this language. Default: the project's."),
     recordings=(list[str], "By name. With none, all are used."),
     speakers=(list[str], "By name. With none, all are used."),
@@ -65,7 +70,12 @@ class ExperimentOut(Schema):
 
 
 class WholeExperiment(ExperimentOut):
-    findings: dict[str, Any] | None = Field(description="The split and the curves, once finished.")
+    findings: dict[str, Any] | None = Field(
+        description="The split, curves and rounds, once finished."
+    )
+    training: dict[str, Any] = Field(
+        description="By system, fine-tuning's loss and dev WER so far."
+    )
     results: list[ResultOut]
 
 
@@ -80,8 +90,8 @@ class ModelOut(Schema):
     name: str
     language: str
     adapted: bool
-    neural: bool = Field(description="It drafts, and does nothing else.")
-    at_work: bool = Field(description="It scores answers, and drafts unless another is chosen.")
+    neural: bool = Field(description="It drafts, and is not a Sphinx model.")
+    at_work: bool = Field(description="It drafts, or as a Sphinx model scores answers.")
     ready: bool = Field(description="An uploaded one is, once it has been checked.")
     job: JobOut | None
 
@@ -96,6 +106,8 @@ class AtWorkIn(Body):
 
 def _form(request: ProjectRequest, body: Any) -> ExperimentForm:
     preset = PRESETS[body.preset or "standard"].plan
+    if preset.is_neural and (given := body.model_fields_set.intersection(ONLY_FOR_SPHINX)):
+        raise InvalidFields({name: ["Only a preset for Sphinx has this."] for name in given})
     return validated(partial(ExperimentForm, request.project, preset), body)
 
 
@@ -147,9 +159,7 @@ def delete_experiment(request: ProjectRequest, experiment_id: int) -> None:
 def cancel_experiment(request: ProjectRequest, experiment_id: int) -> Any:
     """Retrying its job takes it up again."""
     experiment = get_object_or_404(request.project.experiments, pk=experiment_id)
-    if experiment.job:
-        cancel(experiment.job)
-        experiment.job.refresh_from_db()
+    lifecycle.cancel(experiment)
     return experiment
 
 
@@ -192,9 +202,9 @@ def list_models(request: ProjectRequest, paging: Query[Paging]) -> Any:
 
 @router.patch("/models/{int:model_id}", auth=READERS, response=ModelOut)
 def put_model_to_work(request: ProjectRequest, model_id: int, body: AtWorkIn) -> Any:
-    """For an adapted model. The answers are then scored again."""
+    """For an adapted model. Unchecked clips are drafted again, or with Sphinx, answers scored."""
     stored = get_object_or_404(request.project.speech_models, pk=model_id, adapted=True)
-    choice.set_at_work(stored, body.at_work)
+    put_to_work(stored, body.at_work)
     stored.refresh_from_db()
     return stored
 

@@ -75,7 +75,7 @@ class Snapshot:
             if name := names.get(draft.pk):
                 scored = name in own and draft.likelihoods_key == likelihoods.key_of(own[name])
                 known = draft.likelihoods if scored else {}
-                drafts[name] = Drafted(draft.whole(), draft.language or None, known)
+                drafts[name] = Drafted(draft.whole(), draft.language or None, known, draft.typical)
                 if draft.scorer and name in own and not scored:
                     lacking.append(draft.pk)
         return cls(as_of, clips, answers, inputs, drafts, lacking)

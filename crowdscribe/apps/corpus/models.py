@@ -125,6 +125,10 @@ class Draft(models.Model):
     likelihoods_key = models.CharField(max_length=64, blank=True, help_text="Of those answers.")
     likelihoods_due = models.BooleanField(default=False, help_text="Its answers have changed.")
     shown = models.BooleanField(default=False, help_text="To transcribers, so it must not change.")
+    typical = models.BooleanField(
+        default=True,
+        help_text="Its model is still the one at work, and did not train on this clip.",
+    )
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -181,10 +185,11 @@ class StoredModel(models.Model):
     name = models.CharField(max_length=MAX_NAME)
     language = models.CharField(max_length=20)
     adapted = models.BooleanField(default=False)
-    neural = models.BooleanField(default=False, help_text="It drafts, and does nothing else.")
+    neural = models.BooleanField(default=False, help_text="It drafts, and is not a Sphinx one.")
     at_work = models.BooleanField(
         default=False, help_text="It scores answers and transcribes new recordings."
     )
+    trained_on = models.ManyToManyField(Clip, editable=False, related_name="taught")
     parts = models.JSONField(null=True, help_text="Its files. None until it has been checked.")
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)

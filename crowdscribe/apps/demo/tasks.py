@@ -1,4 +1,4 @@
-"""Once the demo is drafted, it is audited, and its doubts are bought from simulated people."""
+"""Once the demo is drafted, it is audited, simulated people answer its doubts, and a round runs."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -15,8 +15,11 @@ from django.utils import timezone
 from crowdscribe.apps.accounts.models import Project
 from crowdscribe.apps.consensus.evidence import by_clip
 from crowdscribe.apps.consensus.tasks import refresh
+from crowdscribe.apps.corpus.drafts.choice import base_to_tune
 from crowdscribe.apps.corpus.signals import drafts_stored
 from crowdscribe.apps.demo.recordings import MATERIAL, clip_rows
+from crowdscribe.apps.experiments import lifecycle
+from crowdscribe.apps.experiments.plan import PRESETS
 from crowdscribe.apps.hits.batches.lifecycle import launch
 from crowdscribe.apps.hits.models import Assignment, Batch
 from crowdscribe.apps.hits.work import assignments
@@ -64,6 +67,8 @@ def play(run: Run) -> None:
             _answer(project)
             for kind in (Kind.SETTLE, Kind.CORRECT):
                 _leave_for_the_visitor(project, kind)
+            if base_to_tune(project, "en"):
+                lifecycle.start(project, "First round", PRESETS["round"].plan, project.owner)
 
 
 def _orders(project: Project, kind: Kind, name: str, budget: Decimal | None) -> list[Order]:

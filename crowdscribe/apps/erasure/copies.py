@@ -8,6 +8,7 @@ from crowdscribe.apps.corpus.signals import corpus_changed
 from crowdscribe.apps.corpus.speech_models.stored_files import stored_names
 from crowdscribe.apps.erasure.tasks import delete_files
 from crowdscribe.apps.exchange.models import Import
+from crowdscribe.apps.experiments.fine_tuning import scratch
 from crowdscribe.apps.jobs import lifecycle
 from crowdscribe.apps.jobs.models import Job, Status
 
@@ -44,7 +45,7 @@ def delete_experiments(project: Project) -> None:
     project.cached_results.all().delete()
     names = [
         name
-        for folder in ("experiments", "statistics", "models")
+        for folder in ("experiments", "statistics", "models", scratch.FOLDER)
         for name in files_under(project.file_name(folder))
     ]
     kept = stored_names(model.parts for model in project.speech_models.all())

@@ -24,6 +24,7 @@ from crowdscribe.apps.corpus.models import Clip, Recording
 from crowdscribe.apps.editor.tasks import forget_sound
 from crowdscribe.apps.erasure import copies
 from crowdscribe.apps.erasure.tasks import delete_audio
+from crowdscribe.apps.experiments.fine_tuning.scratch import clear_soon
 from crowdscribe.apps.hits.models import (
     UNDECIDED,
     Assignment,
@@ -102,6 +103,7 @@ def delete_clips(project: Project, clips: QuerySet[Clip], what: str, *, experime
     _keep_pay(project, answers)
     _shrink_budgets(hits)
     copies.delete_transfers(project)
+    clear_soon(project)
     if experiments:
         copies.delete_experiments(project)
     speakers = list(clips.values_list("speaker", flat=True).distinct())

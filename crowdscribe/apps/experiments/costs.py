@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from crowdscribe.apps.experiments.dataset import Sample, capped_dev, total_seconds
+from crowdscribe.apps.experiments.fine_tuning.costs import round_seconds
 from crowdscribe.apps.experiments.plan import CURVE_SHARES, GRID, Plan
 from crowdscribe.apps.experiments.splits import TEST, TRAIN
 from crowdscribe.engines.registry import SPHINX, engine_named
@@ -19,6 +20,8 @@ def stage_seconds(
     plan: Plan, samples: Sequence[Sample], kept: float | None = None
 ) -> dict[str, float]:
     """CPU seconds for each stage, in order, with nothing cached. `kept` is the audio trained on."""
+    if plan.is_neural:
+        return round_seconds(plan, samples)
     heard = total_seconds(sample for sample in samples if sample.part == TRAIN)
     train = heard if kept is None else kept
     test = total_seconds(sample for sample in samples if sample.part == TEST)

@@ -20,7 +20,7 @@ from crowdscribe.apps.corpus.clip_audio import HAS_HIDDEN
 from crowdscribe.apps.corpus.models import Clip
 from crowdscribe.apps.corpus.speech_models.choice import base_models
 from crowdscribe.apps.corpus.speech_models.recognition import MAX_DECODED_SECONDS
-from crowdscribe.apps.corpus.speech_models.stored_files import ModelFiles
+from crowdscribe.apps.corpus.speech_models.stored_files import NEURAL, ModelFiles
 from crowdscribe.apps.experiments.plan import Plan
 from crowdscribe.apps.experiments.splits import DEV, TEST, TRAIN, seeded_place, split
 from crowdscribe.apps.hits.counted_answers import BLIND, as_answers, counted
@@ -30,6 +30,8 @@ from crowdscribe.fusion.methods import fuse_clips
 from crowdscribe.fusion.settings import Settings
 from crowdscribe.text.normalise import spoken_words
 from crowdscribe.text.words import join_words
+
+CORRECTIONS, BLIND_ANSWERS = "people's corrections", "people's blind answers"
 
 
 class Timed(Protocol):
@@ -51,19 +53,31 @@ class Sample(NamedTuple):
     part: str
     gold: str | None
     rover: str = ""  # of held-out clips only
-    correction: str | None = None  # a person's, of training clips only
+    correction: str | None = None  # a person's; with Sphinx, of training clips only
+    # For fine-tuning:
+    blind: str | None = None  # the best consensus of a held-out clip's blind answers
+    reviewed: list[tuple[str, float]] | None = None  # a draft as people left it, with confidences
 
     @property
     def reference(self) -> str:
-        return self.rover if self.gold is None else self.gold
+        texts = (self.gold, self.correction, self.blind)
+        return next((text for text in texts if text is not None), self.rover)
+
+    @property
+    def judge(self) -> str:
+        """What the reference is."""
+        texts = {"gold": self.gold, CORRECTIONS: self.correction, BLIND_ANSWERS: self.blind}
+        return next((name for name, text in texts.items() if text is not None), "plain ROVER")
 
 
 @dataclass(frozen=True)
 class Dataset:
-    base: ModelFiles
+    base: ModelFiles  # Sphinx's, which scores the answers; a bare neural one if there is none
     fusion: Settings
     samples: list[Sample]  # in seeded order, so that any first few are a fair draw
     answers: list[Answer]
+    spent: float = 0  # on the project's answers, so far
+    at_work: int | None = None  # the id of the fine-tuned model that was
 
     def part(self, part: str) -> list[Sample]:
         return [sample for sample in self.samples if sample.part == part]
@@ -74,6 +88,8 @@ class Dataset:
 
     def evidence_inputs(self, samples: Sequence[Sample]) -> list[EvidenceInputs]:
         """Always with the base model: one put to work may have been trained on test clips."""
+        if self.base.engine == NEURAL:
+            return []
         sounds = {sample.name: sample.sound for sample in samples}
         language = self.base.language
         return evidence_inputs(self.answers_to(samples), sounds, {language: self.base}, language)
@@ -103,8 +119,14 @@ def capped_dev(samples: Iterable[Sample], plan: Plan) -> list[Sample]:
 
 def chosen_clips(project: Project, plan: Plan) -> QuerySet[Clip]:
     """Those with blind answers: a review would put the machine's words into the references."""
-    clips = answered_clips(project).filter(language=plan.language).exclude(audio="")
-    clips = clips.exclude(HAS_HIDDEN).filter(pk__in=counted(project).filter(BLIND).values("clip"))
+    clips = answered_clips(project).filter(pk__in=counted(project).filter(BLIND).values("clip"))
+    clips = within_plan(clips, plan)
+    # After a recut, the old clip and the new could put the same speech in train and in test.
+    return clips.exclude(pk__in=clips.filter(stands_for__isnull=False).values("stands_for"))
+
+
+def within_plan(clips: QuerySet[Clip], plan: Plan) -> QuerySet[Clip]:
+    clips = clips.filter(language=plan.language).exclude(audio="").exclude(HAS_HIDDEN)
     clips = clips.filter(end__lte=F("start") + MAX_DECODED_SECONDS)
     if plan.recordings:
         clips = clips.filter(recording__name__in=plan.recordings)
@@ -157,17 +179,25 @@ def freeze(project: Project, plan: Plan) -> str:
         )
         for sample in samples
     ]
+    return write_dataset(project, plan, samples, answers)
+
+
+def write_dataset(
+    project: Project, plan: Plan, samples: list[Sample], answers: list[Answer], **more: Any
+) -> str:
     for part in (DEV, TEST):
         if not any(sample.reference for sample in samples if sample.part == part):
             raise InputError(f"Nothing is said in the {part} clips. Add clips, or change the seed.")
     fusion = asdict(FusionSettings.of(project).resolved()) | {"language": plan.language}
     content = {
-        "base": base_models(project)[plan.language].to_json(),
+        "base": base_models(project)
+        .get(plan.language, ModelFiles(NEURAL, plan.language))
+        .to_json(),
         "fusion": fusion,
         "samples": [sample._asdict() for sample in samples],
         "answers": [asdict(answer) for answer in answers],
     }
-    return write_json(project, content)
+    return write_json(project, content | more)
 
 
 @lru_cache(maxsize=1)
@@ -178,6 +208,8 @@ def thaw(name: str) -> Dataset:
         fusion=Settings(**content["fusion"]),
         samples=[Sample(**sample) for sample in content["samples"]],
         answers=[Answer(**answer) for answer in content["answers"]],
+        spent=content.get("spent", 0),
+        at_work=content.get("at_work"),
     )
 
 

@@ -13,9 +13,11 @@ from crowdscribe.apps.accounts import audit
 from crowdscribe.apps.accounts.models import Project, User
 from crowdscribe.apps.common.groups import in_groups
 from crowdscribe.apps.common.storage import files_under
-from crowdscribe.apps.corpus.speech_models import choice, unpacked
+from crowdscribe.apps.corpus.drafts.redrafting import put_to_work
+from crowdscribe.apps.corpus.speech_models import unpacked
 from crowdscribe.apps.corpus.speech_models.stored_files import stored_names
 from crowdscribe.apps.experiments.dataset import read_json
+from crowdscribe.apps.experiments.fine_tuning.scratch import clear_unused
 from crowdscribe.apps.experiments.models import Experiment
 from crowdscribe.apps.jobs.kinds import job_kind
 from crowdscribe.apps.jobs.models import UNFINISHED, Job, Queue, Status
@@ -34,7 +36,7 @@ def delete_experiment(experiment: Experiment, by: User | None) -> None:
     Job.objects.filter(pk=experiment.job_id or 0).delete()  # A running part stops at its next step.
     models = project.speech_models.filter(results__experiment=experiment)
     for model in models.filter(at_work=True):
-        choice.set_at_work(model, False)
+        put_to_work(model, False)
     models.delete()
     audit.record(project, by, "deleted an experiment", experiment.name)
     experiment.delete()
@@ -44,6 +46,7 @@ def delete_experiment(experiment: Experiment, by: User | None) -> None:
 @job_kind("adaptation.delete_unused_files", Queue.LONG)
 def delete_unused_files(run: Run) -> None:
     project = run.project
+    clear_unused(project)
     with run.writing():
         Project.everything.select_for_update(no_key=True).get(pk=project.pk)  # None starts now.
         if project.jobs.filter(kind__in=USING_FILES, status__in=UNFINISHED).exists():
@@ -62,6 +65,7 @@ def delete_unused_files(run: Run) -> None:
 
 def _files_in_use(project: Project) -> set[str]:
     used = stored_names(model.parts for model in project.speech_models.all())
+    used |= stored_names(project.experiments.values_list("base", flat=True))
     for data in set(project.experiments.exclude(data="").values_list("data", flat=True)):
         used |= {data, *stored_names([read_json(data)["base"]])}
     # An experiment that stopped can be resumed, from whatever its finished parts made.

@@ -30,7 +30,7 @@ class Forecast(NamedTuple):
 def forecast(project: Project, plan: Plan, samples: Sequence[Sample]) -> Forecast:
     by_part = {part: [s for s in samples if s.part == part] for part in (TRAIN, DEV, TEST)}
     parts = {part: Amount(len(own), total_seconds(own)) for part, own in by_part.items()}
-    if plan.least_confidence:
+    if plan.least_confidence and not plan.is_neural:  # A round's samples already lack the others.
         parts[TRAIN] = _confident(project, plan, by_part[TRAIN])
     return Forecast(parts, sum(stage_seconds(plan, samples, parts[TRAIN].seconds).values()))
 

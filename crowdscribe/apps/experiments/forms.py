@@ -5,16 +5,24 @@ from django.forms.boundfield import BoundWidget
 
 from crowdscribe.apps.accounts.languages import language_name
 from crowdscribe.apps.accounts.models import Project
-from crowdscribe.apps.experiments.dataset import split_samples
 from crowdscribe.apps.experiments.forecast import forecast
-from crowdscribe.apps.experiments.lifecycle import next_name
-from crowdscribe.apps.experiments.plan import METHODS, TRANSCRIPTS, Plan, System
+from crowdscribe.apps.experiments.lifecycle import next_name, samples_for
+from crowdscribe.apps.experiments.plan import (
+    FINE_TUNING,
+    METHODS,
+    TRANSCRIPTS,
+    TUNED_ON,
+    Plan,
+    System,
+)
 from crowdscribe.errors import InputError
 
 SYSTEMS = {
     system.key: system
     for system in (System(text, method) for text in TRANSCRIPTS for method in METHODS)
 }
+TUNED_SYSTEMS = {text: System(text, FINE_TUNING) for text in TUNED_ON}
+ONLY_FOR_SPHINX = ("per_speaker", "language_model", "tuning")
 
 
 class ExperimentNameForm(forms.Form):
@@ -24,7 +32,7 @@ class ExperimentNameForm(forms.Form):
 class ExperimentForm(forms.Form):
     name = forms.CharField(max_length=100)
     systems = forms.MultipleChoiceField(
-        choices=[(key, system.label) for key, system in SYSTEMS.items()],
+        choices=[(key, system.label) for key, system in (SYSTEMS | TUNED_SYSTEMS).items()],
         widget=forms.CheckboxSelectMultiple,
         error_messages={"required": "Tick at least one."},
     )
@@ -77,7 +85,12 @@ class ExperimentForm(forms.Form):
             "language": project.language,
         }
         super().__init__(data, initial=initial)
-        self.project = project
+        self.project, self.is_neural = project, preset.is_neural
+        self._systems = TUNED_SYSTEMS if self.is_neural else SYSTEMS
+        systems: Any = self.fields["systems"]
+        systems.choices = [(key, system.label) for key, system in self._systems.items()]
+        if self.is_neural:
+            self._ask_about_fine_tuning()
         marked = project.clips.order_by("language").values_list("language", flat=True).distinct()
         self.fields["language"] = forms.ChoiceField(
             label="Language that transcribers marked",
@@ -94,6 +107,19 @@ class ExperimentForm(forms.Form):
                 help_text="With none ticked, all are used.",
             )
 
+    def _ask_about_fine_tuning(self) -> None:
+        for name in ONLY_FOR_SPHINX:
+            del self.fields[name]
+        self.fields["systems"].label = "Which transcripts to train on"
+        for name, text in {
+            "systems": "Each gives a model, and the base is measured too. "
+            "One that no training clip has is passed over.",
+            "curve": "Trains the best consensus, or else the last one ticked, "
+            "on an eighth, a quarter and half of the clips.",
+            "seed": "It places only new clips. The others keep their part from earlier rounds.",
+        }.items():
+            self.fields[name].help_text = text
+
     def system_grid(self) -> list[tuple[str, list[BoundWidget]]]:
         boxes = self["systems"].subwidgets
         return [
@@ -105,16 +131,17 @@ class ExperimentForm(forms.Form):
         given = self.cleaned_data
         if self.errors:
             return given
-        systems = [system for key, system in SYSTEMS.items() if key in given["systems"]]
-        if given["per_speaker"] and given["split_by"] == "speaker":
+        systems = [system for key, system in self._systems.items() if key in given["systems"]]
+        tunes = given.get("tuning", "none") != "none"
+        if given.get("per_speaker") and given["split_by"] == "speaker":
             self.add_error("per_speaker", "A speaker's own model needs a split by clip.")
-        elif given["tuning"] != "none" and all(s.transcripts != "weighted" for s in systems):
+        elif tunes and all(s.transcripts != "weighted" for s in systems):
             self.add_error("tuning", "Only weighted ROVER has α and β. Tick it, or do not tune.")
         else:
             options = {name: value for name, value in given.items() if name != "name"}
             self.plan = Plan(**options | {"systems": systems})
             try:
-                self.samples = split_samples(self.project, self.plan)
+                self.samples = samples_for(self.project, self.plan)
                 self.forecast = forecast(self.project, self.plan, self.samples)
             except InputError as error:
                 self.add_error(None, str(error))

@@ -7,11 +7,14 @@ from django.db import transaction
 
 from crowdscribe.apps.accounts.models import Project, User
 from crowdscribe.apps.corpus.models import MAX_NAME
-from crowdscribe.apps.experiments.dataset import split_samples
+from crowdscribe.apps.experiments.dataset import Sample, split_samples
+from crowdscribe.apps.experiments.fine_tuning.clips import round_samples
+from crowdscribe.apps.experiments.fine_tuning.scratch import clear_soon
 from crowdscribe.apps.experiments.models import Experiment
 from crowdscribe.apps.experiments.plan import Plan
-from crowdscribe.apps.experiments.sealing import check_unsealed
-from crowdscribe.apps.experiments.tasks import require_audio, run_experiment
+from crowdscribe.apps.experiments.sealing import check_unsealed, require_audio
+from crowdscribe.apps.experiments.tasks import run_experiment
+from crowdscribe.apps.jobs.lifecycle import cancel as cancel_job
 from crowdscribe.text.plurals import quantity
 
 
@@ -21,8 +24,13 @@ def next_name(project: Project) -> str:
     return next(name for name in names if name not in taken)
 
 
+def samples_for(project: Project, plan: Plan) -> list[Sample]:
+    """Raises if the plan cannot be carried out."""
+    return (round_samples if plan.is_neural else split_samples)(project, plan)
+
+
 def start(project: Project, name: str, plan: Plan, user: User | None) -> Experiment:
-    split_samples(project, plan)  # Refuses now what the job would refuse later.
+    samples_for(project, plan)  # Refuses now what the job would refuse later.
     return _enqueue(
         Experiment(project=project, name=name, settings=plan.to_json(), started_by=user)
     )
@@ -38,6 +46,7 @@ def repeat(original: Experiment, user: User) -> Experiment:
             name=f"{original.name[:90]}, again",
             settings=original.settings,
             data=original.data,
+            base=original.base,
             started_by=user,
         )
     )
@@ -54,6 +63,14 @@ def _enqueue(experiment: Experiment) -> Experiment:
 
 
 @transaction.atomic
+def cancel(experiment: Experiment) -> None:
+    if experiment.job:
+        cancel_job(experiment.job)
+        experiment.job.refresh_from_db()
+        clear_soon(experiment.project)
+
+
+@transaction.atomic
 def rename(experiment: Experiment, name: str) -> None:
     """Its models are named after it, and follow."""
     for model in experiment.project.speech_models.filter(results__experiment=experiment):
@@ -63,8 +80,12 @@ def rename(experiment: Experiment, name: str) -> None:
     experiment.save(update_fields=["name"])
 
 
-def reference_used(experiment: Experiment) -> str:
+def reference_used(experiment: Experiment, part: str = "test") -> str:
+    """A Sphinx experiment records only that of its test clips."""
     findings = experiment.findings or {}
+    if judges := findings.get("judges", {}).get(part):
+        counted = (f"{name} for {quantity(clips, 'clip')}" for name, clips in judges.items())
+        return " and ".join(counted if len(judges) > 1 else judges)
     with_gold, clips = findings["test_clips_with_gold"], findings["parts"]["test"]["clips"]
     if with_gold == clips:
         return "gold"

@@ -5,6 +5,7 @@ from django.urls import reverse
 
 from crowdscribe.apps.accounts.models import Project, User
 from crowdscribe.apps.corpus.models import MAX_NAME, StoredModel
+from crowdscribe.apps.corpus.speech_models.stored_files import ModelFiles
 from crowdscribe.apps.experiments.plan import Plan
 from crowdscribe.apps.jobs.models import Job
 
@@ -17,6 +18,8 @@ class Experiment(models.Model):
     data = models.CharField(
         max_length=MAX_NAME, blank=True, help_text="The file of its exact clips and answers."
     )
+    base = models.JSONField(null=True, help_text="The files of the neural model that it tunes.")
+    training = models.JSONField(default=dict, help_text="Each system's loss and dev WER so far.")
     findings = models.JSONField(null=True, help_text="What is not about one system.")
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
@@ -30,6 +33,11 @@ class Experiment(models.Model):
     @cached_property
     def plan(self) -> Plan:
         return Plan.from_json(self.settings)
+
+    @property
+    def base_files(self) -> ModelFiles:
+        """Once its job has found them."""
+        return ModelFiles.from_json(self.base or {})
 
     def recommended(self) -> "Result | None":
         return next((result for result in self.results.all() if result.recommended), None)

@@ -16,12 +16,19 @@ METHODS = {
     "map": "MLLR then MAP",
     "best": "best adaptation",
 }
+FINE_TUNING = "fine-tuning"  # the one method of a neural model
+TUNED_ON = {
+    **{key: label for key, label in TRANSCRIPTS.items() if key != "gold"},
+    "drafts": "The machine's own drafts",
+    "gold": TRANSCRIPTS["gold"],
+}
 PAPER_METHOD = "per-phone"
 PAPER_LANGUAGE_WEIGHT = 0.8
 GRID = [step / 10 for step in range(11)]  # the values of alpha and beta that tuning tries
 CURVE_SHARES = [0.125, 0.25, 0.5]  # of the training clips, for WER against minutes
 
 BASELINE = "baseline"
+AT_WORK = "at-work"
 LANGUAGE_MODEL_ONLY = "language-model"
 
 
@@ -34,10 +41,13 @@ class System(NamedTuple):
     @property
     def key(self) -> str:
         usual = "best" if self.transcripts == "best" else PAPER_METHOD
-        return self.transcripts if self.method == usual else f"{self.transcripts}-{self.method}"
+        plain = self.method in (usual, FINE_TUNING)
+        return self.transcripts if plain else f"{self.transcripts}-{self.method}"
 
     @property
     def label(self) -> str:
+        if self.method == FINE_TUNING:
+            return TUNED_ON[self.transcripts]
         return f"{TRANSCRIPTS[self.transcripts]}, {METHODS[self.method]}"
 
 
@@ -56,6 +66,15 @@ class Plan:
     recordings: list[str] = field(default_factory=list)
     speakers: list[str] = field(default_factory=list)
 
+    @property
+    def is_neural(self) -> bool:
+        return any(system.method == FINE_TUNING for system in self.systems)
+
+    @property
+    def on_curve(self) -> System:
+        """The system whose WER is plotted against minutes."""
+        return _TUNED_BEST if _TUNED_BEST in self.systems else self.systems[-1]
+
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
 
@@ -72,14 +91,25 @@ class Preset(NamedTuple):
 
 _ROVER, _WEIGHTED = System("rover", PAPER_METHOD), System("weighted", PAPER_METHOD)
 _BEST = System("best", "best")
+_TUNED_BEST = System("best", FINE_TUNING)
 PRESETS = {
+    "neural": Preset(
+        "Fine-tuning",
+        "The neural model that drafts this project, trained on each kind of transcript.",
+        Plan([System(text, FINE_TUNING) for text in TUNED_ON], curve=True),
+    ),
+    "round": Preset(
+        "A quick round",
+        "The same model, trained only on the best consensus, to be put to work.",
+        Plan([_TUNED_BEST]),
+    ),
     "standard": Preset(
         "Standard",
-        "Plain against weighted ROVER, beside our best. Only the acoustic model changes.",
+        "Sphinx: plain against weighted ROVER, beside our best. Only its acoustics change.",
         Plan([_ROVER, _WEIGHTED, _BEST]),
     ),
     "best": Preset(
-        "The best model",
+        "The best Sphinx model",
         "Our best adaptation and a language model, with the gain from each minute of audio.",
         Plan([_BEST], language_model="tuned", curve=True),
     ),

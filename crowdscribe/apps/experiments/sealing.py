@@ -1,4 +1,4 @@
-"""An experiment that ran before something was hidden still holds it, as its models do."""
+"""An experiment that ran before something was hidden or deleted still holds it."""
 
 from crowdscribe.apps.corpus.clip_audio import HAS_HIDDEN
 from crowdscribe.apps.experiments.dataset import thaw
@@ -26,3 +26,14 @@ def is_sealed(experiment: Experiment) -> bool:
 def check_unsealed(experiment: Experiment) -> None:
     if is_sealed(experiment):
         raise InputError(SEALED)
+
+
+def require_audio(experiment: Experiment) -> None:
+    """Its frozen data names each clip's sound, and holds no copy of it."""
+    present = set(experiment.project.clips.values_list("audio", flat=True))
+    samples = thaw(experiment.data).samples
+    if gone := sum(sample.sound not in present for sample in samples):
+        raise InputError(
+            f"The audio of {gone:,} of this experiment's {len(samples):,} clips has been deleted, "
+            "so it cannot run on the same data. Start a new one on what is left."
+        )

@@ -1,46 +1,40 @@
 """The experiment, from its frozen data to its results."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from django.dispatch import receiver
 
 from crowdscribe.apps.accounts.models import Project
-from crowdscribe.apps.corpus.models import MAX_NAME, Recording, Speaker, StoredModel
+from crowdscribe.apps.corpus.models import Recording, Speaker, StoredModel
 from crowdscribe.apps.corpus.signals import model_leaving, recording_renamed, speaker_renamed
-from crowdscribe.apps.experiments.dataset import freeze, thaw, total_seconds
+from crowdscribe.apps.experiments.dataset import freeze
+from crowdscribe.apps.experiments.fine_tuning.course import run_round
 from crowdscribe.apps.experiments.models import Experiment
 from crowdscribe.apps.experiments.plan import (
     BASELINE,
     CURVE_SHARES,
     LANGUAGE_MODEL_ONLY,
-    PAPER_METHOD,
     System,
 )
 from crowdscribe.apps.experiments.results import figures
-from crowdscribe.apps.experiments.results.recommendation import beats_baseline
-from crowdscribe.apps.experiments.sealing import check_unsealed
-from crowdscribe.apps.experiments.splits import DEV, TEST, TRAIN
+from crowdscribe.apps.experiments.results.saving import Row, Table, about_the_data
+from crowdscribe.apps.experiments.sealing import check_unsealed, require_audio
+from crowdscribe.apps.experiments.splits import TEST
 from crowdscribe.apps.experiments.steps.training_text import Source
 from crowdscribe.apps.experiments.steps.trials import Candidate, Trials
 from crowdscribe.apps.experiments.steps.tuning import tune
 from crowdscribe.apps.jobs.kinds import job_kind
 from crowdscribe.apps.jobs.models import Queue
 from crowdscribe.apps.jobs.run import Run
-from crowdscribe.errors import InputError
-
-
-@dataclass
-class Row:
-    system: str
-    label: str
-    candidate: Candidate
 
 
 @job_kind("adaptation.run_experiment", Queue.LONG)
 def run_experiment(run: Run, experiment_id: int) -> None:
     experiment = Experiment.objects.get(pk=experiment_id)
     if experiment.findings is not None:
+        return
+    if experiment.plan.is_neural:
+        run_round(run, experiment)
         return
     if not experiment.data:
         experiment.data = freeze(run.project, experiment.plan)
@@ -77,7 +71,7 @@ def run_experiment(run: Run, experiment_id: int) -> None:
     candidates = [row.candidate for row in rows] + smaller
     # The curve starts from the last row that has no acoustic adaptation.
     on_curve = [len(rows) - len(wanted) - 1, *range(len(rows), len(heard)), len(rows) - 1]
-    experiment.findings = _about_the_data(trials) | {
+    experiment.findings = about_the_data(trials) | {
         "language_model": language_model,
         "tuning": tuning,
         "training_seconds": max(candidate.training_seconds for candidate in trained),
@@ -87,24 +81,13 @@ def run_experiment(run: Run, experiment_id: int) -> None:
             for i in (on_curve if plan.curve else [])
         ],
     }
-    _save(run, experiment, trials, rows, heard[: len(rows)])
+    Table(trials, rows, heard[: len(rows)]).save(experiment, trials.dataset.base)
 
 
 @receiver(model_leaving)
 def keep_sealed_models(model: StoredModel, **_: Any) -> None:
     for experiment in Experiment.objects.filter(results__speech_models=model).distinct():
         check_unsealed(experiment)
-
-
-def require_audio(experiment: Experiment) -> None:
-    """Its frozen data names each clip's sound, and holds no copy of it."""
-    present = set(experiment.project.clips.values_list("audio", flat=True))
-    samples = thaw(experiment.data).samples
-    if gone := sum(sample.sound not in present for sample in samples):
-        raise InputError(
-            f"The audio of {gone:,} of this experiment's {len(samples):,} clips has been deleted, "
-            "so it cannot run on the same data. Start a new one on what is left."
-        )
 
 
 @receiver(recording_renamed)
@@ -134,67 +117,3 @@ def _unadapted_rows(trials: Trials, language_model: dict[str, Any] | None) -> li
     if language_model:
         rows.append(Row(LANGUAGE_MODEL_ONLY, "Language model alone", Candidate(trials.unadapted)))
     return rows
-
-
-def _about_the_data(trials: Trials) -> dict[str, Any]:
-    parts = {part: trials.dataset.part(part) for part in (TRAIN, DEV, TEST)}
-    return {
-        "parts": {
-            part: {"clips": len(samples), "seconds": total_seconds(samples)}
-            for part, samples in parts.items()
-        },
-        "dev_seconds_decoded": total_seconds(trials.dev),
-        "test_clips_with_gold": sum(sample.gold is not None for sample in parts[TEST]),
-    }
-
-
-def _save(
-    run: Run, experiment: Experiment, trials: Trials, rows: list[Row], heard: list[dict[str, str]]
-) -> None:
-    plan, test = experiment.plan, trials.dataset.part(TEST)
-    compared = {
-        row.system: figures.comparisons(test, texts, plan.language)
-        for row, texts in zip(rows, heard, strict=True)
-    }
-    dev_wers = [figures.corpus_wer(trials.dev, texts, plan.language) for texts in heard]
-    winner = dev_wers.index(min(dev_wers))  # A tie goes to the baseline, which comes first.
-    plain = [system for system in plan.systems if system.transcripts == "rover"]
-    rivals = {BASELINE: BASELINE}
-    if plain:
-        rivals["rover"] = max(plain, key=lambda system: system.method == PAPER_METHOD).key
-    described = [
-        figures.describe(
-            test,
-            compared[row.system],
-            {name: compared[rival] for name, rival in rivals.items() if rival != row.system},
-            plan.seed,
-        )
-        for row in rows
-    ]
-    with run.writing():
-        experiment.refresh_from_db(fields=["name"])  # Its models are named after it.
-        experiment.save(update_fields=["findings"])
-        for index, row in enumerate(rows):
-            result = experiment.results.create(
-                system=row.system,
-                label=row.label,
-                wer=described[index]["wer"]["estimate"],
-                ser=described[index]["ser"]["estimate"],
-                dev_wer=dev_wers[index],
-                recommended=index == winner and beats_baseline(described[index]),
-                figures=described[index],
-                hypotheses={sample.name: heard[index][sample.name] for sample in test},
-            )
-            if row.candidate.by_speaker or row.candidate.shared != trials.dataset.base:
-                result.speech_models.set(_stored_models(experiment, row))
-
-
-def _stored_models(experiment: Experiment, row: Row) -> list[StoredModel]:
-    name = f"{experiment.name}: {row.label}"
-    named = {f"{name}, for {speaker}": model for speaker, model in row.candidate.by_speaker.items()}
-    return [
-        experiment.project.speech_models.create(
-            name=title[:MAX_NAME], language=model.language, adapted=True, parts=model.to_json()
-        )
-        for title, model in (named or {name: row.candidate.shared}).items()
-    ]

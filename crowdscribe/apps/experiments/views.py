@@ -1,4 +1,5 @@
 import os
+from typing import Any
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
@@ -11,14 +12,15 @@ from django.views.decorators.http import require_POST
 from crowdscribe.apps.accounts.access import READERS, ProjectRequest, project_view
 from crowdscribe.apps.accounts.models import Role
 from crowdscribe.apps.common.pages import bound, download, paged, showing_refusal
+from crowdscribe.apps.corpus.drafts.choice import base_to_tune
 from crowdscribe.apps.experiments import lifecycle
 from crowdscribe.apps.experiments.deletion import delete_experiment
+from crowdscribe.apps.experiments.fine_tuning.costs import MOST_CORES
 from crowdscribe.apps.experiments.forms import ExperimentForm, ExperimentNameForm
 from crowdscribe.apps.experiments.models import Experiment, Result
 from crowdscribe.apps.experiments.plan import METHODS, PRESETS
 from crowdscribe.apps.experiments.results import dashboard
 from crowdscribe.apps.experiments.sealing import SEALED, is_sealed
-from crowdscribe.apps.jobs.lifecycle import cancel as cancel_job
 from crowdscribe.formats.tables.writer import spreadsheet_lines
 
 CLIPS_PER_PAGE = 20
@@ -32,7 +34,7 @@ def experiment_list(request: ProjectRequest) -> HttpResponse:
     finished = [experiment for experiment in page if experiment.findings]
     chosen = request.GET.getlist("compare")
     compared = [each for each in finished if str(each.pk) in chosen] if chosen else finished[:4]
-    by_system = [{r.system: r for r in experiment.results.all()} for experiment in compared]
+    by_system = [{(one.plan.is_neural, r.system): r for r in one.results.all()} for one in compared]
     labels = {system: result.label for own in by_system for system, result in own.items()}
     context = {
         "page": page,
@@ -47,7 +49,8 @@ def experiment_list(request: ProjectRequest) -> HttpResponse:
 
 @project_view(READERS)
 def new_experiment(request: ProjectRequest) -> HttpResponse:
-    preset = request.GET.get("preset", "standard")
+    base = base_to_tune(request.project, request.project.language)
+    preset = request.GET.get("preset", "neural" if base else "standard")
     if preset not in PRESETS:
         raise Http404
     plan, language = PRESETS[preset].plan, request.project.language
@@ -56,12 +59,19 @@ def new_experiment(request: ProjectRequest) -> HttpResponse:
         language, preset = plan.language, ""
     form = ExperimentForm(request.project, plan, bound(request))
     form.initial["language"] = language
-    context = {"form": form, "presets": PRESETS, "preset": preset, "methods": METHODS.values()}
+    context: dict[str, Any] = {
+        "form": form,
+        "presets": PRESETS,
+        "preset": preset,
+        "methods": METHODS.values(),
+    }
+    context["base"] = base
     if form.is_valid():
         if "start" in request.POST:
             name = form.cleaned_data["name"]
             return redirect(lifecycle.start(request.project, name, form.plan, request.user))
         cores = os.cpu_count() or 1
+        cores = min(cores, MOST_CORES) if form.is_neural else cores
         context["forecast"] = {
             "cores": cores,
             "seconds": form.forecast.cpu_seconds / cores,
@@ -78,6 +88,7 @@ def experiment(request: ProjectRequest, pk: int) -> HttpResponse:
         if request.role != Role.REQUESTER:
             return redirect("experiments", request.project.slug)
     context = {"experiment": experiment, "findings": experiment.findings, "plan": experiment.plan}
+    context["training"] = dashboard.training(experiment, request.GET.get("training"))
     if experiment.findings:
         context |= dashboard.summary(experiment, request.GET.get("system"))
         context["tables"] = list(dashboard.TABLES)
@@ -112,8 +123,7 @@ def download_data(request: ProjectRequest, pk: int) -> HttpResponseBase:
 @require_POST
 def cancel(request: ProjectRequest, pk: int) -> HttpResponse:
     experiment = get_object_or_404(request.project.experiments, pk=pk)
-    if experiment.job:
-        cancel_job(experiment.job)
+    lifecycle.cancel(experiment)
     return redirect(experiment)
 
 

@@ -32,6 +32,11 @@ def drafted(project: Project) -> QuerySet[Clip]:
     return audible(project).filter(draft__isnull=False)
 
 
+def auditable(project: Project) -> QuerySet[Clip]:
+    """An audit measures the model at work, on speech that it was not trained on."""
+    return drafted(project).filter(draft__typical=True)
+
+
 def usual_reward(project: Project) -> Decimal:
     """The model's default suits dollars, and not yen."""
     return 5 * smallest_sum(project.currency)
@@ -73,7 +78,7 @@ class AuditForm(forms.ModelForm[Batch]):
     def quote(self) -> AuditQuote:
         """Of the form as it opens, unless it is valid."""
         wanted = self.cleaned_data["clips"] if self.is_valid() else USUAL_CLIPS
-        return AuditQuote(min(wanted, drafted(self.instance.project).count()), self.instance)
+        return AuditQuote(min(wanted, auditable(self.instance.project).count()), self.instance)
 
 
 def start_audit(quote: AuditQuote, by: User | None = None) -> Batch:
@@ -83,7 +88,7 @@ def start_audit(quote: AuditQuote, by: User | None = None) -> Batch:
     with within_cap(project):
         if Hit.objects.filter(batch__in=audits, answered__lt=F("wanted")).exists():
             raise InputError("An audit is under way. Let it finish, or close its batch.")
-        everything = list(drafted(project).values_list("pk", flat=True))
+        everything = list(auditable(project).values_list("pk", flat=True))
         sample = SystemRandom().sample(everything, min(quote.clips, len(everything)))
         if not sample:
             raise InputError("There is no draft to audit yet.")
@@ -134,12 +139,13 @@ def latest_audit(project: Project, tallied: Mapping[int, Tally] | None = None) -
     if batch is None:
         return None
     tallied = tallies(drafted(project)) if tallied is None else tallied
+    stale = set(project.clips.filter(draft__typical=False).values_list("pk", flat=True))
     errors = {
         pk: (one.draft_errors, one.words)
         for pk, one in tallied.items()
-        if one.draft_errors is not None
+        if one.draft_errors is not None and pk not in stale
     }
-    hits = list(batch.hits.filter(clip__withdrawn=False))
+    hits = list(batch.hits.filter(clip__withdrawn=False).exclude(clip__draft__typical=False))
     typed = _typed_blind(project.clips.filter(hits__batch=batch))
     waiting = {
         hit.clip_id

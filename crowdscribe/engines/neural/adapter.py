@@ -57,6 +57,14 @@ def origin_of(adapter: Path) -> Origin:
         raise InputError(f"{adapter}: crowdscribe did not train this adapter; {advice}") from None
 
 
+def with_base_named(adapter: Path, name: str) -> bytes:
+    """The same changes, without the path at which their base once lay."""
+    from safetensors.numpy import load_file, save
+
+    origin = origin_of(adapter)._replace(base=name)
+    return save(load_file(adapter), {"crowdscribe": json.dumps(origin._asdict())})
+
+
 def write_folder(folder: Path, adapter: bytes, base_folder: Path, family: str, note: str) -> None:
     """`note` tells its reader what it was trained on, and what that gained."""
     from safetensors import safe_open

@@ -18,6 +18,7 @@ class Drafted:
     draft: Draft
     language: str | None = None  # the one that the machine was held to, if that is known
     likelihoods: Likelihoods = field(default_factory=dict)
+    typical: bool = True  # of what the machine now makes of new speech, so trust is learned from it
 
     def sources(self, words: Sequence[str], language: str) -> list[int]:
         """For each of the draft's spoken `words`, the place of the written word that it is from."""

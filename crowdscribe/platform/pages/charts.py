@@ -71,15 +71,20 @@ def histogram(shares: Sequence[float], edges: Sequence[float], title: str) -> di
 
 @register.inclusion_tag("parts/line_chart.html")
 def line_chart(
-    points: Sequence[Sequence[float]], title: str, x_label: str, chosen: float | None = None
+    points: Sequence[Sequence[float]],
+    title: str,
+    x_label: str,
+    chosen: float | None = None,
+    places: int = 1,
 ) -> dict[str, Any]:
     xs, ys = zip(*points, strict=True)
     across, up = Axis(min(xs), max(xs)), Axis(min(ys), max(ys))
+    counted = all(isinstance(x, int) for x in xs)  # There is no half a step or round.
     dots = [
         {
             "x": across.place(x),
             "y": up.place(y, downwards=True),
-            "text": f"{x:.3g}: {y:.1f}",
+            "text": f"{x if counted else format(x, '.3g')}: {y:.{places}f}",
             "chosen": x == chosen,
         }
         for x, y in points
@@ -89,7 +94,7 @@ def line_chart(
         "x_label": x_label,
         "dots": dots,
         "lines": list(pairwise(dots)),
-        "x_ticks": across.ticks(),
+        "x_ticks": [tick for tick in across.ticks() if not counted or tick[1].isdecimal()],
         "y_ticks": up.ticks(downwards=True),
     }
 

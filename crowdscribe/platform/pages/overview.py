@@ -9,7 +9,9 @@ from crowdscribe.apps.accounts.models import Project, Role
 from crowdscribe.apps.consensus.figures import figures_of
 from crowdscribe.apps.consensus.models import Consensus
 from crowdscribe.apps.consensus.tasks import fuse_hit, latest_refresh
+from crowdscribe.apps.corpus.drafts.redrafting import redraft
 from crowdscribe.apps.corpus.drafts.tasks import latest_drafting_of_imported
+from crowdscribe.apps.experiments.fine_tuning.rounds import rounds_of
 from crowdscribe.apps.experiments.results import dashboard
 from crowdscribe.apps.hits.models import Hit
 from crowdscribe.apps.jobs.models import UNFINISHED, Job, Status
@@ -18,6 +20,9 @@ from crowdscribe.apps.jobs.models import UNFINISHED, Job, Status
 def _drafting(project: Project) -> Job | None:
     """The oldest that is under way, or else one that has failed."""
     jobs = Job.objects.filter(pk__in=project.recordings.values("machine_job")).order_by("pk")
+    again = project.jobs.filter(kind=redraft.name).last()
+    if again and (again.unfinished or again.status == Status.FAILED):
+        return again
     return (
         jobs.filter(status__in=UNFINISHED).first()
         or jobs.filter(status=Status.FAILED).first()
@@ -45,6 +50,7 @@ def overview(request: ProjectRequest) -> HttpResponse:
         "refresh": refresh,
         "failures": project.jobs.filter(kind=fuse_hit.name, status=Status.FAILED)[:5],
         "experiment": experiment,
+        "rounds": rounds_of(project),
         "busy": any(
             job and job.unfinished for job in (refresh, drafting, experiment and experiment.job)
         ),

@@ -2,6 +2,7 @@ from decimal import Decimal
 
 import pytest
 
+from crowdscribe.apps.corpus.clip_audio import store_samples
 from crowdscribe.apps.corpus.drafts.store import store_drafts
 from crowdscribe.apps.corpus.models import Draft
 from crowdscribe.apps.demo import tasks
@@ -9,17 +10,21 @@ from crowdscribe.apps.demo.recordings import clip_rows
 from crowdscribe.apps.spending.audits import latest_audit
 from crowdscribe.apps.spending.gains import gains
 from testkit.drafted_clips import written
-from testkit.site import run_jobs, spoken_clips
+from testkit.site import run_jobs
+from testkit.toy_tuning import sound_of, use_toy_tuning
 
 
 @pytest.mark.one_database
-def test_the_drafted_demo_is_audited_and_buys_its_doubts(project, machine, monkeypatch):
+def test_the_drafted_demo_is_audited_and_buys_its_doubts(
+    project, machine, monkeypatch, settings, tmp_path
+):
+    use_toy_tuning(monkeypatch, settings, tmp_path)
     monkeypatch.setattr(tasks, "BUDGET", Decimal("0.15"))
     project.synthetic = True
     project.save()
-    sound, drafts = spoken_clips(project)[0].audio, []
-    project.clips.all().delete()
-    for row in clip_rows()[:24]:
+    drafts = []
+    for number, row in enumerate(clip_rows()[:24]):
+        sound = store_samples(project, sound_of(number))
         clip = project.clips.create(name=row["clip"], language="en", end=4, audio=sound)
         first, _, rest = row["text"].split(maxsplit=2)
         drafts.append(Draft.of(clip, written(f"{first} umber {rest}", 0.2, umber=[0.3, "amber"])))
@@ -32,3 +37,4 @@ def test_the_drafted_demo_is_audited_and_buys_its_doubts(project, machine, monke
     assert gains(project).wer < gains(project).draft_wer
     left_open = project.batches.filter(hits__places__gt=0).values_list("kind", flat=True)
     assert set(left_open) == {"settle", "correct"}
+    assert project.experiments.get().findings["spent"] == float(gains(project).spent)

@@ -9,9 +9,11 @@ from crowdscribe.apps.accounts import audit
 from crowdscribe.apps.accounts.languages import language_name
 from crowdscribe.apps.accounts.models import Project, User
 from crowdscribe.apps.corpus.drafts.drafter import Drafter
+from crowdscribe.apps.corpus.models import StoredModel
 from crowdscribe.apps.corpus.speech_models.choice import models_of, working_models
+from crowdscribe.apps.corpus.speech_models.stored_files import NEURAL, ModelFiles
 from crowdscribe.engines.neural import hub
-from crowdscribe.engines.registry import SPHINX, default_model_name
+from crowdscribe.engines.registry import SPHINX, default_model_name, is_sphinx
 from crowdscribe.errors import InputError
 from crowdscribe.text.languages import language_code
 
@@ -25,7 +27,11 @@ def chosen_name(project: Project, language: str) -> str:
     if choice := project.drafting_choices.filter(language=language).first():
         return choice.name
     at_work = project.speech_models.filter(at_work=True, language=language)
-    return SPHINX if at_work.exists() else DEFAULT
+    return SPHINX if set(at_work.values_list("neural", flat=True)) == {False} else DEFAULT
+
+
+def tuned_at_work(project: Project, language: str) -> StoredModel | None:
+    return project.speech_models.filter(at_work=True, neural=True, language=language).first()
 
 
 def drafter_for(project: Project, language: str, *, asked: bool = False) -> Drafter | None:
@@ -37,7 +43,23 @@ def drafter_for(project: Project, language: str, *, asked: bool = False) -> Draf
         return sphinx_drafter(project, language) if asked else None
     if name == OFF and not asked:
         return None
-    return default_drafter(project, language) if name in (DEFAULT, OFF) else Drafter(name, language)
+    if tuned := tuned_at_work(project, language):
+        return Drafter(tuned.name, language, tuned.parts)
+    return _untuned(project, language)
+
+
+def _untuned(project: Project, language: str) -> Drafter | None:
+    name = chosen_name(project, language)
+    return Drafter(name, language) if hub.is_name(name) else default_drafter(project, language)
+
+
+def base_to_tune(project: Project, language: str) -> Drafter | None:
+    """The neural model that drafts the language while no fine-tuned one is at work."""
+    if settings.DRAFTING_MODEL == OFF or not (base := _untuned(project, language)):
+        return None
+    if base.parts:
+        return base if ModelFiles.from_json(base.parts).engine == NEURAL else None
+    return None if is_sphinx(base.folder) else base
 
 
 def default_drafter(project: Project, language: str) -> Drafter | None:
@@ -45,7 +67,7 @@ def default_drafter(project: Project, language: str) -> Drafter | None:
     name = settings.DRAFTING_MODEL
     if name == OFF or language_code(language) != language:  # Such as a clip of mixed languages.
         return None
-    if stored := models_of(project).filter(neural=True, language=language).first():
+    if stored := models_of(project).filter(neural=True, adapted=False, language=language).first():
         return Drafter(stored.name, language, stored.parts)
     if name == SPHINX:
         return sphinx_drafter(project, language)
@@ -58,7 +80,7 @@ def sphinx_drafter(project: Project, language: str) -> Drafter | None:
     """The one that scores the answers."""
     if not (files := working_models(project).get(language)):
         return None
-    adapted = project.speech_models.filter(at_work=True, language=language).first()
+    adapted = project.speech_models.filter(at_work=True, neural=False, language=language).first()
     return Drafter(adapted.name if adapted else SPHINX, language, files.to_json())
 
 
@@ -71,7 +93,11 @@ def choose(project: Project, language: str, name: str, by: User) -> None:
         raise InputError(f"There is no Sphinx model for {language_name(language)}. Register one.")
     if name not in (DEFAULT, OFF, SPHINX, chosen_name(project, language)):
         _check_download(name, by)
+    before = _untuned(project, language)
     project.drafting_choices.update_or_create(language=language, defaults={"name": name})
+    if name not in (OFF, SPHINX) and _untuned(project, language) != before:
+        # A fine-tuned model would go on drafting in place of the one just chosen.
+        project.speech_models.filter(neural=True, language=language).update(at_work=False)
     audit.record(project, by, "chose a drafting model", f"{name}, for {language_name(language)}")
 
 

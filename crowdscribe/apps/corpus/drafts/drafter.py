@@ -12,6 +12,7 @@ from crowdscribe.apps.corpus.speech_models.unpacked import unpacked
 from crowdscribe.apps.jobs.models import Queue
 from crowdscribe.apps.jobs.run import Run
 from crowdscribe.engines.interface import DraftingModel
+from crowdscribe.engines.neural.adapter import ADAPTER
 from crowdscribe.engines.neural.languages import LanguageError
 from crowdscribe.engines.neural.model import NeuralModel
 from crowdscribe.engines.registry import SPHINX, drafting_model
@@ -43,22 +44,50 @@ class Drafter:
         """With the revision that it has now."""
         return replace(self, revision=_revision(self.model(run)))
 
-    def model(self, run: Run) -> DraftingModel:
+    def model(self, run: Run | None = None) -> DraftingModel:
         """Fetched if this machine lacks it. Its weights are loaded when it is first used."""
+        if not self.parts:
+            if self.folder:
+                return drafting_model(Path(self.folder), self.language)
+            return self._from_the_hub(run, self.name, self.revision)
+        files = ModelFiles.from_json(self.parts)
+        return self._neural(run, files) if files.engine == NEURAL else load(files)
+
+    def neural_files(self, run: Run) -> ModelFiles:
+        """What finds the very same neural model again, with an adapter or without."""
+        model = self.model(run)
+        if not isinstance(model, NeuralModel):
+            raise InputError(f"{self.name} is not a neural model, so it cannot be fine-tuned.")
         if self.parts:
             files = ModelFiles.from_json(self.parts)
-            if files.engine == NEURAL:
-                return drafting_model(unpacked(files.base), self.language)
-            return load(files)
-        if self.folder:
-            return drafting_model(Path(self.folder), self.language)
+            return replace(files, source=files.source or self.name)
+        source = self.folder or self.name
+        return ModelFiles(NEURAL, self.language, source=source, revision=_revision(model))
 
+    def _neural(self, run: Run | None, files: ModelFiles) -> NeuralModel:
+        name = Path(files.source).name or self.name
+        if files.base:
+            base = drafting_model(unpacked(files.base), self.language)
+        elif Path(files.source).is_absolute():
+            base = drafting_model(Path(files.source), self.language)
+            if _revision(base) != files.revision:
+                raise InputError(f"The base model in the folder {name} has changed. Put it back.")
+        else:
+            base = self._from_the_hub(run, files.source, files.revision)
+        if not isinstance(base, NeuralModel):
+            raise InputError(f"{name} is not a neural model.")
+        adapter = unpacked(files.changes) / ADAPTER if files.changes else base.adapter
+        # An adapter records its base's name, which would otherwise be a path of this server.
+        return _first_equal(replace(base, name=base.name or name, adapter=adapter))
+
+    def _from_the_hub(self, run: Run | None, name: str, revision: str) -> DraftingModel:
         def show(arrived: int, size: int) -> None:
-            sizes = f"{filesizeformat(arrived)} of {filesizeformat(size)}"
-            run.report(run.job.progress, f"Downloading {self.name[:120]}: {sizes}")
+            if run:
+                sizes = f"{filesizeformat(arrived)} of {filesizeformat(size)}"
+                run.report(run.job.progress, f"Downloading {name[:120]}: {sizes}")
 
         try:
-            return drafting_model(self.name, self.language, show, self.revision)
+            return drafting_model(name, self.language, show, revision)
         except LanguageError:
             raise
         except InputError as error:
@@ -68,6 +97,13 @@ class Drafter:
             ) from None
 
 
-@lru_cache(maxsize=1)  # A folder's fingerprint reads gigabytes.
+@lru_cache(maxsize=8)  # A folder's fingerprint reads gigabytes.
 def _revision(model: DraftingModel) -> str:
-    return (model.revision if isinstance(model, NeuralModel) else "") or model.fingerprint
+    as_on_the_hub = isinstance(model, NeuralModel) and not model.adapter and model.revision
+    return as_on_the_hub or model.fingerprint
+
+
+@lru_cache(maxsize=8)
+def _first_equal(model: NeuralModel) -> NeuralModel:
+    """That one has already hashed its weights."""
+    return model

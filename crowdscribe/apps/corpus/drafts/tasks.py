@@ -39,7 +39,7 @@ MISSED_WORDS_A_SECOND = 1.25
 def start_drafting(project: Project, recording: Recording | None, *, asked: bool) -> Job | None:
     """With no recording, the imported clips. Only those who ask have a draft replaced."""
     recording_id = recording.pk if recording else None
-    clips = _clips(project, recording_id, asked)
+    clips = clips_to_draft(project, recording_id, asked)
     drafters = _drafters(project, clips, asked)
     if asked and not drafters:
         languages = clips.values_list("language", flat=True)
@@ -47,7 +47,7 @@ def start_drafting(project: Project, recording: Recording | None, *, asked: bool
             raise InputError(f"There is no speech model for {language_name(language)} yet.")
         raise InputError(
             "There is nothing to draft. A clip needs audio, and keeps a draft that was brought "
-            "or that transcribers have been shown."
+            "or that transcribers have been shown, or if the model at work was trained on it."
         )
     if not drafters:
         return None
@@ -69,9 +69,17 @@ def latest_drafting_of_imported(project: Project) -> Job | None:
     return project.jobs.filter(key__in=keys).last()
 
 
-def _clips(project: Project, recording_id: int | None, asked: bool) -> QuerySet[Clip]:
+def clips_to_draft(project: Project, recording_id: int | None, asked: bool) -> QuerySet[Clip]:
     clips = project.clips.filter(recording=recording_id).exclude(audio="")
-    return clips.exclude(KEPT_FROM_THE_MACHINE) if asked else clips.filter(draft=None)
+    if not asked:
+        return clips.filter(draft=None)
+    learned = trained_on(project).exclude(draft=None)
+    return clips.exclude(KEPT_FROM_THE_MACHINE).exclude(pk__in=learned.values("pk"))
+
+
+def trained_on(project: Project) -> QuerySet[Clip]:
+    """By a model at work, whose drafts of them would only echo the answers."""
+    return project.clips.filter(taught__at_work=True)
 
 
 def _drafters(project: Project, clips: QuerySet[Clip], asked: bool) -> list[Drafter]:
@@ -96,7 +104,7 @@ def draft(run: Run, recording_id: int | None, asked: bool) -> None:
 
 
 def _lanes(run: Run, recording_id: int | None, asked: bool) -> Iterator[Call]:
-    clips, terms = _clips(run.project, recording_id, asked), glossary_terms(run.project)
+    clips, terms = clips_to_draft(run.project, recording_id, asked), glossary_terms(run.project)
     for unpinned in _drafters(run.project, clips, asked):
         try:
             drafter = unpinned.pinned(run)
@@ -120,7 +128,8 @@ def draft_lane(
 ) -> None:
     """The lanes' clips alternate, so that a recording fills in from its start."""
     drafter, terms = Drafter(**by), glossary_terms(run.project)
-    clips = _clips(run.project, recording_id, asked).alias(lane=F("pk") % lanes).filter(lane=lane)
+    clips = clips_to_draft(run.project, recording_id, asked)
+    clips = clips.alias(lane=F("pk") % lanes).filter(lane=lane)
     left = list(_not_yet_by(drafter, terms, clips).order_by("start", "pk"))
     if not left:
         return
@@ -133,8 +142,11 @@ def draft_lane(
     recogniser = _recogniser(model)
     turn, steered = for_a_turn(left, warmed_up(recogniser)), with_glossary(model, recogniser, terms)
     drafts = [_drafted(clip, drafter, steered, terms) for clip in turn]
+    made = {draft.pk: draft for draft in drafts if draft}
+    for pk in trained_on(run.project).filter(pk__in=made).values_list("pk", flat=True):
+        made[pk].typical = False
     with run.writing():
-        store_drafts(run.project, [draft for draft in drafts if draft])
+        store_drafts(run.project, list(made.values()))
     if len(drafts) < len(left):
         done = run.job.progress
         run.give_way(done + (1 - done) * len(drafts) / len(left))

@@ -20,7 +20,11 @@ def warmed_up(recogniser: Recogniser) -> float:
     """Load its model, and return the length of the turn that this is worth."""
     started = time.monotonic()
     recogniser.recognise(np.zeros(0, np.int16))
-    return max(TURN_SECONDS, _TURN_PER_LOADING * (time.monotonic() - started))
+    return turn_after(time.monotonic() - started, TURN_SECONDS)
+
+
+def turn_after(loading_seconds: float, least: float) -> float:
+    return max(least, _TURN_PER_LOADING * loading_seconds)
 
 
 def for_a_turn(items: Iterable[Item], seconds: float) -> Iterator[Item]:

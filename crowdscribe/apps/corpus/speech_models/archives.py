@@ -36,7 +36,8 @@ def model_download(stored: StoredModel) -> FileResponse:
     model_leaving.send(StoredModel, model=stored)
     name = f"{slugify(stored.name) or 'model'}.zip"
     if stored.neural:  # Streamed, since it may run to gigabytes.
-        archive = default_storage.open(choice.files_of(stored).base)
+        kept = choice.files_of(stored)
+        archive = default_storage.open(kept.changes or kept.base)
         return FileResponse(archive, as_attachment=True, filename=name)
     model = load(choice.files_of(stored))
 

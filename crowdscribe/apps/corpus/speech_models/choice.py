@@ -37,7 +37,7 @@ def base_models(project: Project) -> dict[str, ModelFiles]:
 
 def working_models(project: Project) -> dict[str, ModelFiles]:
     """By language, the models that score answers."""
-    at_work = project.speech_models.filter(at_work=True)
+    at_work = project.speech_models.filter(at_work=True, neural=False)
     return base_models(project) | {model.language: files_of(model) for model in at_work}
 
 
@@ -50,7 +50,9 @@ def register(stored: StoredModel, checked: SpeechModel) -> None:
 
 @transaction.atomic
 def set_at_work(stored: StoredModel, at_work: bool) -> None:
-    rivals = StoredModel.objects.filter(project=stored.project, language=stored.language)
+    rivals = StoredModel.objects.filter(
+        project=stored.project, language=stored.language, neural=stored.neural
+    )
     if at_work:
         rivals.update(at_work=False)
     rivals.filter(pk=stored.pk).update(at_work=at_work)

@@ -16,7 +16,7 @@ from crowdscribe.apps.corpus.speech_models.unpacked import unpacked
 from crowdscribe.engines.interface import SpeechModel
 from crowdscribe.engines.registry import SPHINX, engine_named
 
-NEURAL = "neural"  # the engine of a model that can only draft
+NEURAL = "neural"  # the engine of a model that drafts and is fine-tuned
 
 Parts = dict[str, str] | list[str]  # `ModelFiles` in JSON. The first release wrote a list.
 
@@ -28,15 +28,18 @@ class ModelFiles:
     engine: str
     language: str
     base: str = ""  # a ZIP of a checked model folder; "" is the engine's own model
-    changes: str = ""  # what adaptation did to the base's acoustic model
+    changes: str = ""  # what adaptation did to the base's acoustic model, or a ZIP of an adapter
     words: str = ""  # a ZIP of an adapted language model and its dictionary
+    source: str = ""  # a neural base's name. With no `base`: on the hub, or a folder on each worker
+    revision: str = ""  # the hub's commit, or that folder's fingerprint
 
     @classmethod
     def from_json(cls, parts: Parts) -> Self:
         return cls(SPHINX, *parts) if isinstance(parts, list) else cls(**parts)
 
     def to_json(self) -> Parts:
-        return asdict(self)
+        unused = () if self.source else ("source", "revision")  # Stored jobs' keys lack them.
+        return {name: value for name, value in asdict(self).items() if name not in unused}
 
     @property
     def key(self) -> list[str]:

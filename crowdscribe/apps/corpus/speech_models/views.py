@@ -9,6 +9,7 @@ from crowdscribe.apps.accounts.access import READERS, REQUESTERS, ProjectRequest
 from crowdscribe.apps.accounts.models import Project
 from crowdscribe.apps.common.pages import bound, showing_refusal
 from crowdscribe.apps.corpus.drafts import choice as drafting
+from crowdscribe.apps.corpus.drafts import redrafting
 from crowdscribe.apps.corpus.forms import ModelUploadForm
 from crowdscribe.apps.corpus.speech_models import choice
 from crowdscribe.apps.corpus.speech_models.archives import add_model, model_download, remove_model
@@ -28,8 +29,8 @@ def models(request: ProjectRequest) -> HttpResponse:
     context = {
         "form": form,
         "drafting": [_drafting(project, language) for language in project.languages],
-        "neural": every.filter(neural=True),
-        "at_work": every.filter(at_work=True),
+        "neural": every.filter(neural=True, adapted=False),
+        "at_work": every.filter(at_work=True, neural=False),
         "bases": [
             (base, base.parts and choice.files_of(base) in in_use.values()) for base in bases
         ],
@@ -45,6 +46,7 @@ def _drafting(project: Project, language: str) -> dict[str, object]:
     return {
         "language": language,
         "drafter": drafting.drafter_for(project, language),
+        "tuned": drafting.tuned_at_work(project, language),
         "default": drafting.default_drafter(project, language),
         "sphinx": drafting.sphinx_drafter(project, language),
         "chosen": "hub" if "/" in name else name,
@@ -77,8 +79,15 @@ def download(request: ProjectRequest, pk: int) -> HttpResponseBase:
 def put_to_work(request: ProjectRequest, pk: int) -> HttpResponse:
     stored = get_object_or_404(request.project.speech_models, pk=pk, adapted=True)
     at_work = "stop" not in request.POST
-    choice.set_at_work(stored, at_work)
+    redrafts = redrafting.put_to_work(stored, at_work)
     working = "This model" if at_work else "The base model"
+    if redrafts:
+        messages.success(request, f"{working} is at work, and drafts the unchecked clips again.")
+        return redirect("project", request.project.slug)
+    if stored.neural:
+        if at_work:
+            messages.warning(request, "It will draft once a neural model is chosen for drafting.")
+        return redirect("models", request.project.slug)
     messages.success(request, f"{working} now scores the answers, which are being scored again.")
     if at_work and drafting.chosen_name(request.project, stored.language) == SPHINX:
         messages.warning(

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from crowdscribe.apps.experiments.dataset import Sample, thaw
 from crowdscribe.apps.experiments.lifecycle import reference_used, table
 from crowdscribe.apps.experiments.models import Experiment, Result
-from crowdscribe.apps.experiments.plan import BASELINE, LANGUAGE_MODEL_ONLY
-from crowdscribe.apps.experiments.splits import TEST
+from crowdscribe.apps.experiments.plan import AT_WORK, BASELINE, LANGUAGE_MODEL_ONLY
+from crowdscribe.apps.experiments.splits import DEV, TEST
 from crowdscribe.text.metrics.error_rates import Comparison
 from crowdscribe.text.metrics.scoring import compare_texts
 
@@ -21,7 +21,24 @@ class ClipDifference(NamedTuple):
 
 def featured(results: list[Result]) -> Result:
     """The recommended system, or else the adapted one that came nearest on dev."""
-    return min(results[1:], key=lambda result: (not result.recommended, result.dev_wer))
+    adapted = [result for result in results[1:] if result.system != AT_WORK]
+    return min(adapted, key=lambda one: (not one.recommended, one.dev_wer, _as_trained(one)))
+
+
+def _as_trained(result: Result) -> float:
+    """The dev WER of a fine-tuned model, even if the base was kept in its place."""
+    return float(result.figures.get("training", {}).get("dev_wer", result.dev_wer))
+
+
+def training(experiment: Experiment, system: str | None) -> dict[str, Any] | None:
+    """The curves of one system: by default the recommended one, or else the latest."""
+    systems = {s.key: s for s in experiment.plan.systems if experiment.training.get(s.key)}
+    if not systems:
+        return None
+    if system not in systems:
+        done = experiment.findings and list(experiment.results.defer("hypotheses"))
+        system = featured(done).system if done else list(systems)[-1]
+    return {"systems": systems.values(), "shown": system, **experiment.training.get(system, {})}
 
 
 def summary(experiment: Experiment, system: str | None) -> dict[str, Any]:
@@ -34,6 +51,9 @@ def summary(experiment: Experiment, system: str | None) -> dict[str, Any]:
         "results": results,
         "baseline": baseline,
         "best": best,
+        "has_models": any(result.speech_models.all() for result in results),
+        "at_work": by_system.get(AT_WORK),
+        "dev_reference": reference_used(experiment, DEV),
         "gain": baseline.wer - best.wer,
         "relative_gain": 1 - best.wer / baseline.wer if baseline.wer else 0,
         "language_gain": baseline.wer - words_only.wer if words_only else None,
@@ -110,6 +130,8 @@ def _curves(experiment: Experiment) -> Table:
         "alpha": findings["tuning"].get("alpha_curve", []),
         "beta": findings["tuning"].get("beta_curve", []),
     }
+    for system, own in sorted(experiment.training.items()):
+        curves[f"{system}_steps"] = own.get("checks", [])
     return ["curve", "value", "wer"], (
         (name, round(value, 2), round(wer, 2))
         for name, points in curves.items()

@@ -1,0 +1,1 @@
+"""Experiments that fine-tune a neural model, round after round."""
