@@ -41,6 +41,7 @@ class Site:
             "CROWDSCRIBE_METRICS_TOKEN": METRICS_TOKEN,
             "CROWDSCRIBE_LOG_LEVEL": "INFO",
             "CROWDSCRIBE_DRAFTING_MODEL": "off",  # The default would download gigabytes.
+            "CROWDSCRIBE_PROLIFIC_URL": f"http://{HOST}:{self.port}/no-prolific",
             "OPENBLAS_NUM_THREADS": "1",
             "PYTHONPATH": str(ROOT),
             "PORT": str(self.port),

@@ -28,6 +28,7 @@ from crowdscribe.apps.hits.recruiting.transcribers import guest, set_profile, st
 from crowdscribe.apps.hits.work import assignments
 from crowdscribe.apps.privacy import hiding
 from crowdscribe.apps.privacy.models import PrivacySettings
+from crowdscribe.apps.prolific.models import Account
 from crowdscribe.apps.review import corrections, decisions
 from crowdscribe.apps.review.pay.ledger import give_bonus
 from crowdscribe.apps.review.pay.payouts import make_payout
@@ -100,7 +101,13 @@ def _buy_answers(project, clips):
     for answer in [*by_recruit[1:], by_ana[0]]:
         decisions.approve(answer.pk, "", owner)
     give_bonus(visit.transcriber, Decimal("0.5"), f"Thanks, {MARKETPLACE_ID}", "thanks", owner)
-    make_payout(project, "csv", owner)
+    payout = make_payout(project, "csv", owner)
+    # Rows that nothing is due for, and no token: a furnished site never calls Prolific.
+    Account.objects.create(project=project)
+    payout.payments.create(project=project, study="a", state="paid", look_at=None)
+    link = project.public_links.create(name="Prolific", id_parameter="id", active=False)
+    terms = {"places": 1, "minutes": 1, "reward_cents": 14}
+    project.studies.create(link=link, state="ended", look_at=None, **terms)
 
 
 def _hide_a_name(project):

@@ -26,7 +26,9 @@ from crowdscribe.apps.jobs.liveness import HEARTBEAT_SECONDS
 from crowdscribe.apps.jobs.models import Job, Queue
 from crowdscribe.apps.jobs.outages import missing_service
 from crowdscribe.apps.jobs.sweeper import forget_old_short_jobs, sweep, sweep_this_machine
+from crowdscribe.apps.prolific.tasks import queue_due_studies
 from crowdscribe.apps.review.decisions import approve_overdue
+from crowdscribe.apps.review.tasks import queue_due_payments
 from crowdscribe.errors import InputError
 from crowdscribe.platform import celery_app
 
@@ -119,6 +121,8 @@ def run_scheduler(stop: threading.Event) -> None:
             sweep()
             expire_claims()
             approve_overdue()
+            queue_due_studies()
+            queue_due_payments()
             if time.monotonic() - tidied_at > SECONDS_BETWEEN_TIDYING:
                 tidied_at = time.monotonic()
                 _tidy()

@@ -43,6 +43,7 @@ if PUBLIC_URL.startswith("https:"):
     SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 LIVE_URL = _address("CROWDSCRIBE_LIVE_URL", "https", "http")
 TRUSTED_PROXIES: str = env.str("CROWDSCRIBE_PROXIES", "") or "127.0.0.1"
+PROLIFIC_URL = _address("CROWDSCRIBE_PROLIFIC_URL", "https", "http") or "https://api.prolific.com"
 METRICS_TOKEN: str = env.str("CROWDSCRIBE_METRICS_TOKEN", "")
 
 INSTALLED_APPS = [
@@ -50,6 +51,7 @@ INSTALLED_APPS = [
     "crowdscribe.apps.jobs",
     "crowdscribe.apps.corpus",
     "crowdscribe.apps.hits",
+    "crowdscribe.apps.prolific",
     "crowdscribe.apps.consensus",
     "crowdscribe.apps.privacy",
     "crowdscribe.apps.review",

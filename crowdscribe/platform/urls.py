@@ -14,6 +14,7 @@ from crowdscribe.apps.experiments import urls as experiments
 from crowdscribe.apps.hits import urls as hits
 from crowdscribe.apps.jobs import urls as jobs
 from crowdscribe.apps.privacy import urls as privacy
+from crowdscribe.apps.prolific import urls as prolific
 from crowdscribe.apps.review import urls as review
 from crowdscribe.apps.spending import urls as spending
 from crowdscribe.platform import monitoring
@@ -26,6 +27,7 @@ project_patterns = [
     *erasure.project_patterns,
     *corpus.project_patterns,
     *hits.project_patterns,
+    *prolific.project_patterns,
     *consensus.project_patterns,
     *spending.project_patterns,
     *privacy.project_patterns,

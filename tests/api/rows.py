@@ -37,7 +37,9 @@ def one_of_everything(project):
         "link": link,
         "member": project.memberships.get(user=member(project, "leaver")),
         "model": project.speech_models.create(name="base", language="es"),
-        "payout": payouts.make_payout(project, "csv", None),
+        "payout": (payout := payouts.make_payout(project, "csv", None)),
+        "payment": payout.payments.create(project=project, study="a"),
+        "study": project.studies.create(link=link, places=1, minutes=1, reward_cents=14),
         "recording": recording,
         "speaker": project.speakers.create(name="Ana"),
         "stretch": project.hidden_stretches.create(

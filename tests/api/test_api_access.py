@@ -46,6 +46,9 @@ REQUESTERS = """
     list_review_queue approve_or_reject approve_unflagged list_open_reports settle_clip_reports
     block_or_unblock anonymise_transcriber get_balance get_transcriber_balance give_bonus
     list_ledger make_payout list_payouts download_payout
+    get_prolific_connection connect_prolific disconnect_prolific
+    make_study list_studies get_study publish_study retry_study stop_study
+    price_bonuses list_bonus_payments pay_bonuses settle_lost_payment cancel_bonus_payment
     create_event delete_event start_event end_event replay_event get_event_links
     revoke_event_link remove_typist
 """
@@ -76,6 +79,10 @@ BODIES = {
     "settle_clip_reports": {"withdraw": True},
     "block_or_unblock": {"blocked": True},
     "give_bonus": {"amount": 1, "reason": "a", "key": "a"},
+    "publish_study": {"agreed_cents": 1},
+    "pay_bonuses": {"agreed_cents": 1},
+    "price_bonuses": {"study": "a"},
+    "settle_lost_payment": {"paid": True},
     "choose_drafting_model": {"language": "en", "choice": "off"},
     "put_model_to_work": {"at_work": True},
     "revoke_event_link": {"audience": "viewer"},

@@ -30,6 +30,7 @@ class Site:
         self.environment = {k: v for k, v in os.environ.items() if not k.startswith(SITE_SETTINGS)}
         self.environment["CROWDSCRIBE_DATA_DIR"] = str(data_dir)
         self.environment["CROWDSCRIBE_DRAFTING_MODEL"] = "off"
+        self.environment["CROWDSCRIBE_PROLIFIC_URL"] = os.environ["CROWDSCRIBE_PROLIFIC_URL"]
         self.log = data_dir / "serve.log"
         self.contexts, self.faults = [], []
         self._admin_cookies = None

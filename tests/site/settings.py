@@ -3,12 +3,17 @@
 import atexit
 import os
 import shutil
+import socket
 import tempfile
 
 # Tests never touch the services of a site whose settings are in this shell.
 for name in ("REDIS_URL", "EMAIL_URL", "CROWDSCRIBE_URL", "CROWDSCRIBE_S3_BUCKET"):
     os.environ.pop(name, None)
 os.environ["CROWDSCRIBE_DRAFTING_MODEL"] = "off"  # The default would download gigabytes.
+# Nothing may reach the real Prolific. This port is ours, and refuses every connection.
+_no_prolific = socket.socket()
+_no_prolific.bind(("127.0.0.1", 0))
+os.environ["CROWDSCRIBE_PROLIFIC_URL"] = "http://{}:{}".format(*_no_prolific.getsockname())
 os.environ["DATABASE_URL"] = os.environ.get("CROWDSCRIBE_TEST_DATABASE_URL", "")
 os.environ["CROWDSCRIBE_DATA_DIR"] = scratch = tempfile.mkdtemp(prefix="crowdscribe-tests-")
 atexit.register(shutil.rmtree, scratch, ignore_errors=True)

@@ -96,6 +96,7 @@ class Project(models.Model):
         return (
             self.batches.filter(reward__gt=0).exists()
             or self.events.filter(hourly_rate__gt=0).exists()
+            or self.studies.filter(committed_cents__gt=0).exists()
             or self.ledger.filter(mills__gt=0).exists()
         )
 

@@ -5,6 +5,7 @@ from base64 import urlsafe_b64decode, urlsafe_b64encode
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESSIV
+from django.db import models
 
 
 def digest(secret: str) -> str:
@@ -26,3 +27,7 @@ def unseal(sealed: str, key: str) -> str | None:
 
 def _cipher(key: str) -> AESSIV:
     return AESSIV(hashlib.sha512(f"crowdscribe seal\n{key}".encode(errors="replace")).digest())
+
+
+class CredentialField(models.TextField):  # type: ignore[type-arg]
+    """A sealed key to another service. A backup may hold the site's key, so it leaves this out."""

@@ -1,4 +1,4 @@
-"""The ledger, bonuses and payout files. The site moves no money."""
+"""The ledger, bonuses and payout files."""
 
 from datetime import datetime
 from decimal import Decimal
@@ -62,6 +62,7 @@ class PayoutFileOut(Schema):
     )
     people: int
     cents: int
+    by_hand: int = Field(description="Its people who are in no payment through Prolific.")
 
 
 class PayoutOut(Schema):

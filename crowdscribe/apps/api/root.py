@@ -20,6 +20,7 @@ from crowdscribe.apps.api import (
     pay,
     privacy,
     projects,
+    prolific,
     review,
     speakers,
     spending,
@@ -65,6 +66,7 @@ _TOPICS = (
     editor,
     crowd,
     pay,
+    prolific,
     experiments,
     events,
 )

@@ -12,6 +12,7 @@ from crowdscribe.apps.accounts.currencies import smallest_sum
 from crowdscribe.apps.accounts.models import Project, User
 from crowdscribe.apps.erasure.tasks import delete_remains
 from crowdscribe.apps.jobs.models import UNFINISHED, Status
+from crowdscribe.apps.prolific.connection import disconnect
 from crowdscribe.apps.review.pay.balances import balances
 from crowdscribe.errors import InputError
 
@@ -32,6 +33,7 @@ def delete_confirmed(project: Project, by: User | None, *, name: str, settled: b
         raise InputError("That is not the project's name, so nothing was deleted.")
     if not settled and debt_of(project):
         raise InputError("People are still owed money, so nothing was deleted.")
+    disconnect(project, by)
     project.jobs.filter(status__in=UNFINISHED).update(
         status=Status.CANCELLED, finished_at=timezone.now()
     )

@@ -38,6 +38,8 @@ def obstacle(transcriber: Transcriber) -> str | None:
     if balance.owed >= smallest_sum(currency := transcriber.project.currency):
         owed = format_money(balance.owed, currency)
         return f"They are owed {owed}. Make a payout, and pay it, first."
+    if transcriber.payout_lines.exclude(payment=None).exclude(payment__state="paid").exists():
+        return "A payment to them through Prolific is not settled. See to it under Pay first."
     if transcriber.project.experiments.filter(job__status__in=UNFINISHED).exists():
         return "An experiment is reading their answers. Wait for it, or cancel it."
     return None

@@ -41,3 +41,10 @@ class AppealForm(forms.ModelForm[Appeal]):
     class Meta:
         model = Appeal
         fields = ["text"]
+
+
+class PaymentForm(forms.Form):
+    agreed = forms.IntegerField(required=False)
+    word = forms.ChoiceField(
+        choices=[(word, word) for word in ("paid", "unpaid", "cancel")], required=False
+    )

@@ -5,6 +5,7 @@ from django.db import models
 from crowdscribe.apps.accounts.models import Project
 from crowdscribe.apps.corpus.models import MAX_NAME
 from crowdscribe.apps.hits.models import Assignment, PublicLink, Transcriber, Visit
+from crowdscribe.apps.prolific.errands import REPLY_AWAITED, Errand
 
 MILLS_PER_CENT = 10
 DELETED_ANSWER = "deleted answer:"  # how the key of a reward starts once its answer is gone
@@ -29,6 +30,40 @@ class Payout(models.Model):
         return f"Payout {self.pk}"
 
 
+class BonusPayment(Errand):
+    """Some of a payout's lines, on their way through Prolific."""
+
+    class State(models.TextChoices):
+        WANTED = "wanted", "Being priced"
+        FAILED = "failed", "Not possible"
+        PRICED = "priced", "Not paid yet"
+        CONFIRMED = "confirmed", "Being sent"
+        SENT = "sent", "Awaiting Prolific's reply"
+        PAID = "paid"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="bonus_payments")
+    payout = models.ForeignKey(Payout, models.CASCADE, related_name="payments")
+    study = models.CharField(max_length=MAX_NAME)
+    state = models.CharField(max_length=20, choices=State, default=State.WANTED)
+    cents = models.PositiveBigIntegerField(default=0)
+    total_cents = models.PositiveBigIntegerField(default=0, help_text="With fees and tax.")
+    elsewhere_cents = models.PositiveBigIntegerField(
+        default=0, help_text="The study's bonuses that the site had no record of."
+    )
+    seems_paid = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return f"Payment {self.pk}"
+
+    @property
+    def in_doubt(self) -> bool:
+        return self.state == self.State.SENT and self.age > REPLY_AWAITED
+
+    @property
+    def can_be_cancelled(self) -> bool:
+        return self.state not in (self.State.SENT, self.State.PAID)
+
+
 class PayoutLine(models.Model):
     payout = models.ForeignKey(Payout, models.CASCADE, related_name="lines")
     transcriber = models.ForeignKey(Transcriber, models.RESTRICT, related_name="payout_lines")
@@ -37,6 +72,9 @@ class PayoutLine(models.Model):
         max_length=MAX_NAME, blank=True, help_text="Prolific takes a file for each of its studies."
     )
     link = models.ForeignKey(PublicLink, models.SET_NULL, null=True, blank=True, related_name="+")
+    payment = models.ForeignKey(
+        BonusPayment, models.SET_NULL, null=True, blank=True, related_name="lines"
+    )
 
     def __str__(self) -> str:
         return f"{self.transcriber} in {self.payout}"

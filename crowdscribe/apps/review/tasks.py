@@ -13,7 +13,8 @@ from crowdscribe.apps.jobs.models import Queue
 from crowdscribe.apps.jobs.run import Run
 from crowdscribe.apps.privacy.notes import hide_terms_in
 from crowdscribe.apps.review import anonymity, decisions, flags
-from crowdscribe.apps.review.models import Appeal, Entry
+from crowdscribe.apps.review.models import Appeal, BonusPayment, Entry
+from crowdscribe.apps.review.pay import bonuses
 from crowdscribe.fusion.consensus import Consensus
 
 hide_terms_in(Appeal, "assignment__batch__project", "text", "reply")
@@ -47,3 +48,13 @@ def approve_many(run: Run, assignment_ids: list[int], user_id: int) -> None:
     for done, pk in enumerate(assignment_ids):
         run.report(done / len(assignment_ids), "Approving")
         decisions.approve_if_waiting(pk, by, unflagged=True)
+
+
+@job_kind("review.pay_bonuses", Queue.SHORT)
+def pay_bonuses(run: Run, payment_id: int) -> None:
+    if payment := BonusPayment.objects.filter(pk=payment_id).first():
+        bonuses.see_to(payment)
+
+
+def queue_due_payments() -> None:
+    BonusPayment.queue_due(lambda pk: pay_bonuses(payment_id=pk))

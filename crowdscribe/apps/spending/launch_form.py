@@ -29,6 +29,8 @@ MOST_REWARD = Decimal("99999.999")
 
 
 class BatchForm(forms.ModelForm[Batch]):
+    recruiting = False  # A public link is about to be made for it.
+
     kind = forms.ChoiceField(choices=KINDS, required=False, widget=forms.HiddenInput)
     budget = forms.DecimalField(
         min_value=0,
@@ -240,7 +242,7 @@ class BatchForm(forms.ModelForm[Batch]):
                 usual, usual.assignments_per_hit, blind, USUAL_BLIND_ANSWERS, part=self.part
             )
         batch, given = self.instance, self.cleaned_data
-        batch.scatter = given["scatter"] or usual_scatter(batch)
+        batch.scatter = given["scatter"] or usual_scatter(batch, self.recruiting)
         each = float(
             given["average"] if batch.max_assignments_per_hit else batch.assignments_per_hit
         )

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
@@ -9,6 +10,9 @@ from crowdscribe.apps.accounts.access import READERS, REQUESTERS, ProjectRequest
 from crowdscribe.apps.accounts.models import Role
 from crowdscribe.apps.common.pages import bound
 from crowdscribe.apps.hits.models import KINDS, Batch, Marketplace
+from crowdscribe.apps.prolific.connection import can_recruit
+from crowdscribe.apps.prolific.studies.lifecycle import order
+from crowdscribe.apps.prolific.studies.terms import StudyForm, Work
 from crowdscribe.apps.spending.audits import AuditForm, drafted, latest_audit, start_audit
 from crowdscribe.apps.spending.gains import gains
 from crowdscribe.apps.spending.launch_form import BatchForm
@@ -26,15 +30,16 @@ def new_batch(request: ProjectRequest) -> HttpResponse:
     project, asked = request.project, request.POST.get("kind") or request.GET.get("kind", "")
     kind = Kind(asked) if asked in KINDS else Kind.BLIND
     form = BatchForm(project, kind, bound(request), Part.asked_for(project, request.GET))
+    form.recruiting = "recruit" in request.POST
     outlook = Outlook(form.terms())
     quote = outlook.quote() if form.is_valid() else None
+    study_form = _study_form(request, quote) if can_recruit(project) else None
     refusal = ""  # It is shown beside the button, far down the page.
     if quote and "agreed" in request.POST:
         try:
             if request.POST["agreed"] != quote.terms:
                 raise InputError(COST_CHANGED)
-            first, *others = quote.launch(request.user)
-            return redirect("batches", project.slug) if others else redirect(first)
+            return _launch(request, quote, study_form)
         except InputError as error:
             refusal = str(error)
     audience = form.instance.audience
@@ -43,6 +48,8 @@ def new_batch(request: ProjectRequest) -> HttpResponse:
     typists = project.memberships.exclude(role=Role.RESEARCHER)
     context = {
         "form": form,
+        "study_form": study_form,
+        "recruiting": study_form and "recruit" in request.POST,
         "kind": kind,
         "quote": quote,
         "refusal": refusal,
@@ -56,6 +63,26 @@ def new_batch(request: ProjectRequest) -> HttpResponse:
     if outlook.has_drafts:
         context |= _plot(outlook, quote)
     return render(request, "spending/new_batch.html", context)
+
+
+def _study_form(request: ProjectRequest, quote: Quote | None) -> StudyForm:
+    if "recruit" not in request.POST:
+        return StudyForm(request.project, None, None, "study")
+    work = None
+    if quote:
+        work = Work(quote.clips, quote.seconds, quote.most_answers, quote.people_needed)
+    return StudyForm(request.project, work, request.POST, "study")
+
+
+@transaction.atomic
+def _launch(request: ProjectRequest, quote: Quote, study_form: StudyForm | None) -> HttpResponse:
+    recruiting = "recruit" in request.POST
+    if recruiting and not (study_form and study_form.is_valid()):
+        raise InputError("The study cannot be made on these terms, so nothing was launched.")
+    batches = quote.launch(request.user)
+    if study_form and recruiting:
+        return redirect(order(study_form, batches, request.user))
+    return redirect("batches", request.project.slug) if batches[1:] else redirect(batches[0])
 
 
 def _plot(outlook: Outlook, quote: Quote | None) -> dict[str, Any]:

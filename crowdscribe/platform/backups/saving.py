@@ -14,9 +14,10 @@ from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db import connection, transaction
 from django.db.migrations.loader import MigrationLoader
-from django.db.models import Model
+from django.db.models import Model, Value
 from django.utils import timezone
 
+from crowdscribe.apps.accounts.sealing import CredentialField
 from crowdscribe.apps.accounts.secret_links import SecretField, as_stored
 from crowdscribe.apps.common.storage import files_under
 from crowdscribe.errors import InputError
@@ -103,10 +104,7 @@ def _copy_new_files(archive: ZipFile) -> set[str]:
 
 def _copy_rows(archive: ZipFile, table: type[Model]) -> int:
     columns = layout.columns_of(table)
-    cells = [
-        as_stored(name) if isinstance(field, SecretField) else name
-        for name, field in columns.items()
-    ]
+    cells = [_cell(name, field) for name, field in columns.items()]
     count = 0
     with archive.open(layout.rows_name(table), "w", force_zip64=True) as file:
         file.write(json.dumps(list(columns)).encode() + b"\n")
@@ -114,6 +112,12 @@ def _copy_rows(archive: ZipFile, table: type[Model]) -> int:
             file.write(json.dumps(row, default=_as_text).encode() + b"\n")
             count += 1
     return count
+
+
+def _cell(name: str, field: object) -> Any:
+    if isinstance(field, CredentialField):
+        return Value("")
+    return as_stored(name) if isinstance(field, SecretField) else name
 
 
 def _as_text(value: object) -> str:

@@ -32,6 +32,7 @@ SECTIONS = {
         ("statistics", "Statistics", READERS),
         ("people", "Invitations", REQUESTERS),
         ("links", "Public links", REQUESTERS),
+        ("prolific", "Prolific", REQUESTERS),
     ],
     "Transcripts": [
         ("clips", "Clips", READERS),

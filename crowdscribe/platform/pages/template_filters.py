@@ -47,6 +47,11 @@ def money(amount: Decimal | None, currency: str) -> str:
 
 
 @register.filter
+def cents(count: int | None, currency: str) -> str:
+    return money(None if count is None else Decimal(count).scaleb(-2), currency)
+
+
+@register.filter
 def score(value: float | str | None, places: int = 2) -> str:
     # A template gives "" for an attribute of something that is itself missing.
     return f"{value:.{places}f}" if isinstance(value, int | float) else MISSING

@@ -14,10 +14,11 @@ from crowdscribe.errors import InputError
 
 
 def committed(project: Project) -> Decimal:
-    """What has been earned, and what the batches may still buy."""
+    """What is earned, what the batches may still buy, and the price of Prolific's studies."""
     closed = Hit.objects.filter(batch__project=project, batch__state=Batch.State.CLOSED)
     bought = dict(closed.values_list("batch").annotate(Sum("wanted")))
-    total = Decimal(WorkSettings.of(project).extra_pay)
+    studies = project.studies.aggregate(cents=Sum("committed_cents", default=0))
+    total = Decimal(WorkSettings.of(project).extra_pay) + Decimal(studies["cents"]) / 100
     for batch in project.batches.filter(imported=False):
         answers = bought.get(
             batch.pk, 0 if batch.state == Batch.State.CLOSED else batch.answer_budget

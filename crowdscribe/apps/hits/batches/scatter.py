@@ -24,12 +24,12 @@ _LAYOUT_KEPT = 60  # seconds. Clips are seldom cut again, and a claim must not r
 _MOST_COUNTED = 2000  # HITs, for the number that a transcriber is shown
 
 
-def usual_scatter(batch: Batch) -> Scatter:
+def usual_scatter(batch: Batch, recruiting: bool = False) -> Scatter:
     """Until a link lets the public in, a small team must be able to finish by itself."""
     if batch.audience == Batch.Audience.MEMBERS:
         return Scatter.VISITORS
     has_link = batch.project.public_links.filter(active=True).exists()
-    public = has_link or batch.audience == Batch.Audience.VISITORS
+    public = has_link or recruiting or batch.audience == Batch.Audience.VISITORS
     return Scatter.EVERYONE if public else Scatter.VISITORS
 
 

@@ -105,6 +105,11 @@ class PublicLink(models.Model):
         return self.marketplace == Marketplace.PROLIFIC
 
     @property
+    def own_study(self) -> str:
+        """Prolific's id for the study that the site made for this link, if it did."""
+        return self.study.remote_id if hasattr(self, "study") else ""
+
+    @property
     def screen_out_url(self) -> str:
         return prolific.return_address(self.screen_out_code) if self.for_prolific else ""
 

@@ -36,7 +36,10 @@ class PublicLinkForm(forms.ModelForm[PublicLink]):
 
     def __init__(self, link: PublicLink, data: Any) -> None:
         super().__init__(data, instance=link)
-        if link.for_prolific:
+        if hasattr(link, "study"):  # Prolific has been told these.
+            for name in self.fields.keys() - {"name", "consent"}:
+                self.fields[name].disabled = True
+        elif link.for_prolific:
             field = self.fields["screen_out_code"]
             # A stored link that never had one can still be edited and closed.
             field.required = not link.pk or bool(link.screen_out_code)

@@ -4,6 +4,7 @@ import re
 from urllib.parse import urlencode
 
 COMPLETION = "https://app.prolific.com/submissions/complete?"
+HOURLY_FLOORS = {"USD": 8, "GBP": 6}  # in the only currencies that it pays in
 
 
 def is_prolific_id(text: str) -> bool:

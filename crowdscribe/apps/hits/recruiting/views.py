@@ -18,6 +18,7 @@ from crowdscribe.apps.hits.default_texts import for_reader
 from crowdscribe.apps.hits.models import Batch, Marketplace, PublicLink, Transcriber, Visit
 from crowdscribe.apps.hits.recruiting.link_form import PublicLinkForm, preset_link
 from crowdscribe.apps.hits.recruiting.transcribers import start_visit
+from crowdscribe.apps.hits.signals import arriving
 from crowdscribe.apps.hits.work.access import remember, remembered_visit, visits_held
 from crowdscribe.apps.hits.work.assignments import release_unstarted
 from crowdscribe.apps.hits.work.forms import ArrivalForm
@@ -92,7 +93,9 @@ def arrive(request: HttpRequest, token: str) -> HttpResponse:
     if form.is_valid() and not is_member:
         ARRIVALS.spend(address_of(request))
         try:
-            _begin(request, start_visit(link, form.cleaned_data["external_id"], study, session))
+            person = form.cleaned_data["external_id"]
+            arriving.send(Visit, link=link, external_id=person, session_id=session)
+            _begin(request, start_visit(link, person, link.own_study or study, session))
             return redirect("work", slug)
         except InputError as refusal:
             form.add_error("external_id", str(refusal))
@@ -119,7 +122,7 @@ def _visit_to_resume(
     """This browser's latest by the link, unless the address names another person or turn."""
     given = {
         "transcriber__external_id": given_id.lower() if link.for_prolific else given_id,
-        "study_id": study,
+        "study_id": link.own_study or study,
         "session_id": session,
     }
     own = visits_held(request, link.project.slug).filter(link=link)

@@ -1,4 +1,4 @@
-"""What people have earned. The site moves no money: it only keeps count."""
+"""What people have earned."""
 
 from decimal import ROUND_UP, Decimal
 

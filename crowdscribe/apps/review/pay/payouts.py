@@ -17,13 +17,19 @@ from crowdscribe.apps.accounts.currencies import format_money, smallest_sum
 from crowdscribe.apps.accounts.models import Project, User
 from crowdscribe.apps.common.pages import download
 from crowdscribe.apps.hits.models import Marketplace, Transcriber, Visit
-from crowdscribe.apps.hits.recruiting.prolific import is_prolific_id
-from crowdscribe.apps.review.models import MILLS_PER_CENT, Entry, Payout, PayoutLine, amount_of
+from crowdscribe.apps.hits.recruiting.prolific import HOURLY_FLOORS, is_prolific_id
+from crowdscribe.apps.review.models import (
+    MILLS_PER_CENT,
+    BonusPayment,
+    Entry,
+    Payout,
+    PayoutLine,
+    amount_of,
+)
 from crowdscribe.errors import InputError
 from crowdscribe.formats.tables.writer import spreadsheet_lines
 from crowdscribe.formats.writers.passage import identifier
 
-PROLIFIC_CURRENCIES = ("USD", "GBP")
 # Stands for the study of visits whose address did not name one.
 _OF_LINK = "link."
 
@@ -47,7 +53,7 @@ def make_payout(project: Project, form: Payout.Form, by: User | None) -> Payout:
     entries = project.ledger.filter(transcriber__anonymised=None)
     left_out = unknown_to_prolific(project) if form == Payout.Form.PROLIFIC else []
     if form == Payout.Form.PROLIFIC:
-        if project.currency not in PROLIFIC_CURRENCIES:
+        if project.currency not in HOURLY_FLOORS:
             raise InputError(
                 f"Prolific would pay these sums in dollars or pounds, and they are in "
                 f"{project.currency}. List everyone as CSV, and convert them."
@@ -113,6 +119,8 @@ class PayoutFile:
     link: str | None  # its name
     people: int
     cents: int
+    by_hand: int  # people in no payment through Prolific
+    paid: int  # people whom Prolific has paid
 
     @property
     def amount(self) -> Decimal:
@@ -126,11 +134,16 @@ class PayoutFile:
 def files_of(payout: Payout) -> list[PayoutFile]:
     """Prolific refuses a file with anyone who was not in the study, so each study has its own."""
     sums = payout.lines.values_list("study").annotate(Max("link__name"), Count("pk"), Sum("cents"))
+    sums = sums.annotate(
+        by_hand=Count("pk", filter=Q(payment=None)),
+        paid=Count("pk", filter=Q(payment__state=BonusPayment.State.PAID)),
+    )
     return [PayoutFile(*row) for row in sums.order_by("study")]
 
 
 def payout_file(payout: Payout, study: str | None = None) -> Iterator[str]:
-    lines = payout.lines.filter(Q() if study is None else Q(study=study))
+    """Without those who are being paid through Prolific, so that nobody is paid both ways."""
+    lines = payout.lines.filter(Q() if study is None else Q(study=study), payment=None)
     lines = lines.select_related("transcriber").order_by("transcriber__name")
     if payout.form == Payout.Form.PROLIFIC:  # Someone anonymised since has no id left.
         named = lines.exclude(transcriber__external_id="")

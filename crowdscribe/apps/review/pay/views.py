@@ -1,6 +1,7 @@
 """Pay, as the requester sees it and as each transcriber does."""
 
 from django.contrib import messages
+from django.db.models import Count
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
@@ -11,6 +12,7 @@ from crowdscribe.apps.accounts.currencies import smallest_sum
 from crowdscribe.apps.common.pages import bound, paged, showing_refusal
 from crowdscribe.apps.hits.batches.budget import committed
 from crowdscribe.apps.hits.models import WorkSettings
+from crowdscribe.apps.hits.recruiting.prolific import HOURLY_FLOORS
 from crowdscribe.apps.hits.work.access import (
     WorkerRequest,
     earner_view,
@@ -20,9 +22,11 @@ from crowdscribe.apps.hits.work.access import (
     own_visits,
     owns_whole_record,
 )
+from crowdscribe.apps.prolific.models import Account
 from crowdscribe.apps.review import decisions
-from crowdscribe.apps.review.forms import AppealForm, PayoutForm
-from crowdscribe.apps.review.models import Entry, Payout
+from crowdscribe.apps.review.forms import AppealForm, PaymentForm, PayoutForm
+from crowdscribe.apps.review.models import BonusPayment, Entry, Payout
+from crowdscribe.apps.review.pay import bonuses
 from crowdscribe.apps.review.pay.balances import Balance, balance_of_visits, balances, withdrawn
 from crowdscribe.apps.review.pay.payouts import (
     files_of,
@@ -31,8 +35,6 @@ from crowdscribe.apps.review.pay.payouts import (
     unknown_to_prolific,
 )
 from crowdscribe.errors import InputError
-
-FAIR_HOURLY_RATES = {"USD": 8, "GBP": 6}  # Prolific's floors
 
 
 @project_view(REQUESTERS)
@@ -49,10 +51,15 @@ def pay(request: ProjectRequest) -> HttpResponse:
     page = paged(request, ranked)
     people = project.transcribers.in_bulk(list(page))
     owed = {pk for pk, own in everyone.items() if own.owed >= smallest_sum(project.currency)}
+    unpaid = project.bonus_payments.exclude(state=BonusPayment.State.PAID).select_related("payout")
+    payments = list(unpaid.annotate(people=Count("lines")).order_by("pk"))
     context = {
+        "payments": payments,
+        "busy": any(payment.look_at for payment in payments),
+        "connected": Account.token_of(project) is not None,
         "form": form,
         "total": sum(everyone.values(), Balance()),
-        "fair_rate": FAIR_HOURLY_RATES.get(project.currency, 0),
+        "fair_rate": HOURLY_FLOORS.get(project.currency, 0),
         "committed": committed(project),
         "cap": WorkSettings.of(project).budget_cap,
         "page": page,
@@ -67,6 +74,31 @@ def pay(request: ProjectRequest) -> HttpResponse:
 def download_payout(request: ProjectRequest, pk: int) -> HttpResponseBase:
     payout = get_object_or_404(request.project.payouts, pk=pk)
     return payout_download(payout, request.GET.get("study"), request.user)
+
+
+@project_view(REQUESTERS)
+@require_POST
+def price_bonuses(request: ProjectRequest, pk: int) -> HttpResponse:
+    payout = get_object_or_404(request.project.payouts, pk=pk)
+    with showing_refusal(request):
+        bonuses.prepare(payout, request.POST.get("study", ""))
+    return redirect("pay", request.project.slug)
+
+
+@project_view(REQUESTERS)
+@require_POST
+def bonus_payment(request: ProjectRequest, pk: int) -> HttpResponse:
+    payment = get_object_or_404(request.project.bonus_payments, pk=pk)
+    form = PaymentForm(request.POST)
+    form.full_clean()
+    with showing_refusal(request):
+        if (word := form.cleaned_data.get("word")) == "cancel":
+            bonuses.cancel(payment)
+        elif word:
+            bonuses.settle(payment, paid=word == "paid", by=request.user)
+        else:
+            bonuses.confirm(payment, form.cleaned_data.get("agreed") or 0, request.user)
+    return redirect("pay", request.project.slug)
 
 
 @earner_view

@@ -1,0 +1,1 @@
+"""Recruiting through Prolific's API."""

@@ -1,0 +1,1 @@
+"""A study: its terms, what a requester asks of it, and keeping Prolific in step."""
