@@ -31,7 +31,7 @@ def test_a_payout_lists_a_file_for_each_study(project, api):
         give_bonus(person, Decimal(2), "Thanks", "key", None)
     payout = api("post", "payouts", {"form": "prolific"}).json()
     assert (payout["currency"], payout["cents"]) == ("GBP", 400)
-    assert payout["files"][1] == {"study": "study-b", "people": 1, "cents": 200}
+    assert payout["files"][1] == {"study": "study-b", "people": 1, "cents": 200, "by_hand": 1}
     file = api("get", f"payouts/{payout['id']}/file?study=study-b")
     assert body(file) == b"b" * 24 + b",2.00\n"
     assert api("patch", "settings", {"currency": "USD"}).status_code == 422
