@@ -76,6 +76,7 @@ services:
   live: # Exactly one: it holds the running events.
     <<: *role
     command: crowdscribe live --host 0.0.0.0
+    volumes: ["files:/data/files", "hub:/data/hub"]
     healthcheck:
       <<: *checks
       test: python -c "import urllib.request as u; u.urlopen('http://127.0.0.1:$${PORT:-8001}/healthz')"

@@ -129,5 +129,6 @@ def _hold_event(project):
         typist.words.create(stream="a", number=number, time=number + 2, word=word)
         event.heard.create(start=number, end=number + 1, word=word)
         event.fixed.create(number=number, start=number, end=number + 1, word=word, typists=1)
+    typist.corrections.create(number=0, time=9, start=0, end=0.5, heard="a", text="the")
     event.job = finish_event(event_id=event.pk).enqueue(project)
     event.save()

@@ -34,6 +34,7 @@ from crowdscribe.platform import celery_app
 
 logger = logging.getLogger(__name__)
 
+MODEL_NICENESS = 10  # so that drafting and training give way to a live event's recogniser
 SECONDS_BETWEEN_SWEEPS = 2
 SECONDS_BETWEEN_MARKS = 10
 SECONDS_BETWEEN_TIDYING = 3600
@@ -79,6 +80,7 @@ def run_worker(queues: list[str], concurrency: int) -> None:
     options += ["--queues", ",".join(queues), "--concurrency", str(concurrency)]
     if Queue.MODEL in queues:  # A loaded model is past the limit, and slow to load again.
         settings.CELERY_WORKER_MAX_MEMORY_PER_CHILD = None
+        os.nice(max(MODEL_NICENESS - os.nice(0), 0))
     celery_app.worker_main(["--quiet", "worker", *options, "--hostname", f"{queues[0]}@%h"])
 
 

@@ -27,7 +27,7 @@ READERS = """
     get_spending get_audit
     list_lines get_marks
     list_speakers
-    list_events get_event download_captions
+    list_events get_event download_captions list_event_corrections
 """
 REQUESTERS = """
     create_project delete_project
@@ -50,7 +50,7 @@ REQUESTERS = """
     make_study list_studies get_study publish_study retry_study stop_study
     price_bonuses list_bonus_payments pay_bonuses settle_lost_payment cancel_bonus_payment
     create_event delete_event start_event end_event replay_event get_event_links
-    revoke_event_link remove_typist
+    revoke_event_link remove_typist change_event
 """
 ADMITTED = (
     dict.fromkeys(ANY_USER.split(), tuple(Role))

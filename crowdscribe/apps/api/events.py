@@ -18,7 +18,7 @@ from crowdscribe.apps.api.shapes import JobOut, Page, Paging, a_file, page
 from crowdscribe.apps.common.pages import download, site_address
 from crowdscribe.apps.events import lifecycle, record
 from crowdscribe.apps.events.forms import EventForm
-from crowdscribe.apps.events.models import Event, Sound
+from crowdscribe.apps.events.models import Event, Sound, Task
 
 router = Router(tags=["Live captions"])
 
@@ -40,6 +40,10 @@ class EventOut(Schema):
     language: str
     sound: Sound
     recording_id: int | None
+    keeps_sound: bool
+    kept_as_id: int | None = Field(description="The recording that its kept sound became.")
+    task: Task
+    takes_guests: bool
     hourly_rate: Decimal
     method: str
     chunk: float | None
@@ -55,6 +59,19 @@ class EventLinks(Schema):
     type: str = Field(description="For typists.")
     watch: str = Field(description="For viewers.")
     overlay: str = Field(description="For a video mixer.")
+
+
+class EventChanges(Body):
+    task: Task | None = Field(None, description="What typists do, until one chooses otherwise.")
+    takes_guests: bool | None = Field(None, description="Removing a typist turns it off.")
+
+
+class EventCorrectionOut(Schema):
+    typist_id: int
+    start: float
+    end: float
+    heard: str
+    text: str
 
 
 class RevocationIn(Body):
@@ -85,6 +102,24 @@ def list_events(request: ProjectRequest, paging: Query[Paging]) -> Any:
 @router.get("/events/{int:event_id}", auth=READERS, response=EventOut)
 def get_event(request: ProjectRequest, event_id: int) -> Any:
     return _event(request, event_id)
+
+
+@router.patch("/events/{int:event_id}", auth=REQUESTERS, response=EventOut)
+def change_event(request: ProjectRequest, event_id: int, body: EventChanges) -> Any:
+    event = _event(request, event_id)
+    if body.task:
+        lifecycle.set_task(event, body.task)
+    if body.takes_guests is not None:
+        lifecycle.take_guests(event, request.user, welcome=body.takes_guests)
+    return event
+
+
+@router.get("/events/{int:event_id}/corrections", auth=READERS, response=Page[EventCorrectionOut])
+def list_event_corrections(request: ProjectRequest, event_id: int, paging: Query[Paging]) -> Any:
+    """What typists wrote over the captions. A removed typist's are left out."""
+    event = _event(request, event_id)
+    shown = partial(record.hidden_corrections, event)
+    return page(request, paging, record.corrections(event), shown)
 
 
 @router.delete("/events/{int:event_id}", auth=REQUESTERS, response={204: None})
@@ -127,7 +162,7 @@ def revoke_event_link(request: ProjectRequest, event_id: int, body: RevocationIn
     "/events/{int:event_id}/typists/{int:typist_id}", auth=REQUESTERS, response={204: None}
 )
 def remove_typist(request: ProjectRequest, event_id: int, typist_id: int) -> None:
-    """Their words leave the finished captions. Their time so far is still paid."""
+    """Their words and corrections go, and `takes_guests` is turned off. Their time is paid."""
     typist = get_object_or_404(_event(request, event_id).typists, pk=typist_id)
     lifecycle.remove_typist(typist, request.user)
 

@@ -1,6 +1,6 @@
 from django.contrib import admin
 
-from crowdscribe.apps.events.models import Event, Fixed, Heard, Line, Typed, Typist
+from crowdscribe.apps.events.models import Event, Fixed, Heard, Line, Mended, Typed, Typist
 from crowdscribe.apps.jobs.admin import ReadOnlyAdmin
 
 admin.site.register(
@@ -11,5 +11,6 @@ admin.site.register(
 )
 admin.site.register(Typist, ReadOnlyAdmin, list_display=["name", "event", "seconds", "removed"])
 admin.site.register(Typed, ReadOnlyAdmin, list_display=["word", "typist", "time"])
+admin.site.register(Mended, ReadOnlyAdmin, list_display=["text", "heard", "typist", "time"])
 admin.site.register([Heard, Fixed], ReadOnlyAdmin, list_display=["word", "event", "start"])
 admin.site.register(Line, ReadOnlyAdmin, list_display=["text", "event", "start"])

@@ -16,7 +16,7 @@ class EventForm(forms.ModelForm[Event]):
     class Meta:
         model = Event
         fields = [
-            *("name", "sound", "recording", "language", "hourly_rate"),
+            *("name", "sound", "recording", "keeps_sound", "language", "hourly_rate"),
             *("method", "chunk", "min_votes"),
         ]
         widgets = {"sound": forms.RadioSelect}
@@ -33,6 +33,8 @@ class EventForm(forms.ModelForm[Event]):
                 self.data.setdefault(name, self.initial[name])  # type: ignore[attr-defined]
 
     def clean(self) -> None:
+        if self.cleaned_data.get("sound") != Sound.MICROPHONE:
+            self.cleaned_data["keeps_sound"] = False
         if self.cleaned_data.get("sound") != Sound.RECORDING:
             self.cleaned_data["recording"] = None
         elif not (self.cleaned_data.get("recording") or "recording" in self.errors):

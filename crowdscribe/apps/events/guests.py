@@ -27,6 +27,10 @@ class KnownGuests:
     def last_name(self) -> str:
         return next(reversed(self._ids), "")
 
+    @property
+    def ids(self) -> list[int]:
+        return list(self._ids.values())
+
     def named(self, name: str) -> Transcriber:
         """The person who used this name in this browser, or else a new one."""
         same = [one for one in self._ids if one.casefold().split() == name.casefold().split()]

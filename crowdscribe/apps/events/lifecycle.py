@@ -11,7 +11,7 @@ from crowdscribe.apps.accounts import audit
 from crowdscribe.apps.accounts.models import User
 from crowdscribe.apps.accounts.secret_links import new_token
 from crowdscribe.apps.events import tasks
-from crowdscribe.apps.events.models import Event, Sound, Typed, Typist
+from crowdscribe.apps.events.models import Event, Sound, Task, Typed, Typist
 from crowdscribe.apps.hits.models import Transcriber
 from crowdscribe.apps.jobs import lifecycle
 from crowdscribe.captions.limits import MAX_TYPISTS
@@ -49,6 +49,21 @@ def align(event: Event, delay: timedelta = timedelta()) -> None:
     Event.objects.filter(pk=event.pk).update(job=job)
 
 
+def set_task(event: Event, task: str) -> None:
+    """For every typist, until one chooses otherwise."""
+    if task not in Task.values:
+        raise InputError("Choose what the typists are to do.")
+    event.task = task
+    event.save(update_fields=["task"])
+
+
+def take_guests(event: Event, user: User | None, *, welcome: bool) -> None:
+    event.takes_guests = welcome
+    event.save(update_fields=["takes_guests"])
+    action = "opened an event to guests" if welcome else "closed an event to guests"
+    audit.record(event.project, user, action, event.name)
+
+
 def revoke_link(event: Event, user: User | None, audience: Literal["typist", "viewer"]) -> None:
     """Everyone who came by the old link is disconnected, and there is a new one."""
     setattr(event, f"{audience}_token", new_token())
@@ -58,9 +73,14 @@ def revoke_link(event: Event, user: User | None, audience: Literal["typist", "vi
 
 @transaction.atomic
 def remove_typist(typist: Typist, user: User | None) -> None:
-    """Their words are left out of the finished captions. Their time so far is still paid."""
+    """Their words and corrections leave the captions. Their time so far is still paid.
+
+    Anyone can give a new name, so no further guest joins until the host allows it.
+    """
     typist.removed = True
     typist.save(update_fields=["removed"])
+    if typist.transcriber_id:
+        Event.objects.filter(pk=typist.event_id).update(takes_guests=False)
     event = Event.objects.get(pk=typist.event_id)
     if event.ended_at:
         align(event)
@@ -75,17 +95,22 @@ def delete(event: Event, user: User | None) -> None:
     if event.job:
         lifecycle.cancel(event.job)
     tasks.pay_typists(event)
+    if event.keeps_sound:
+        tasks.keep_sound(event_id=event.pk).enqueue(event.project)
     audit.record(event.project, user, "deleted an event", event.name)
     event.delete()
 
 
 @transaction.atomic
 def join(event: Event, transcriber: Transcriber) -> Typist:
-    Event.objects.select_for_update(no_key=True).get(pk=event.pk)  # Places are given one at a time.
+    # Places are given one at a time.
+    event = Event.objects.select_for_update(no_key=True).defer("progress").get(pk=event.pk)
     if transcriber.blocked:
         raise InputError(_("You cannot take work in this project."))
     if typist := event.typists.filter(transcriber=transcriber).first():
         return typist
+    if not (event.takes_guests or transcriber.user_id):
+        raise InputError(_("This event is taking no new typists. Ask its host to let you in."))
     if event.typists.filter(removed=False).count() >= MAX_TYPISTS:
         raise InputError(_("This event has all the typists that it can take."))
     # Words are told apart by their typist's name, and a simulated typist may have this one.

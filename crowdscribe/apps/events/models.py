@@ -11,6 +11,7 @@ from crowdscribe.apps.accounts.secret_links import SecretField
 from crowdscribe.apps.corpus.models import Recording
 from crowdscribe.apps.hits.models import Transcriber
 from crowdscribe.apps.jobs.models import Job
+from crowdscribe.captions.corrections import MAX_CHARACTERS, Correction
 from crowdscribe.captions.limits import MAX_TYPISTS, MAX_WORD_CHARACTERS
 from crowdscribe.captions.settings import LONGEST_CHUNK, SHORTEST_CHUNK, CaptionSettings, Method
 
@@ -23,6 +24,12 @@ class Sound(models.TextChoices):
     NONE = "none", "None: the typists are in the room"
 
 
+class Task(models.TextChoices):
+    AUTO = "auto", "Mend while a neural recogniser leads, and else type in turns"
+    MEND = "mend", "Mend the captions"
+    TURNS = "turns", "Type in turns"
+
+
 class Event(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="events")
     name = models.CharField(max_length=100)
@@ -30,6 +37,17 @@ class Event(models.Model):
     sound = models.CharField(max_length=20, choices=Sound, default=Sound.MICROPHONE)
     recording = models.ForeignKey(
         Recording, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+    keeps_sound = models.BooleanField(
+        "keep the sound",
+        default=False,
+        help_text="The microphone's sound becomes a recording, with a draft. "
+        "Typists and viewers are told.",
+    )
+    kept_as = models.ForeignKey(Recording, models.SET_NULL, null=True, blank=True, related_name="+")
+    task = models.CharField("what typists do", max_length=10, choices=Task, default=Task.AUTO)
+    takes_guests = models.BooleanField(
+        default=True, help_text="Removing a typist turns it off, so that they stay out."
     )
     hourly_rate = models.DecimalField(
         "pay per typist and hour",
@@ -52,7 +70,7 @@ class Event(models.Model):
         null=True,
         blank=True,
         validators=[MinValueValidator(SHORTEST_CHUNK), MaxValueValidator(LONGEST_CHUNK)],
-        help_text="Empty means 8.5, or chunks of 15 for A*. Longer is more accurate.",
+        help_text="Empty means 4 with a neural recogniser and else 8.5, or chunks of 15 for A*.",
     )
     min_votes = models.PositiveSmallIntegerField(
         "votes that a word needs",
@@ -95,7 +113,9 @@ class Event(models.Model):
 
     @property
     def caption_settings(self) -> CaptionSettings:
-        return CaptionSettings(Method(self.method), self.language, self.chunk, self.min_votes)
+        neural = (self.progress or {}).get("neural", False)
+        choices = self.language, self.chunk, self.min_votes
+        return CaptionSettings(Method(self.method), *choices, neural=neural)
 
 
 class Typist(models.Model):
@@ -138,6 +158,33 @@ class Typed(models.Model):
         return self.word
 
 
+class Mended(models.Model):
+    """A typist's correction. It is numbered as typed words are, and lies over the captions."""
+
+    typist = models.ForeignKey(Typist, models.CASCADE, related_name="corrections")
+    stream = models.CharField(max_length=MAX_STREAM_NAME)
+    number = models.PositiveIntegerField()
+    time = models.FloatField()
+    start = models.FloatField()
+    end = models.FloatField()
+    heard = models.CharField(max_length=MAX_CHARACTERS, blank=True)
+    text = models.CharField(max_length=MAX_CHARACTERS, blank=True)
+
+    class Meta:
+        verbose_name = "correction"
+        ordering = ["pk"]
+        constraints = [
+            models.UniqueConstraint(fields=["typist", "stream", "number"], name="mended_once")
+        ]
+
+    def __str__(self) -> str:
+        return self.text
+
+    @property
+    def correction(self) -> Correction:
+        return Correction(self.start, self.end, self.heard, self.text)
+
+
 class Heard(models.Model):
     """A word from the recogniser."""
 
@@ -156,7 +203,7 @@ class Heard(models.Model):
 
 
 class Fixed(models.Model):
-    """A word of the captions as they were shown live."""
+    """A word of the captions as it was fixed live, before any correction."""
 
     event = models.ForeignKey(Event, models.CASCADE, related_name="fixed")
     number = models.PositiveIntegerField()

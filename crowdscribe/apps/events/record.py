@@ -1,15 +1,18 @@
 """Reads what an event has stored, and writes it as files."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from django.db.models import Count, Q, QuerySet
 from django.utils.text import slugify
 
+from crowdscribe.apps.corpus.glossary import glossary_terms
 from crowdscribe.apps.corpus.speech_models.choice import working_models
 from crowdscribe.apps.corpus.speech_models.stored_files import load
-from crowdscribe.apps.events.models import Event, Typed, Typist
+from crowdscribe.apps.events.hidden_words import with_names_hidden
+from crowdscribe.apps.events.models import Event, Mended, Typed, Typist
 from crowdscribe.apps.privacy.rules import Rules
+from crowdscribe.captions.corrections import Corrections
 from crowdscribe.captions.lines import as_cues
 from crowdscribe.captions.words import CaptionWord, TypedWord
 from crowdscribe.engines.interface import SpeechModel
@@ -42,17 +45,36 @@ def typed_words(event: Event) -> list[TypedWord]:
     return [TypedWord(*row) for row in rows]
 
 
+def corrections(event: Event) -> QuerySet[Mended]:
+    return Mended.objects.filter(typist__event=event, typist__removed=False)
+
+
+def hidden_corrections(event: Event, rows: Iterable[Mended]) -> list[Mended]:
+    """For reading, not for saving. A misheard name is hidden with the name that it stood for."""
+    hidden, rows = Rules.of(event.project).hidden, list(rows)
+    for row in rows:
+        text = hidden(row.text)
+        row.heard, row.text = hidden(row.heard) if text == row.text else "…", text
+    return rows
+
+
+def corrected_cues(event: Event, words: Sequence[CaptionWord]) -> list[Cue]:
+    made = (row.correction for row in corrections(event))
+    return as_cues(Corrections(made, event.language, glossary_terms(event.project)).applied(words))
+
+
 def captions(event: Event) -> list[Cue]:
     """Aligned as a whole, or until that is done, as they were fixed live."""
-    hidden = Rules.of(event.project).hidden
-    return [replace(cue, text=hidden(cue.text)) for cue in _stored_captions(event)]
+    cues, finder = _stored_captions(event), Rules.of(event.project).finder
+    texts = with_names_hidden([cue.text for cue in cues], finder, event.language)
+    return [replace(cue, text=text) for cue, text in zip(cues, texts, strict=True) if text]
 
 
 def _stored_captions(event: Event) -> list[Cue]:
     if lines := [Cue(*row) for row in event.lines.values_list("start", "end", "text")]:
         return lines
     fixed = event.fixed.order_by("number").values_list(*CaptionWord._fields)
-    return as_cues(CaptionWord(*row) for row in fixed)
+    return corrected_cues(event, [CaptionWord(*row) for row in fixed])
 
 
 def export(event: Event, format_name: str) -> Iterable[str]:

@@ -15,6 +15,7 @@ from crowdscribe.apps.common.pages import bound, download, paged, showing_refusa
 from crowdscribe.apps.events import lifecycle, record
 from crowdscribe.apps.events.forms import EventForm
 from crowdscribe.apps.events.live_page import render_live
+from crowdscribe.apps.events.models import Task
 from crowdscribe.apps.events.tickets import Ticket
 
 
@@ -49,12 +50,14 @@ def event_page(request: ProjectRequest, pk: int) -> HttpResponse:
             "lines": record.captions(event),
             "formats": record.FORMATS,
             "typists": record.typists_with_counts(event),
+            "corrections": record.hidden_corrections(
+                event, record.corrections(event).select_related("typist")
+            ),
         }
         return render(request, "events/record.html", context)
     code = segno.make(links["watch"], micro=False)
     context["code"] = code.svg_inline(omitsize=True, light="#fff", title="The viewers' link")
-    model = record.speech_model(event)
-    context["recognised"] = bool(model and model.can_recognise)
+    context["tasks"] = Task.choices
     context["local_only"] = not settings.PUBLIC_URL
     ticket = Ticket(event.pk, "host", person=request.user.pk)
     return render_live(request, "events/host.html", ticket, context)
@@ -70,6 +73,10 @@ def event_action(request: ProjectRequest, pk: int, action: str) -> HttpResponse:
                 lifecycle.start(event, request.user)
             case "end":
                 lifecycle.end(event, request.user)
+            case "task":
+                lifecycle.set_task(event, request.POST.get("task", ""))
+            case "take-guests":
+                lifecycle.take_guests(event, request.user, welcome=True)
             case "revoke-typists":
                 lifecycle.revoke_link(event, request.user, "typist")
             case "revoke-viewers":

@@ -1,4 +1,4 @@
-// Shows captions: fixed words are only ever added, and the provisional ones after them replaced.
+// Shows captions. A message replaces the words from its first on: mostly just the provisional ones.
 
 const MOST_PARAGRAPHS = 400;
 const LONGEST_PARAGRAPH = 400; // characters
@@ -6,8 +6,7 @@ const LONGEST_PARAGRAPH = 400; // characters
 export class Captions {
   following = true;
   #element;
-  #count = 0;
-  #draft = [];
+  #count = 0; // the most words that have been fixed
 
   constructor(element) {
     this.#element = element;
@@ -22,14 +21,15 @@ export class Captions {
   }
 
   // Each word starts with its separator. Returns the newly fixed text.
-  show({ first, fixed, provisional }) {
-    for (const node of this.#draft) node.remove();
-    // After a drop, the server sends again words that are already here.
+  show({ first, fixed, provisional, afresh }) {
+    const top = this.#element.scrollTop;
+    if (afresh) this.#element.replaceChildren();
+    const standing = this.#cutFrom(first);
+    this.#write(first - standing.length, [...standing, ...fixed], "fixed");
+    this.#write(first + fixed.length, provisional, "provisional");
     const fresh = fixed.slice(Math.max(this.#count - first, 0));
-    const ahead = Math.max(this.#count - first - fixed.length, 0);
     this.#count = Math.max(this.#count, first + fixed.length);
-    this.#write(fresh, "fixed");
-    this.#draft = this.#write(provisional.slice(ahead), "provisional");
+    this.#element.scrollTop = top;
     while (this.following && this.#element.children.length > MOST_PARAGRAPHS) {
       this.#element.firstElementChild.remove();
     }
@@ -41,21 +41,30 @@ export class Captions {
     if (this.following) this.#element.scrollTop = this.#element.scrollHeight;
   }
 
-  #write(words, kind) {
-    const added = [];
-    for (const word of words) {
+  // Whole paragraphs go. Returns their words before `first`, to be written again.
+  #cutFrom(first) {
+    let standing = [];
+    for (let last; (last = this.#element.lastElementChild) && !(last.first + last.words?.length <= first); ) {
+      standing = last.words?.slice(0, Math.max(first - last.first, 0)) ?? [];
+      last.remove();
+    }
+    return standing;
+  }
+
+  #write(first, words, kind) {
+    for (const [at, word] of words.entries()) {
       let paragraph = this.#element.lastElementChild;
-      if (!paragraph || word[0] === "\n" || paragraph.textContent.length > LONGEST_PARAGRAPH) {
-        paragraph = Object.assign(document.createElement("p"), { dir: "auto" });
-        added.push(this.#element.appendChild(paragraph));
+      const follows = paragraph && paragraph.first + paragraph.words.length === first + at;
+      if (!follows || word[0] === "\n" || (word && paragraph.textContent.length > LONGEST_PARAGRAPH)) {
+        paragraph = Object.assign(document.createElement("p"), { dir: "auto", first: first + at, words: [] });
+        this.#element.append(paragraph);
       }
       if (paragraph.lastElementChild?.className !== kind) {
-        const span = Object.assign(document.createElement("span"), { className: kind });
-        added.push(paragraph.appendChild(span));
+        paragraph.append(Object.assign(document.createElement("span"), { className: kind }));
       }
+      paragraph.words.push(word);
       paragraph.lastElementChild.append(word);
       paragraph.lastElementChild.normalize();
     }
-    return added;
   }
 }

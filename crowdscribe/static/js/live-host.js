@@ -4,8 +4,14 @@ import { Microphone } from "./live-microphone.js";
 import { Player } from "./live-player.js";
 import { LiveSocket } from "./live-socket.js";
 
-const STATES = { typing: ["Typing", "good"], waiting: ["Not typing", "warning"], away: ["Away", ""] };
-const RECOGNISER = { "": "Off", starting: "Starting", listening: "Listening", failed: "Restarting" };
+const STATES = {
+  typing: ["Typing", "good"],
+  mending: ["Mending", "good"],
+  reading: ["Reading", ""],
+  waiting: ["Not typing", "warning"],
+  away: ["Away", ""],
+};
+const RECOGNISER = { off: "Off", downloading: "Downloading", starting: "Loading", listening: "Listening", failed: "Restarting" };
 const byId = (id) => document.getElementById(id);
 const root = byId("event");
 const captions = new Captions(byId("captions"));
@@ -40,14 +46,47 @@ function showReport(report) {
     "shown-after": seconds(report.delays[0]),
     "fixed-after": seconds(report.delays[1]),
     viewers: report.viewers,
-    recogniser: RECOGNISER[report.recogniser],
+    names: report.names.join(", "),
   };
   for (const [id, text] of Object.entries(figures)) byId(id).textContent = text;
-  byId("preparing").hidden = report.ready;
-  byId("start").querySelector("button").disabled = !report.ready;
+  showRecogniser(report.recogniser, report.ready);
+  showCorrections(report.corrections);
+  root.dataset.task = report.task;
+  byId("learned").hidden = report.names.length === 0;
+  byId("no-guests").hidden = report.takesGuests;
+  byId("not-keeping")?.toggleAttribute("hidden", report.keeping);
   byId("no-sound")?.toggleAttribute("hidden", report.sounding || root.dataset.status !== "live" || time < 3);
   if (report.problem) showProblem(report.problem);
   showTypists(report.typists);
+}
+
+function showRecogniser({ state, model, downloaded, strain, skipped, problem }, ready) {
+  const coming = state === "downloading" || state === "starting";
+  byId("recogniser").textContent = strain && state === "listening" ? "Behind" : RECOGNISER[state];
+  byId("model").textContent = model || byId("model").dataset.none;
+  byId("preparing").hidden = ready && !coming;
+  const doing = state === "downloading" ? `Downloading ${model}, once: ${Math.floor(100 * downloaded)}%.` : `Loading ${model}.`;
+  byId("doing").textContent = coming ? doing : "Getting ready. The first time, this takes up to half a minute.";
+  if (state === "downloading") byId("progress").value = downloaded;
+  else byId("progress").removeAttribute("value");
+  byId("start").querySelector("button").disabled = !ready || coming;
+  byId("start-anyway").hidden = !ready;
+  byId("slow").hidden = strain !== "slow";
+  byId("skipping").hidden = strain !== "skipping";
+  byId("skipped").textContent = skipped;
+  byId("no-model").hidden = !problem;
+  byId("no-model").textContent = `${problem.replace(/\.?$/, ".")} ${model ? "Sphinx listens instead, and needs typists." : "The typists work alone."}`;
+}
+
+function showCorrections(corrections) {
+  const made = (tag, textContent, className = "") => Object.assign(document.createElement(tag), { textContent, className });
+  const items = corrections.map(({ name, heard, text }) => {
+    const item = Object.assign(made("li", ""), { dir: "auto" });
+    item.append(heard === text ? "✓" : made("del", heard), ` ${text} `, made("span", name, "help"));
+    return item;
+  });
+  if (items.map((one) => one.textContent).join("") !== byId("mended").textContent) byId("mended").replaceChildren(...items);
+  byId("corrections").hidden = items.length === 0;
 }
 
 // Rows are kept, so that a button does not vanish from under the keyboard's focus.
@@ -90,6 +129,8 @@ async function setSound(on) {
 }
 
 byId("sound")?.addEventListener("click", () => setSound(!soundIsOn()));
+
+byId("task").addEventListener("change", ({ target }) => target.form.requestSubmit());
 
 document.addEventListener("submit", async (event) => {
   const form = event.target;

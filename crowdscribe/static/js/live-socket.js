@@ -1,6 +1,6 @@
 // An event's socket. It comes back after a drop, and knows the server's clock.
 
-const REFUSED = 4403;
+const LAST_WORDS = { 4403: "refused", 4410: "removed" }; // Closed with these, it stays closed.
 const PING_MS = 2000;
 const SILENT_MS = 7000; // A dead link does not close by itself.
 
@@ -57,8 +57,8 @@ export class LiveSocket {
     socket.onopen = socket.onmessage = socket.onclose = null;
     socket.close();
     this.#socket = null;
-    this.#setReady(false, code !== REFUSED);
-    if (code === REFUSED) this.#root.dataset.status = "refused";
+    this.#setReady(false, !LAST_WORDS[code]);
+    if (LAST_WORDS[code]) this.#root.dataset.status = LAST_WORDS[code];
     else setTimeout(() => this.#connect(), 300 + 1200 * Math.random());
   }
 

@@ -1,9 +1,11 @@
-// A typist's page. Each word stays in the outbox, even over a reload, until the server has saved it.
+// A typist's page, for mending the captions or typing in turns.
 import { Captions } from "./live-captions.js";
+import { Mending } from "./live-mending.js";
+import { Outbox } from "./live-outbox.js";
 import { Player } from "./live-player.js";
 import { LiveSocket } from "./live-socket.js";
 
-const WORDS_A_MESSAGE = 100;
+const CORRECTIONS_SHOWN = 4;
 const WORDS_SHOWN = 20;
 const FORGOTTEN_MS = 2500; // A word left without its space is sent after this.
 const WARNING = 1; // seconds before a turn
@@ -13,60 +15,78 @@ const root = byId("event");
 const input = byId("typing");
 const captions = new Captions(byId("captions"));
 const player = new Player();
-
-// Each load of the page is a new stream, so that two tabs never give two words one number.
-const stream = crypto.getRandomValues(new Uint32Array(2)).join("-");
-const prefix = `outbox-${root.dataset.typist}-`;
-const outboxes = { [stream]: [] };
-for (const [key, words] of Object.entries(localStorage)) {
-  if (key.startsWith(prefix)) outboxes[key.slice(prefix.length)] = JSON.parse(words);
-}
-let count = 0;
+const mending = new Mending(byId("words"), byId("mend"), correct);
 let turns = null;
+let asked = null; // the task that they chose, until the server has heard
 
 const socket = new LiveSocket(root, {
-  captions: (message) => captions.show(message),
-  sound: (samples) => player.play(samples),
-  turns: (message) => (turns = message),
-  ready() {
-    const waiting = Object.entries(outboxes).filter(([, words]) => words.length);
-    for (const [name, words] of waiting.sort(([, a], [, b]) => a[0][1] - b[0][1])) send(name, words);
+  captions(message) {
+    captions.show(message);
+    mending.show(message);
   },
-  saved({ stream: name, through }) {
-    keep(name, outboxes[name].filter(([number]) => number > through));
-    if (name !== stream) return;
-    for (const word of byId("sent").children) word.classList.toggle("unsaved", word.number > through);
+  sound: (samples) => player.play(samples),
+  turns(message) {
+    turns = message;
+    if (message.task === asked) asked = null;
+    if (asked) socket.send({ type: "task", task: asked });
+    else showTask(message.task);
+  },
+  ready() {
+    words.sendAgain();
+    corrections.sendAgain();
+  },
+  saved(receipt) {
+    words.saved(receipt, byId("sent").children);
+    corrections.saved(receipt, byId("mended").children);
+  },
+  dropped({ stream, number }) {
+    byId("dropped").hidden = false;
+    if (stream === corrections.stream) [...byId("mended").children].find((one) => one.number === number)?.remove();
   },
   status({ status }) {
     const opening = input.disabled;
     input.disabled = !["live", "closing"].includes(status);
-    if (opening && !input.disabled) input.focus();
+    if (opening && !input.disabled) focusWork();
   },
 });
+const words = new Outbox(socket, "words", `outbox-${root.dataset.typist}-`);
+const corrections = new Outbox(socket, "corrections", `corrections-${root.dataset.typist}-`);
 
-function keep(name, words) {
-  outboxes[name] = words;
-  if (words.length) localStorage.setItem(prefix + name, JSON.stringify(words));
-  else localStorage.removeItem(prefix + name);
+function focusWork() {
+  if (!input.disabled) (root.dataset.task === "mend" ? byId("words") : input).focus();
 }
 
-function send(name, words) {
-  for (let first = 0; socket.ready && first < words.length; first += WORDS_A_MESSAGE) {
-    const some = words.slice(first, first + WORDS_A_MESSAGE);
-    const timed = some.map(([number, time, word]) => [number, socket.serverTime(time), word]);
-    socket.send({ type: "words", stream: name, words: timed });
-  }
+function showTask(task) {
+  if (root.dataset.task === task) return;
+  take(true);
+  root.dataset.task = task;
+  for (const button of byId("tasks").children) button.ariaPressed = button.value === task;
+  mending.keepUp();
+  focusWork();
+}
+
+for (const button of byId("tasks").children) {
+  button.addEventListener("click", () => {
+    showTask((asked = button.value));
+    socket.send({ type: "task", task: asked });
+  });
+}
+
+function correct(start, end, heard, text) {
+  const number = corrections.add(Date.now() / 1000, start, end, heard, text);
+  const shown = Object.assign(document.createElement("li"), { className: "unsaved", number });
+  shown.append(text === heard ? "✓" : Object.assign(document.createElement("del"), { textContent: heard }), ` ${text}`);
+  byId("mended").prepend(shown);
+  byId("mended").children[CORRECTIONS_SHOWN]?.remove();
+  byId("dropped").hidden = true;
 }
 
 let lastKey = 0;
 function take(all) {
-  const words = input.value.split(/\s+/);
-  input.value = all ? "" : words.pop();
-  for (const word of words.filter(Boolean)) {
-    const entry = [count++, lastKey, word];
-    keep(stream, [...outboxes[stream], entry]);
-    send(stream, [entry]);
-    const shown = { textContent: `${word} `, className: "unsaved", number: entry[0] };
+  const typed = input.value.split(/\s+/);
+  input.value = all ? "" : typed.pop();
+  for (const word of typed.filter(Boolean)) {
+    const shown = { textContent: `${word} `, className: "unsaved", number: words.add(lastKey, word) };
     byId("sent").append(Object.assign(document.createElement("span"), shown));
     if (byId("sent").children.length > WORDS_SHOWN) byId("sent").firstElementChild.remove();
   }
@@ -89,7 +109,7 @@ byId("muted")?.firstElementChild.removeAttribute("disabled");
 byId("muted")?.addEventListener("click", () => {
   player.start();
   byId("muted").hidden = true;
-  input.focus();
+  focusWork();
 });
 
 function showCue() {
@@ -104,6 +124,6 @@ function showCue() {
     cue.dataset.turn = turn;
     cue.firstElementChild.textContent = cue.dataset[turn];
   }
-  player.setVolume(turn === "on" ? 1 : RESTING_VOLUME);
+  player.setVolume(turn === "on" || root.dataset.task === "mend" ? 1 : RESTING_VOLUME);
 }
 setInterval(showCue, 100);

@@ -30,10 +30,29 @@ function speak() {
   unspoken = "";
 }
 
+// The finished captions take the place of the live ones, and so does each later edition of them.
+let [wanted, finished] = [0, false];
+async function showFinished(edition, within) {
+  await new Promise((resolve) => setTimeout(resolve, 1000 * within * Math.random()));
+  const response = await fetch(location.href).catch(() => null);
+  const text = response?.ok && (await response.text().catch(() => null));
+  if (edition !== wanted || response?.status === 404) return;
+  if (!text) return showFinished(edition, within + 10);
+  const page = new DOMParser().parseFromString(text, "text/html");
+  byId("captions").replaceChildren(...page.getElementById("captions").children);
+  finished = true;
+  byId("finished").hidden = false;
+  captions.keepUp();
+}
+
 captions.following = "socket" in byId("event").dataset; // A finished event is read from its top.
 if (captions.following) {
   new LiveSocket(byId("event"), {
+    status({ finishedBy, fetchWithin }) {
+      if (finishedBy && finishedBy !== wanted) showFinished((wanted = finishedBy), fetchWithin);
+    },
     captions(message) {
+      if (finished) return;
       const fixed = captions.show(message);
       unspoken = unspoken === null ? "" : unspoken + fixed; // The first message is history.
     },

@@ -15,12 +15,17 @@ from django.utils import timezone
 from crowdscribe.apps.accounts.models import Role
 from crowdscribe.apps.events import lifecycle
 from crowdscribe.apps.events.forms import EventForm
+from crowdscribe.apps.events.kept_sound import pieces_of, store_piece
+from crowdscribe.apps.events.listening import listeners_for
 from crowdscribe.apps.events.models import Event, Typed
 from crowdscribe.apps.events.tickets import read_ticket
 from crowdscribe.apps.hits.recruiting.transcribers import guest
+from crowdscribe.audio.files import read_samples
+from crowdscribe.audio.samples import SAMPLE_RATE
 from crowdscribe.captions.words import TypedWord
 from crowdscribe.errors import InputError
-from testkit.site import member, run_jobs
+from testkit.site import RECORDING, member, run_jobs
+from testkit.toy_engine import use_toy_engine
 
 
 @pytest.fixture
@@ -185,3 +190,85 @@ def test_a_replay_ended_early_shows_and_pays_for_nothing_more(event, requester):
     assert not event.project.ledger.exists()
     again = lifecycle.replay_again(event)
     assert Typed.objects.filter(typist__event=again).count() == 2
+
+
+def heard(event, text):
+    Event.objects.update(progress={"neural": True})
+    for at, word in enumerate(text.split()):
+        event.heard.create(start=at / 2, end=at / 2 + 0.5, word=word, rivals={word: 0.99})
+
+
+def test_the_finished_captions_are_readable_mended_and_hidden(event, requester):
+    heard(event, "Hello, Shivon. Rose owes Shivon $25.")
+    ann = lifecycle.join(event, guest(event.project, "ann"))
+    ann.corrections.create(number=0, time=3, start=0.5, end=1, heard="Shivon.", text="Siobhan")
+    ann.corrections.create(number=1, time=4, start=1.5, end=2, heard="owes", text="<i>paid</i>")
+    ann.corrections.create(number=2, time=5, start=1, end=1.5, heard="Roads", text="Rose")
+    event.project.hidden_terms.create(text="Rose", tag="[name]")
+    finish(event)
+    text = downloaded(requester, event, "txt")
+    assert text == "Hello, Siobhan. [name] <i>paid</i> Siobhan $25.\n"
+    watching = Client().get(reverse("live-watch", args=[event.viewer_token])).text
+    record = requester.get(event.get_absolute_url()).text
+    assert "<del>Shivon.</del> Siobhan" in record
+    for shown in (watching, record, downloaded(requester, event, "vtt")):
+        assert "&lt;i&gt;paid" in shown
+        assert "Rose" not in shown
+        assert "Roads" not in shown
+    act(requester, event, "remove-typist", typist=ann.pk)
+    run_jobs()
+    assert downloaded(requester, event, "txt") == "Hello, Shivon. [name] owes Shivon $25.\n"
+
+
+def test_a_removed_typist_is_told_so_and_stays_out(event, requester):
+    link, troll = reverse("live-type", args=[event.typist_token]), Client()
+    troll.post(link, {"name": "Troll"})
+    act(requester, event, "remove-typist", typist=event.typists.get().pk)
+    assert "has removed you" in troll.get(link).text
+    assert "no new typists" in Client().post(link, {"name": "Angel"}).text
+    act(requester, event, "take-guests")
+    del troll.cookies["sessionid"]
+    assert troll.post(link, {"name": "Angel"}).status_code == 403
+    Client().post(link, {"name": "Ann"})
+    assert [typist.name for typist in event.typists.all()] == ["Troll", "Ann"]
+
+
+def test_an_event_listens_with_the_drafting_model_and_has_sphinx_to_spare(project, settings):
+    def names(**choices):
+        return [one.name for one in listeners_for(Event(project=project, **choices))]
+
+    assert names() == ["sphinx"]
+    settings.DRAFTING_MODEL = "openai/whisper-tiny"
+    assert names() == ["openai/whisper-tiny", "sphinx"]
+    assert names(sound="none") == names(method="astar") == []
+
+
+def test_kept_sound_becomes_one_recording_with_a_draft(project, settings, monkeypatch):
+    use_toy_engine(monkeypatch)
+    settings.DRAFTING_MODEL = "sphinx"
+    assert not EventForm(project, {"name": "Talk"}).save().keeps_sound
+    event = EventForm(project, {"name": "Talk", "keeps_sound": "on"}).save()
+    for name, token in [("live-type", event.typist_token), ("live-watch", event.viewer_token)]:
+        assert "being recorded" in Client().get(reverse(name, args=[token])).text
+    speech = read_samples(RECORDING)[: 5 * SAMPLE_RATE]
+    for start, end in [(0, 3), (2, 5)]:  # They overlap, as after a restart.
+        store_piece(project, event.pk, 1 + start, speech[start * SAMPLE_RATE : end * SAMPLE_RATE])
+    finish(event)
+    lifecycle.align(event)
+    run_jobs()
+    event.refresh_from_db()
+    assert project.recordings.get() == event.kept_as
+    with event.kept_as.file.open() as file:
+        assert read_samples(file, "kept.wav").tolist() == [0] * SAMPLE_RATE + speech.tolist()
+    assert {clip.draft.text for clip in event.kept_as.clips.all()} == {"the"}
+    assert not pieces_of(project, event.pk)
+
+
+def test_deleting_an_event_deletes_the_sound_that_is_no_recording_yet(project):
+    event = project.events.create(name="Talk", keeps_sound=True)
+    store_piece(project, pk := event.pk, 0, read_samples(RECORDING))
+    assert pieces_of(project, pk)
+    lifecycle.delete(event, None)
+    run_jobs()
+    assert not pieces_of(project, pk)
+    assert not project.recordings.exists()

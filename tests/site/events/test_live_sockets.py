@@ -8,13 +8,16 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack
+from datetime import timedelta
 from urllib.parse import quote
 from urllib.request import urlopen
 
+import numpy as np
 import pytest
 from django.conf import settings as site_settings
 from django.core.files import File
 from django.db import connection, transaction
+from django.utils import timezone
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
@@ -22,6 +25,7 @@ from crowdscribe.apps.events import lifecycle
 from crowdscribe.apps.events.models import Event, Typed
 from crowdscribe.apps.events.tickets import SOCKET_PATH, Ticket
 from crowdscribe.apps.hits.recruiting.transcribers import guest
+from crowdscribe.audio.samples import SAMPLE_RATE
 from crowdscribe.captions.words import TypedWord
 from testkit.site import RECORDING
 
@@ -29,7 +33,8 @@ pytestmark = pytest.mark.django_db(transaction=True)
 
 
 class LiveRole:
-    def __init__(self, folder):
+    def __init__(self, folder, script=""):
+        self.script = script
         self.folder, self.pages, self.process = folder, ExitStack(), None
 
     def start(self):
@@ -45,6 +50,8 @@ class LiveRole:
             "CROWDSCRIBE_SECRET_KEY": site_settings.SECRET_KEY,
         }
         command = [sys.executable, "-m", "crowdscribe", "live", "--port=0"]
+        if self.script:
+            command[2:], environment["SCRIPT"] = ["testkit.scripted_listener"], self.script
         self.process = subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True)
         self.address = re.search(r"[\d.]+:\d+", self.process.stderr.readline())[0]
 
@@ -191,7 +198,7 @@ def test_a_recording_plays_as_if_live_and_the_event_ends_with_it(live, project):
     )
     lifecycle.add_simulated_typing(event, [TypedWord("sim-1", 13.5, "goodbye")])
     host, viewer = live.host(event), live.viewer(event)
-    until(host, "report", lambda report: report["recogniser"] == "listening")
+    until(host, "report", lambda report: report["recogniser"]["state"] == "listening")
     started(event, host)
     until(host, "sound")
     assert "house" not in read(viewer, "river", ["fixed", "provisional"])
@@ -201,3 +208,82 @@ def test_a_recording_plays_as_if_live_and_the_event_ends_with_it(live, project):
     assert event.heard.count() > 20
     event.refresh_from_db()
     assert event.seconds > 11
+
+
+SCRIPT = "Welcome, ~Shivon. Rose paid $25 today. Thanks, Shivon and chevron/Siobhan again."
+
+
+def speak(host, event, start, seconds):
+    for at in range(start, start + seconds):
+        samples = np.full(SAMPLE_RATE, at + 1, "<i2").tobytes()
+        host.send(struct.pack("<d", event.started_at.timestamp() + at) + samples)
+
+
+def mend(page, *corrections, stream="mending"):
+    rows = [[number, time.time(), *one] for number, one in enumerate(corrections)]
+    page.send(json.dumps({"type": "corrections", "stream": stream, "corrections": rows}))
+
+
+class Reader:
+    def __init__(self, page):
+        self.page, self.words = page, []
+
+    def sees(self, text):
+        while "".join(self.words).split() != text.split():
+            message = until(self.page, "captions")
+            self.words[message["first"] :] = message["fixed"]
+            assert "Rose" not in json.dumps(message)
+        return message
+
+
+def test_a_correction_holds_over_a_restart_and_goes_with_its_typist(
+    transactional_db, project, tmp_path
+):
+    event = project.events.create(name="Talk", keeps_sound=True)
+    ann = lifecycle.join(event, guest(project, "ann"))
+    project.hidden_terms.create(text="Rose", tag="[name]")
+    live = LiveRole(tmp_path, SCRIPT)
+    with live.pages:
+        live.start()
+        live.pages.callback(live.kill)
+        host = live.host(event)
+        until(host, "report", lambda report: report["recogniser"]["state"] == "listening")
+        Event.objects.update(started_at=timezone.now() - timedelta(seconds=30))
+        event.refresh_from_db()
+        until(host, "status", lambda message: message["status"] == "live")
+        page, viewer = live.typist(event, ann), Reader(live.viewer(event))
+        speak(host, event, 0, 1)
+        details = Reader(page).sees("Welcome, Shivon. [name] paid")["details"]
+        assert [doubtful for *_, doubtful in details] == [False, True, False, False]
+        assert until(page, "turns")["task"] == "mend"
+
+        mend(page, [*details[1][:2], "Shivon.", "Siobhan"], [0, 16, "all", ""], [0, 1e300, "", ""])
+        assert [until(page, "dropped")["number"] for _ in range(2)] == [1, 2]
+        viewer.sees("Welcome, Siobhan. [name] paid")
+        report = until(host, "report", lambda report: report["names"])
+        assert report["corrections"] == [{"name": "ann", "heard": "Shivon.", "text": "Siobhan"}]
+        until(page, "saved")
+        live.kill()
+
+        live.script = SCRIPT.partition("paid")[2]
+        live.start()
+        host, page = live.host(event), live.typist(event, ann)
+        mend(page, [*details[1][:2], "Shivon.", "Sent twice"])
+        until(host, "report", lambda r: r["names"] and r["recogniser"]["state"] == "listening")
+        speak(host, event, 0, 4)
+        viewer = Reader(live.viewer(event))
+        viewer.sees("Welcome, Siobhan. [name] paid $25 today. Thanks, Siobhan and Siobhan again.")
+        mend(page, *[[0, 0.25, "Welcome,", "Welcome,"]] * 90, stream="flood")
+        until(page, "saved", lambda receipt: receipt["stream"] == "flood")
+        assert ann.corrections.count() == 81
+        assert event.typists.get().seconds > 0
+
+        lifecycle.remove_typist(ann, None)
+        assert close_code(page) == close_code(live.typist(event, ann)) == 4410
+        shown = viewer.sees(
+            "Welcome, Shivon. [name] paid $25 today. Thanks, Shivon and Siobhan again."
+        )
+        assert shown["afresh"]
+        until(host, "report", lambda report: not (report["names"] or report["takesGuests"]))
+        kept = b"".join(path.read_bytes() for path in sorted(tmp_path.rglob("*.pcm")))
+        assert set(np.frombuffer(kept, "<i2")) == {1, 2, 3, 4}

@@ -3,38 +3,47 @@
 import asyncio
 import math
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from django.db import connection
 
 from crowdscribe.apps.events.live.clients import Client
 from crowdscribe.apps.events.live.store import Changes, Opened
-from crowdscribe.apps.events.models import Fixed, Heard, Typed
+from crowdscribe.apps.events.models import Fixed, Heard, Mended, Typed
 from crowdscribe.apps.events.record import speech_model
 from crowdscribe.audio.samples import Seconds
 from crowdscribe.captions.captioner import Captioner, Update
+from crowdscribe.captions.settings import CaptionSettings
 from crowdscribe.captions.words import TypedWord
-from crowdscribe.engines.interface import PartialHypothesis, SpeechModel
+from crowdscribe.engines.interface import PartialHypothesis
+from crowdscribe.text.ngrams.trigrams import Trigrams
 
 
 class _Removal(NamedTuple):
     worker: str
 
 
-_News = TypedWord | PartialHypothesis | _Removal
+_News = TypedWord | PartialHypothesis | _Removal | CaptionSettings
+_APART: Seconds = 0.001  # Heard words are stored under their starts, which two may share.
 
 
 class CaptionerThread:
     _captioner: Captioner
+    _trigrams: Trigrams | None
 
     def __init__(self, opened: Opened) -> None:
         self._event, self._fixed_count = opened.event, opened.fixed_count
         self._progress = dict(opened.progress)
+        self._settings = replace(opened.event.caption_settings, terms=opened.wording.terms)
+        self._last_heard: Seconds = -1
         self._thread = ThreadPoolExecutor(1, "captions")
         self._news: list[_News] = []
         self._unseen = Changes()  # the rows of that news
         self.unsaved = Changes()
-        self.loaded = asyncio.get_running_loop().run_in_executor(self._thread, self._load)
+        self.loaded = asyncio.get_running_loop().run_in_executor(
+            self._thread, self._load, self._settings
+        )
 
     @property
     def finished(self) -> bool:
@@ -44,6 +53,15 @@ class CaptionerThread:
         self._news.append(word)
         self._unseen.typed += [row] if row else []
 
+    def mend(self, row: Mended) -> None:
+        self._unseen.mended.append(row)
+
+    def choose(self, **choices: Any) -> None:
+        """Changes these settings, if they differ. The words in hand stay."""
+        if (settings := replace(self._settings, **choices)) != self._settings:
+            self._settings = settings
+            self._news.append(settings)
+
     def remove(self, worker: str) -> None:
         self._news.append(_Removal(worker))
 
@@ -52,9 +70,10 @@ class CaptionerThread:
 
     def hear(self, hypothesis: PartialHypothesis) -> None:
         self._news.append(hypothesis)
-        self._unseen.heard += [
-            Heard(event=self._event, **word._asdict()) for word in hypothesis.settled
-        ]
+        for word in hypothesis.settled:
+            self._last_heard = start = max(word.start, self._last_heard + _APART)
+            row = word._replace(start=start, end=max(word.end, start))
+            self._unseen.heard.append(Heard(event=self._event, **row._asdict()))
 
     async def update(self, now: Seconds, *, over: bool, fixing: bool) -> Update:
         news, seen, self._news, self._unseen = self._news, self._unseen, [], Changes()
@@ -66,6 +85,7 @@ class CaptionerThread:
         self._fixed_count += len(update.fixed)
         changes = self.unsaved
         changes.typed += seen.typed
+        changes.mended += seen.mended
         changes.heard += seen.heard
         changes.fixed += [
             Fixed(event=self._event, number=n, **word._asdict()) for n, word in numbered
@@ -77,7 +97,7 @@ class CaptionerThread:
     def close(self) -> None:
         self._thread.shutdown(wait=False)
 
-    def _load(self) -> SpeechModel | None:
+    def _load(self, settings: CaptionSettings) -> None:
         # Imported here: a process that holds no event does without the compiler.
         from crowdscribe.captions.methods import as_fixed_live, live_captioner, trigrams_for
 
@@ -85,13 +105,18 @@ class CaptionerThread:
             model = speech_model(self._event)
         finally:
             connection.close()
-        settings, trigrams = self._event.caption_settings, trigrams_for(self._event.language, model)
+        self._trigrams = trigrams = trigrams_for(self._event.language, model)
         # The first use compiles the search, or loads it. Nobody's word should wait for that.
         as_fixed_live(settings, trigrams, [TypedWord(typist, 1, "ready") for typist in "ab"])
         self._captioner = live_captioner(settings, trigrams)
         if "captioner" in self._progress:
             self._captioner.restore(self._progress["captioner"])
-        return model
+
+    def _rebuild(self, settings: CaptionSettings) -> None:
+        from crowdscribe.captions.methods import live_captioner
+
+        state, self._captioner = self._captioner.state(), live_captioner(settings, self._trigrams)
+        self._captioner.restore(state)
 
     def _update(self, news: list[_News], now: Seconds) -> tuple[Update, dict[str, Any]]:
         progress: dict[str, Any] = {}
@@ -100,6 +125,9 @@ class CaptionerThread:
                 self._captioner.add(each)
             elif isinstance(each, _Removal):
                 self._captioner.forget(each.worker)
+            elif isinstance(each, CaptionSettings):
+                self._rebuild(each)
+                progress["neural"] = each.neural
             else:
                 self._captioner.hear(each)
                 progress["settled_until"] = each.settled_until

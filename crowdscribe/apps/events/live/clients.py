@@ -8,6 +8,7 @@ from typing import Any
 from crowdscribe.apps.events.tickets import Ticket
 
 REFUSED = 4403  # A page that is closed with this does not try again.
+REMOVED = 4410  # Nor with this, which tells a typist why.
 TRY_AGAIN = 1013
 _MOST_UNSENT = 120  # messages: about 15 seconds' worth
 

@@ -15,8 +15,9 @@ from crowdscribe.apps.events.live import store
 from crowdscribe.apps.events.live.clients import REFUSED, TRY_AGAIN, Client, message
 from crowdscribe.apps.events.live.room import Room
 from crowdscribe.apps.events.live.sound import read_block
-from crowdscribe.apps.events.models import MAX_STREAM_NAME
+from crowdscribe.apps.events.models import MAX_STREAM_NAME, Task
 from crowdscribe.apps.events.tickets import Ticket, read_ticket
+from crowdscribe.captions.corrections import MAX_CHARACTERS, Correction
 from crowdscribe.captions.limits import MAX_WORD_CHARACTERS
 
 MAX_MESSAGE_BYTES = 65536
@@ -47,8 +48,10 @@ class LiveSockets:
 
     async def _serve(self, socket: WebSocket) -> int:
         ticket = read_ticket(await asyncio.wait_for(socket.receive_text(), _SECONDS_FOR_TICKET))
-        if ticket is None or not await store.in_thread(store.admits, ticket):
+        if ticket is None:
             return REFUSED
+        if code := await store.in_thread(store.refusal, ticket):
+            return code
         room, client = await self._room(ticket.event), Client(ticket)
         if _is_full(room, ticket):
             return TRY_AGAIN
@@ -114,14 +117,30 @@ async def _read(socket: WebSocket, room: Room, client: Client) -> None:
         elif content["type"] == "words" and client.ticket.role == "typist":
             words = [_word(*each) for each in content["words"]]
             room.take_words(client, _text(content["stream"], MAX_STREAM_NAME), words)
+        elif content["type"] == "corrections" and client.ticket.role == "typist":
+            made = [_correction(*each) for each in content["corrections"]]
+            room.take_corrections(client, _text(content["stream"], MAX_STREAM_NAME), made)
+        elif content["type"] == "task" and client.ticket.role == "typist":
+            room.take_choice(client, Task.MEND if content["task"] == Task.MEND else Task.TURNS)
         else:
             raise ValueError("this role has no such message")
 
 
 def _word(number: object, at: object, word: object) -> tuple[int, float, str]:
+    return _serial(number), _number(at), _text(word, MAX_WORD_CHARACTERS)
+
+
+def _correction(
+    number: object, at: object, start: object, end: object, heard: object, text: object
+) -> tuple[int, float, Correction]:
+    old, new = (" ".join(_text(one, MAX_CHARACTERS).split()) for one in (heard, text))
+    return _serial(number), _number(at), Correction(_number(start), _number(end), old, new)
+
+
+def _serial(number: object) -> int:
     if not (isinstance(number, int) and 0 <= number < 2**31):
         raise ValueError("a word's number is out of range")
-    return number, _number(at), _text(word, MAX_WORD_CHARACTERS)
+    return number
 
 
 def _number(value: object) -> float:

@@ -1,4 +1,4 @@
-"""An event's sound: from the host or a recording, to the typists and the recogniser."""
+"""An event's sound, in blocks: from the host or a recording, and into the storage."""
 
 import asyncio
 import logging
@@ -11,12 +11,13 @@ import numpy as np
 from django.db import connection
 
 from crowdscribe.apps.corpus.models import Recording
+from crowdscribe.apps.events.kept_sound import store_piece
+from crowdscribe.apps.events.models import Event
+from crowdscribe.apps.jobs.outages import missing_service
 from crowdscribe.apps.privacy.hiding import stretches_of, toned
 from crowdscribe.apps.privacy.models import Stretch
 from crowdscribe.audio.files import stream_samples
 from crowdscribe.audio.samples import SAMPLE_RATE, Samples, Seconds
-from crowdscribe.engines.interface import PartialHypothesis, SpeechModel
-from crowdscribe.engines.listener_process import ListenerProcess
 from crowdscribe.engines.streams import in_blocks
 from crowdscribe.errors import InputError
 
@@ -25,8 +26,8 @@ logger = logging.getLogger(__name__)
 CATCH_UP: Seconds = 60  # the most sound that may wait for the recogniser
 _STAMP = struct.Struct("<d")
 _SHORTEST_BLOCK, _LONGEST_BLOCK = SAMPLE_RATE // 10, SAMPLE_RATE
-_SILENCE_ENDS_SPEECH: Seconds = 3  # with no block for this long, the last words are settled
-_BEFORE_RESTART: Seconds = 5
+_BREAK: Seconds = 0.02  # a block this far from the last one's end does not continue it
+PIECE: Seconds = 10  # of kept sound, stored at a time
 
 Block = tuple[Seconds, Samples]
 
@@ -37,6 +38,18 @@ def read_block(frame: bytes) -> Block:
     if not _SHORTEST_BLOCK <= len(samples) <= _LONGEST_BLOCK:
         raise ValueError("a block of sound has the wrong length")
     return _STAMP.unpack_from(frame)[0], samples
+
+
+def end_of(block: Block) -> Seconds:
+    return block[0] + len(block[1]) / SAMPLE_RATE
+
+
+def take_joined(blocks: deque[Block]) -> Block:
+    """Takes off the first, with all that continue it."""
+    run = [blocks.popleft()]
+    while blocks and abs(blocks[0][0] - end_of(run[-1])) < _BREAK:
+        run.append(blocks.popleft())
+    return run[0][0], np.concatenate([samples for _, samples in run])
 
 
 def _hidden_in(recording: Recording) -> list[Stretch]:
@@ -57,54 +70,29 @@ async def play(
         wanted = dropwhile(lambda block: block[0] < after, blocks)
         hidden = await asyncio.to_thread(_hidden_in, recording)
         while block := await asyncio.to_thread(next, wanted, None):
-            await asyncio.sleep(block[0] + len(block[1]) / SAMPLE_RATE - clock())
+            await asyncio.sleep(end_of(block) - clock())
             yield block[0], toned(block[1], block[0], hidden)
 
 
-class LiveRecogniser:
-    """Keeps a recogniser running. If it fails or falls behind, the typists carry on alone."""
+class SoundKeeper:
+    """Sound waits here while the storage does not answer."""
 
-    def __init__(self, model: SpeechModel, tell: Callable[[PartialHypothesis], None]) -> None:
-        self._model, self._tell = model, tell
-        self._blocks: deque[Block] = deque()
-        self._arrival = asyncio.Event()
-        self._in_speech = False
-        self.state = "starting"
+    def __init__(self, event: Event) -> None:
+        self._project, self._event_id = event.project, event.pk
+        self.blocks: deque[Block] = deque()
+        self.failing = False
 
-    @property
-    def behind(self) -> Seconds:
-        return self._blocks[-1][0] - self._blocks[0][0] if self._blocks else 0
-
-    def add(self, block: Block) -> None:
-        self._blocks.append(block)
-        while self.behind > CATCH_UP:
-            self._blocks.popleft()
-        self._arrival.set()
-
-    async def run(self, over: Callable[[], bool]) -> None:
-        while not over():
+    async def store(self, before: Seconds) -> None:
+        """All that it has, if that began before this time."""
+        while self.blocks and self.blocks[0][0] < before:
+            piece = take_joined(self.blocks)
             try:
-                process = await asyncio.to_thread(ListenerProcess, self._model)
-                try:
-                    await self._listen(process, over)
-                finally:
-                    process.close()
-            except (EOFError, OSError) as error:
-                logger.warning("The recogniser stopped, and will be started again: %r", error)
-                self.state = "failed"
-                await asyncio.sleep(_BEFORE_RESTART)
-
-    async def _listen(self, process: ListenerProcess, over: Callable[[], bool]) -> None:
-        await asyncio.to_thread(process.finish)
-        self.state = "listening"
-        while not over():
-            while self._blocks:
-                self._in_speech = True
-                self._tell(await asyncio.to_thread(process.hear, *self._blocks.popleft()))
-            self._arrival.clear()
-            try:
-                await asyncio.wait_for(self._arrival.wait(), _SILENCE_ENDS_SPEECH)
-            except TimeoutError:
-                if self._in_speech:
-                    self._in_speech = False
-                    self._tell(await asyncio.to_thread(process.finish))
+                await asyncio.to_thread(store_piece, self._project, self._event_id, *piece)
+            except Exception as error:
+                if not self.failing:
+                    cause = missing_service(error) or repr(error)
+                    logger.warning("Event %s cannot store its sound: %s", self._event_id, cause)
+                self.blocks.appendleft(piece)
+                self.failing = True
+                return
+            self.failing = False

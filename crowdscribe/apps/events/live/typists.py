@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from crowdscribe.apps.events.models import Typist
+from crowdscribe.apps.events.models import Task, Typist
 from crowdscribe.audio.samples import Seconds
 from crowdscribe.captions.limits import Burst
 from crowdscribe.captions.turns import Turns, stagger
@@ -19,6 +19,7 @@ class Member:
     name: str = ""
     simulated: bool = False
     removed: bool = False
+    choice: Task | None = None  # their own, since the host last chose
     seconds: Seconds = 0
     words: int = 0
     last_time: Seconds = -AT_WORK
@@ -36,6 +37,7 @@ class Member:
 class Roster:
     def __init__(self, streams: Iterable[dict[str, Any]]) -> None:
         self._members: dict[int, Member] = {}
+        self.task = Task.TURNS  # of those who have not chosen
         for row in streams:
             member = self[row["typist"]]
             member.received[row["stream"]] = row["n"]
@@ -54,6 +56,13 @@ class Roster:
             member.simulated = typist.transcriber_id is None
             member.seconds = max(member.seconds, typist.seconds)
 
+    def forget_choices(self) -> None:
+        for member in self._members.values():
+            member.choice = None
+
+    def task_of(self, typist: int) -> Task:
+        return Task.TURNS if self[typist].simulated else self[typist].choice or self.task
+
     def count_time(
         self, present: Collection[int], now: Seconds, passed: Seconds
     ) -> dict[int, float]:
@@ -64,11 +73,12 @@ class Roster:
         return {typist: self[typist].seconds for typist in working}
 
     def turns(self, present: Collection[int], now: Seconds) -> dict[int, Turns]:
-        """Those at work share the time. One who has stopped keeps a turn that nobody relies on."""
+        """Those at work in turns share the time. Any other has a turn that nobody relies on."""
         working = sorted(
             typist
             for typist in present
             if now - max(self[typist].last_time, self[typist].arrived) < AT_WORK
+            and self.task_of(typist) == Task.TURNS
         )
         spare = dict.fromkeys(present, stagger(len(working) + 1)[-1])
         return spare | dict(zip(working, stagger(len(working)), strict=True))
@@ -77,6 +87,8 @@ class Roster:
         rows = []
         for typist, member in sorted(self._members.items()):
             state = "typing" if now - member.last_time < _TYPING else "waiting"
+            if self.task_of(typist) == Task.MEND:
+                state = "mending" if now - member.last_time < AT_WORK else "reading"
             if not (typist in present or member.simulated):
                 state = "away"
             if member.name and not member.removed:
