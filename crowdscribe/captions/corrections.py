@@ -6,8 +6,9 @@ The captions keep their words and times. Only `written` changes, so a correction
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from os.path import commonprefix
 from typing import NamedTuple
+
+from rapidfuzz.distance import Prefix
 
 from crowdscribe.audio.samples import Seconds
 from crowdscribe.captions.lines import shown_text
@@ -30,10 +31,12 @@ MAX_SECONDS: Seconds = 15  # of speech that one correction covers
 MAX_NAMES = 200  # the latest are kept
 _DOUBTFUL = 0.8
 _DRIFT: Seconds = 1  # of a word's time, from a provisional showing to the finished captions
+_REACH: Seconds = 3  # back to a word that a correction may follow
 _SAME_AS_HEARD, _SAME_AS_TEXT = 0.8, 0.4  # worth this many seconds of drift
 _NAME_WORDS = 4
 _COMMONEST_NAME = 5.0  # on the Zipf scale, where "There" is above it
-_MISHEARING, _NEAR_MISS = 0.33, 0.8  # the least closeness of each
+# The least closeness to a name: of a rare word that it was heard as, a common one, and a near miss.
+_RARE_MISHEARING, _COMMON_MISHEARING, _NEAR_MISS = 0.33, 0.45, 0.8
 _POSSESSIVE = "'s"
 
 _Said = tuple[str, ...]
@@ -92,8 +95,9 @@ class Corrections:
         if len(self._names) > MAX_NAMES:
             del self._names[next(iter(self._names))]
         meant = {old: name if new == misheard else new for old, new in self._misheard.items()}
-        is_no_word = misheard and self._terms.commonness(misheard) < KNOWN
-        if is_no_word or closeness(misheard, name) >= _MISHEARING:
+        commonness = self._terms.commonness(misheard) if misheard else EVERYDAY
+        least = _RARE_MISHEARING if commonness < EVERYDAY else _COMMON_MISHEARING
+        if commonness < KNOWN or closeness(misheard, name) >= least:
             meant[misheard] = name
         self._misheard = {old: new for old, new in meant.items() if new in self._names}
 
@@ -152,7 +156,7 @@ def _name_in(heard: str, text: str, language: str) -> tuple[_Said, _Said, str] |
     """If what changed is a name or a rare term: what was heard, what was said, and its spelling."""
     old, new = ([w.removesuffix(closing_mark(w)) for w in own.split()] for own in (heard, text))
     for _ in ("start", "end"):
-        same = len(commonprefix([old, new]))
+        same = Prefix.similarity(old, new)
         old, new = old[same:][::-1], new[same:][::-1]
     before, spelling = " ".join(old), " ".join(new).lstrip("\"'“‘(¿¡")
     if spelling.endswith(_POSSESSIVE):
@@ -176,7 +180,9 @@ def _apply(correction: Correction, words: list[CaptionWord], starts: Sequence[Se
         if places.start and bare(text) != bare(correction.heard):
             text = following(words[places.start - 1].shown, text)
         _write(words, places, text)
-    elif at := bisect_left(starts, correction.start):  # Its words have gone from the captions.
+        return
+    at = bisect_left(starts, correction.start)  # Its words have gone from the captions.
+    if at and correction.start - words[at - 1].end < _REACH:
         text = f"{words[at - 1].shown} {correction.text}".strip()
         words[at - 1] = words[at - 1]._replace(written=text)
 

@@ -89,9 +89,9 @@ def test_a_finished_event_is_aligned_and_exported(event, requester):
     finish(event)
     for format_name in ("vtt", "srt"):
         (cue,) = pysubs2.SSAFile.from_string(downloaded(requester, event, format_name))
-        assert cue.plaintext == "good morning and welcome to the meeting"
+        assert cue.plaintext == "Good morning and welcome to the meeting"
         assert 0 <= cue.start < cue.end < 5200
-    assert downloaded(requester, event, "txt") == "good morning and welcome to the meeting\n"
+    assert downloaded(requester, event, "txt") == "Good morning and welcome to the meeting\n"
     typed = list(csv.reader(io.StringIO(downloaded(requester, event, "tsv")), "excel-tab"))
     assert typed[:2] == [["worker", "time", "word"], ["ann", "2.0", "good"]]
     assert "to the meeting" in Client().get(reverse("live-watch", args=[event.viewer_token])).text
@@ -114,7 +114,7 @@ def test_a_removed_typists_words_leave_the_finished_captions(event, requester):
     assert "book" in downloaded(requester, event, "txt")
     act(requester, event, "remove-typist", typist=troll.pk)
     run_jobs()
-    assert downloaded(requester, event, "txt") == "good morning\n"
+    assert downloaded(requester, event, "txt") == "Good morning\n"
 
 
 def test_a_guest_is_never_taken_for_a_simulated_typist_of_the_same_name(event):
@@ -186,7 +186,7 @@ def test_a_replay_ended_early_shows_and_pays_for_nothing_more(event, requester):
         event, [TypedWord("sim-1", 5, "early"), TypedWord("sim-1", 99, "late")]
     )
     finish(event)
-    assert downloaded(requester, event, "txt") == "early\n"
+    assert downloaded(requester, event, "txt") == "Early\n"
     assert not event.project.ledger.exists()
     again = lifecycle.replay_again(event)
     assert Typed.objects.filter(typist__event=again).count() == 2
@@ -243,7 +243,7 @@ def test_an_event_listens_with_the_drafting_model_and_has_sphinx_to_spare(projec
     assert names(sound="none") == names(method="astar") == []
 
 
-def test_kept_sound_becomes_one_recording_with_a_draft(project, settings, monkeypatch):
+def test_kept_sound_becomes_one_recording_with_a_draft(project, requester, settings, monkeypatch):
     use_toy_engine(monkeypatch)
     settings.DRAFTING_MODEL = "sphinx"
     assert not EventForm(project, {"name": "Talk"}).save().keeps_sound
@@ -261,6 +261,7 @@ def test_kept_sound_becomes_one_recording_with_a_draft(project, settings, monkey
     with event.kept_as.file.open() as file:
         assert read_samples(file, "kept.wav").tolist() == [0] * SAMPLE_RATE + speech.tolist()
     assert {clip.draft.text for clip in event.kept_as.clips.all()} == {"the"}
+    assert "kept as the recording" in requester.get(event.get_absolute_url()).text
     assert not pieces_of(project, event.pk)
 
 

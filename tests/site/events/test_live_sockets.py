@@ -1,5 +1,6 @@
 """The `live` role, as a process of its own that shares only the database and the storage."""
 
+import asyncio
 import json
 import os
 import re
@@ -22,9 +23,12 @@ from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
 from crowdscribe.apps.events import lifecycle
+from crowdscribe.apps.events.live.sound import play
 from crowdscribe.apps.events.models import Event, Typed
 from crowdscribe.apps.events.tickets import SOCKET_PATH, Ticket
 from crowdscribe.apps.hits.recruiting.transcribers import guest
+from crowdscribe.apps.privacy.hiding import hide_stretch
+from crowdscribe.audio.files import read_samples
 from crowdscribe.audio.samples import SAMPLE_RATE
 from crowdscribe.captions.words import TypedWord
 from testkit.site import RECORDING
@@ -126,7 +130,7 @@ def read(viewer, last_word, kinds=("fixed",)):
     words = []
     while last_word not in words:
         message = until(viewer, "captions")
-        words[message["first"] :] = [word.strip() for kind in kinds for word in message[kind]]
+        words[message["first"] :] = [w.strip().lower() for kind in kinds for w in message[kind]]
     return words
 
 
@@ -208,6 +212,20 @@ def test_a_recording_plays_as_if_live_and_the_event_ends_with_it(live, project):
     assert event.heard.count() > 20
     event.refresh_from_db()
     assert event.seconds > 11
+
+
+def test_a_recording_is_played_with_a_tone_over_what_is_hidden(project):
+    with RECORDING.open("rb") as file:
+        recording = project.recordings.create(name="talk", file=File(file, "talk.opus"))
+    hide_stretch(recording, 2, 3, "[name]", None)
+
+    async def played():
+        return np.concatenate([samples async for _, samples in play(recording, 0, lambda: 99)])
+
+    sound, original = asyncio.run(played()), read_samples(RECORDING)
+    assert (sound[:SAMPLE_RATE] == original[:SAMPLE_RATE]).all()
+    power = np.abs(np.fft.rfft(sound[2 * SAMPLE_RATE : 3 * SAMPLE_RATE])) ** 2
+    assert power[435:446].sum() > 0.99 * power.sum()
 
 
 SCRIPT = "Welcome, ~Shivon. Rose paid $25 today. Thanks, Shivon and chevron/Siobhan again."

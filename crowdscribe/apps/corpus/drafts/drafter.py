@@ -13,6 +13,7 @@ from crowdscribe.apps.jobs.models import Queue
 from crowdscribe.apps.jobs.run import Run
 from crowdscribe.engines.interface import DraftingModel
 from crowdscribe.engines.neural.adapter import ADAPTER
+from crowdscribe.engines.neural.hub import Progress
 from crowdscribe.engines.neural.languages import LanguageError
 from crowdscribe.engines.neural.model import NeuralModel
 from crowdscribe.engines.registry import SPHINX, drafting_model
@@ -44,14 +45,14 @@ class Drafter:
         """With the revision that it has now."""
         return replace(self, revision=_revision(self.model(run)))
 
-    def model(self, run: Run | None = None) -> DraftingModel:
+    def model(self, run: Run | None = None, progress: Progress | None = None) -> DraftingModel:
         """Fetched if this machine lacks it. Its weights are loaded when it is first used."""
         if not self.parts:
             if self.folder:
                 return drafting_model(Path(self.folder), self.language)
-            return self._from_the_hub(run, self.name, self.revision)
+            return self._from_the_hub(run, progress, self.name, self.revision)
         files = ModelFiles.from_json(self.parts)
-        return self._neural(run, files) if files.engine == NEURAL else load(files)
+        return self._neural(run, progress, files) if files.engine == NEURAL else load(files)
 
     def neural_files(self, run: Run) -> ModelFiles:
         """What finds the very same neural model again, with an adapter or without."""
@@ -64,7 +65,7 @@ class Drafter:
         source = self.folder or self.name
         return ModelFiles(NEURAL, self.language, source=source, revision=_revision(model))
 
-    def _neural(self, run: Run | None, files: ModelFiles) -> NeuralModel:
+    def _neural(self, run: Run | None, progress: Progress | None, files: ModelFiles) -> NeuralModel:
         name = Path(files.source).name or self.name
         if files.base:
             base = drafting_model(unpacked(files.base), self.language)
@@ -73,21 +74,23 @@ class Drafter:
             if _revision(base) != files.revision:
                 raise InputError(f"The base model in the folder {name} has changed. Put it back.")
         else:
-            base = self._from_the_hub(run, files.source, files.revision)
+            base = self._from_the_hub(run, progress, files.source, files.revision)
         if not isinstance(base, NeuralModel):
             raise InputError(f"{name} is not a neural model.")
         adapter = unpacked(files.changes) / ADAPTER if files.changes else base.adapter
         # An adapter records its base's name, which would otherwise be a path of this server.
         return _first_equal(replace(base, name=base.name or name, adapter=adapter))
 
-    def _from_the_hub(self, run: Run | None, name: str, revision: str) -> DraftingModel:
+    def _from_the_hub(
+        self, run: Run | None, progress: Progress | None, name: str, revision: str
+    ) -> DraftingModel:
         def show(arrived: int, size: int) -> None:
             if run:
                 sizes = f"{filesizeformat(arrived)} of {filesizeformat(size)}"
                 run.report(run.job.progress, f"Downloading {name[:120]}: {sizes}")
 
         try:
-            return drafting_model(name, self.language, show, revision)
+            return drafting_model(name, self.language, progress or show, revision)
         except LanguageError:
             raise
         except InputError as error:

@@ -72,7 +72,8 @@ class LiveRecogniser:
     async def run(self, over: Callable[[], bool]) -> None:
         while self._drafters:
             try:
-                return await self._keep_running(await self._fetch(self._drafters[0]), over)
+                await self._keep_running(await self._fetch(self._drafters[0]), over)
+                return
             except (InputError, OSError) as error:
                 name = self._drafters.popleft().name
                 logger.warning("%s cannot listen to an event: %s", name, error)
