@@ -190,7 +190,6 @@ def test_typists_mend_the_machine_by_keyboard_and_by_touch(site, scripted_page, 
     for page in (ann, ben):
         assert_accessible(page)
     assert ben.evaluate("document.documentElement.scrollWidth <= innerWidth")
-    # SHOTS1
     ben.keyboard.insert_text("<b>Kubernetes</b>")
     ben.get_by_role("button", name="Send").tap()
     text = text.replace("Shivon", "Siobhan")
@@ -205,7 +204,6 @@ def test_typists_mend_the_machine_by_keyboard_and_by_touch(site, scripted_page, 
     expect(viewer.locator("#captions")).to_have_text(text)
     expect(host.get_by_text("No new guest can join")).to_be_visible()
     assert_accessible(host)
-    # SHOTS2
     host.get_by_label("What they do").select_option("turns")
     expect(ann.locator("#typing")).to_be_focused()
     ann.get_by_role("button", name="Mend").click()
@@ -220,4 +218,3 @@ def test_typists_mend_the_machine_by_keyboard_and_by_touch(site, scripted_page, 
     lines = viewer.locator("#captions p").all_inner_texts()
     assert " ".join(lines) == text.replace("for coming", "very much")
     expect(host.get_by_text("Aligned as a whole")).to_be_visible()
-    # SHOTS3

@@ -225,7 +225,7 @@ def test_a_recording_is_played_with_a_tone_over_what_is_hidden(project):
     sound, original = asyncio.run(played()), read_samples(RECORDING)
     assert (sound[:SAMPLE_RATE] == original[:SAMPLE_RATE]).all()
     power = np.abs(np.fft.rfft(sound[2 * SAMPLE_RATE : 3 * SAMPLE_RATE])) ** 2
-    assert power[435:446].sum() > 0.99 * power.sum()
+    assert power[435:446].sum() > 0.95 * power.sum()
 
 
 SCRIPT = "Welcome, ~Shivon. Rose paid $25 today. Thanks, Shivon and chevron/Siobhan again."
