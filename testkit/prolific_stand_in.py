@@ -171,6 +171,8 @@ class StandIn:
                 part: {"amount": float(amount), "currency": self.currency}
                 for part, amount in _charges(cents).items()
             }
+            if cents
+            else None  # as the schema allows
             for kind, cents in sums.items()
         }
 

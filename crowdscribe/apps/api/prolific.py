@@ -49,6 +49,7 @@ class StudyOut(Schema):
     at_work: int
     approved: int
     undecided: int = Field(description="Submissions that you must decide on at Prolific.")
+    timed_out: int = Field(description="People who finished here too late for Prolific: unpaid.")
 
 
 class BonusPaymentOut(Schema):
@@ -60,12 +61,19 @@ class BonusPaymentOut(Schema):
     cents: int = Field(description="What people get.")
     total_cents: int = Field(description="With Prolific's fees and tax.")
     elsewhere_cents: int = Field(description="The study's bonuses that the site has no record of.")
+    needs_checking: bool = Field(
+        description="Its lines were downloaded, or there are such bonuses: it may have been paid."
+    )
     in_doubt: bool = Field(description="It was sent, and the reply was lost.")
     seems_paid: bool = Field(description="The study's bonuses have since risen by its sum.")
 
 
 class AgreedIn(Body):
     agreed_cents: int = Field(description="The price with fees. Any other is refused.")
+
+
+class ConfirmationIn(AgreedIn):
+    checked: bool = Field(False, description="For one that `needs_checking`: it is still owed.")
 
 
 class FileIn(Body):
@@ -157,14 +165,18 @@ def _payment(request: ProjectRequest, pk: int) -> BonusPayment:
 
 
 @router.post("/payments/{int:payment_id}/confirm", auth=REQUESTERS, response=BonusPaymentOut)
-def pay_bonuses(request: ProjectRequest, payment_id: int, body: AgreedIn) -> Any:
-    bonuses.confirm(payment := _payment(request, payment_id), body.agreed_cents, request.user)
+def pay_bonuses(request: ProjectRequest, payment_id: int, body: ConfirmationIn) -> Any:
+    payment = _payment(request, payment_id)
+    bonuses.confirm(payment, body.agreed_cents, request.user, checked=body.checked)
     return payment
 
 
 @router.post("/payments/{int:payment_id}/settle", auth=REQUESTERS, response=BonusPaymentOut)
 def settle_lost_payment(request: ProjectRequest, payment_id: int, body: SettlementIn) -> Any:
-    """Say what Prolific shows of one that is `in_doubt`. If unpaid, it is priced again."""
+    """Say what Prolific shows of one that is `in_doubt`. If unpaid, it is priced again.
+
+    Prolific takes some minutes to pay, so it can be called unpaid only after ten.
+    """
     bonuses.settle(payment := _payment(request, payment_id), paid=body.paid, by=request.user)
     return payment
 

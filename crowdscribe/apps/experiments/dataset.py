@@ -76,7 +76,7 @@ class Dataset:
     fusion: Settings
     samples: list[Sample]  # in seeded order, so that any first few are a fair draw
     answers: list[Answer]
-    spent: float = 0  # on the project's answers, so far
+    spent: float = 0  # on the project's answers and on recruiting, so far
     at_work: int | None = None  # the id of the fine-tuned model that was
 
     def part(self, part: str) -> list[Sample]:

@@ -11,14 +11,14 @@ from urllib.parse import quote
 
 import httpx2
 from django.conf import settings
-from pydantic import AliasChoices, BaseModel, Field, ValidationError
+from pydantic import AliasChoices, BaseModel, Field, ValidationError, model_validator
 
 from crowdscribe.errors import InputError
 
 PAGE_SIZE = 200
 MOST_BONUSES = 200  # in one request, as Prolific recommends
 AT_WORK = ("ACTIVE", "RESERVED")
-AWAITING_REVIEW = "AWAITING REVIEW"
+AWAITING_REVIEW, TIMED_OUT = "AWAITING REVIEW", "TIMED-OUT"
 _USUAL_WAIT, _LONGEST_WAIT = 30, 3600
 
 Reply = TypeVar("Reply", bound=BaseModel)
@@ -40,13 +40,23 @@ class Lost(ProlificError):
     """There is no telling whether it acted."""
 
 
-class RemoteStudy(BaseModel):
+class _Object(BaseModel):
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, given: object) -> object:
+        """Prolific writes null for what a study lacks, such as its bonuses before the first."""
+        if isinstance(given, dict):
+            return {name: value for name, value in given.items() if value is not None}
+        return given
+
+
+class RemoteStudy(_Object):
     id: str = Field(pattern=r"^[\w-]{1,100}$")
     status: str = Field("", max_length=30)
     internal_name: str | None = None
 
 
-class Submission(BaseModel):
+class Submission(_Object):
     id: str
     status: str
     participant: str = Field("", validation_alias=AliasChoices("participant_id", "participant"))
@@ -54,7 +64,7 @@ class Submission(BaseModel):
     parent_study_id: str | None = None  # Quotas split a study into several.
 
 
-class _Amount(BaseModel):
+class _Amount(_Object):
     amount: float = Field(default=0, ge=0, lt=1e12)
     currency: str = Field(default="", max_length=3)
 
@@ -63,14 +73,14 @@ class _Amount(BaseModel):
         return round(self.amount)
 
 
-class Charges(BaseModel):
+class Charges(_Object):
     rewards: _Amount = _Amount()
     fees: _Amount = _Amount()
     tax: _Amount = _Amount()
 
 
-class Cost(BaseModel):
-    rewards: Charges
+class Cost(_Object):
+    rewards: Charges = Charges()
     bonuses: Charges = Charges()
 
     def require_currency(self, currency: str) -> None:
@@ -82,17 +92,17 @@ class Cost(BaseModel):
             )
 
 
-class Bonuses(BaseModel):
+class Bonuses(_Object):
     id: str = Field(pattern=r"^[\w-]{1,100}$")
     amount: float | None = None
     total_amount: float = Field(ge=0, lt=1e12)
 
 
-class _Count(BaseModel):
+class _Count(_Object):
     count: int | None = None
 
 
-class _Page(BaseModel):
+class _Page(_Object):
     results: list[dict[str, Any]]
     meta: _Count = _Count()
 

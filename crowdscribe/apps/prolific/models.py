@@ -73,6 +73,7 @@ class Study(Errand):
     at_work = models.PositiveIntegerField(default=0)
     approved = models.PositiveIntegerField(default=0)
     undecided = models.PositiveIntegerField(default=0, help_text="With no visit that ended.")
+    timed_out = models.PositiveIntegerField(default=0, help_text="Though their visit ended.")
 
     class Meta:
         verbose_name_plural = "studies"
@@ -90,6 +91,17 @@ class Study(Errand):
     @property
     def price_cents(self) -> int:
         return self.rewards + self.fees + self.tax
+
+    @property
+    def spent_cents(self) -> int:
+        """Until it ends, its price is that of all its places."""
+        if self.state == self.State.PUBLISHED:
+            return self.price_cents * min(self.approved, self.places) // self.places
+        return self.committed_cents if self.state == self.State.ENDED else 0
+
+    @property
+    def needs_attention(self) -> bool:
+        return bool(self.note or self.undecided or self.timed_out)
 
     @property
     def label(self) -> str:

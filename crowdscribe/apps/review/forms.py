@@ -45,6 +45,7 @@ class AppealForm(forms.ModelForm[Appeal]):
 
 class PaymentForm(forms.Form):
     agreed = forms.IntegerField(required=False)
+    checked = forms.BooleanField(required=False)
     word = forms.ChoiceField(
         choices=[(word, word) for word in ("paid", "unpaid", "cancel")], required=False
     )

@@ -5,7 +5,7 @@ from django.db import models
 from crowdscribe.apps.accounts.models import Project
 from crowdscribe.apps.corpus.models import MAX_NAME
 from crowdscribe.apps.hits.models import Assignment, PublicLink, Transcriber, Visit
-from crowdscribe.apps.prolific.errands import REPLY_AWAITED, Errand
+from crowdscribe.apps.prolific.errands import REPLY_AWAITED, SELDOM, Errand
 
 MILLS_PER_CENT = 10
 DELETED_ANSWER = "deleted answer:"  # how the key of a reward starts once its answer is gone
@@ -60,6 +60,20 @@ class BonusPayment(Errand):
         return self.state == self.State.SENT and self.age > REPLY_AWAITED
 
     @property
+    def can_be_called_unpaid(self) -> bool:
+        """Prolific pays some minutes after it is asked, and until then shows no sign of it."""
+        return self.state == self.State.SENT and self.age > SELDOM
+
+    @property
+    def downloaded(self) -> bool:
+        return self.lines.filter(downloaded=True).exists()
+
+    @property
+    def needs_checking(self) -> bool:
+        """Its people may have had this money another way."""
+        return self.state == self.State.PRICED and bool(self.elsewhere_cents or self.downloaded)
+
+    @property
     def can_be_cancelled(self) -> bool:
         return self.state not in (self.State.SENT, self.State.PAID)
 
@@ -75,6 +89,7 @@ class PayoutLine(models.Model):
     payment = models.ForeignKey(
         BonusPayment, models.SET_NULL, null=True, blank=True, related_name="lines"
     )
+    downloaded = models.BooleanField(default=False, help_text="So it may have been paid by hand.")
 
     def __str__(self) -> str:
         return f"{self.transcriber} in {self.payout}"

@@ -52,3 +52,10 @@ def gains(project: Project, tallied: Mapping[int, Tally] | None = None) -> Gains
         draft_errors=sum(one.draft_errors or 0 for one in own),
         errors=sum(one.errors for one in own),
     )
+
+
+def paid_to_prolific(project: Project) -> Decimal:
+    """What the ledger lacks: the studies' rewards, and the fees and tax on them and on bonuses."""
+    cents = sum(study.spent_cents for study in project.studies.all())
+    cents += sum(one.total_cents - one.cents for one in project.bonus_payments.filter(state="paid"))
+    return Decimal(cents).scaleb(-2)

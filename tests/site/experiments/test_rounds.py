@@ -203,6 +203,25 @@ def test_rounds_share_their_test_clips_and_none_trains_on_them(project, requeste
     assert choice.drafter_for(project, "en").name == "openai/whisper-small"
 
 
+@pytest.mark.one_database
+def test_speech_keeps_its_part_when_a_cut_is_undone(project):
+    add_clips(project, range(12))
+    recording = project.recordings.create(name="talk")
+    for number in range(12):
+        project.clips.filter(name=number).update(recording=recording, start=number, end=number + 1)
+    first = finished(project)
+    (tested, *_), (taught, *_) = (sorted(part(first, name)) for name in ("test", "train"))
+    for number, old in [(20, tested), (21, taught)]:
+        add_clips(project, [number])  # Nothing but its place ties it to the old clip.
+        place = {"recording": recording, "start": int(old), "end": int(old) + 1}
+        project.clips.filter(name=number).update(**place)
+        project.clips.filter(name=old).update(replaced=True)
+    for seed in range(4):
+        samples = lifecycle.samples_for(project, replace(ROUND, seed=seed))
+        parts = {sample.name: sample.part for sample in samples}
+        assert (parts["20"], parts["21"]) == ("test", "train")
+
+
 @pytest.fixture
 def under_way(project, monkeypatch):
     """Each turn is one step, and three have been taken."""

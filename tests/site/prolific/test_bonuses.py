@@ -5,6 +5,7 @@ from decimal import Decimal
 
 import pytest
 from django.db import connection
+from django.urls import reverse
 
 from crowdscribe.apps.erasure.transcribers import obstacle
 from crowdscribe.apps.hits.recruiting.transcribers import start_visit
@@ -15,6 +16,7 @@ from crowdscribe.apps.review.pay import bonuses
 from crowdscribe.apps.review.pay.ledger import give_bonus
 from crowdscribe.apps.review.pay.payouts import make_payout, payout_file
 from crowdscribe.apps.review.tasks import pay_bonuses
+from crowdscribe.apps.spending.gains import paid_to_prolific
 from crowdscribe.errors import InputError
 from testkit.prolific_stand_in import new_id
 from testkit.site import in_threads
@@ -39,8 +41,8 @@ def payment(project, study, owed):
     return look(payment)
 
 
-def confirmed(payment):
-    bonuses.confirm(payment := payment.row.get(), payment.total_cents, None)
+def confirmed(payment, **word):
+    bonuses.confirm(payment := payment.row.get(), payment.total_cents, None, **word)
     return payment
 
 
@@ -64,6 +66,8 @@ def test_the_ledger_is_paid_once_at_the_price_shown(
         assert prolific.calls[PAY] == calls
     assert prolific.bonuses[study.remote_id] == owed
     assert list(payout_file(payout)) == [f"{stranger.external_id},1.00\n"]
+    look(study, minutes=1)
+    assert paid_to_prolific(project) == Decimal("4.20") + Decimal("12.03")
     assert "2 paid through Prolific" in requester.get(PAGE).text
 
 
@@ -75,7 +79,10 @@ def test_a_payment_with_no_reply_waits_for_a_person(payment, owed, prolific, req
     for too_soon in (bonuses.cancel, lambda one: bonuses.settle(one, paid=False, by=None)):
         with pytest.raises(InputError):
             too_soon(payment)
-    for minutes in (3, 30, 600):
+    with pytest.raises(InputError, match="may still be paying"):
+        bonuses.settle(look(payment, minutes=3), paid=False, by=None)
+    assert "It was not paid" not in requester.get(PAGE).text
+    for minutes in (30, 600):
         payment = look(payment, minutes)
     assert (payment.in_doubt, payment.seems_paid, prolific.calls[PAY]) == (True, acted, 1)
     assert list(payout_file(payment.payout)) == []
@@ -101,9 +108,39 @@ def test_it_is_held_if_it_may_have_been_paid_by_hand_or_is_in_other_money(
     prolific.bonuses[payment.study].update(owed)
     assert look(confirmed(payment)).state == "priced"
     assert "$30.10 of bonuses" in requester.get(PAGE).text
+    with pytest.raises(InputError, match="may have been paid already"):
+        confirmed(payment)  # as from a page that was open before
     prolific.currency = "GBP"
-    assert "pays in GBP" in look(confirmed(payment)).note
+    assert "pays in GBP" in look(confirmed(payment, checked=True)).note
     assert prolific.calls[PAY] == 0
+
+
+def test_a_downloaded_file_is_paid_only_on_the_word_that_it_is_still_owed(
+    project, study, owed, prolific, requester
+):
+    """Prolific shows nothing of a payment by hand for some minutes."""
+    payout = make_payout(project, "prolific", None)
+    requester.get(reverse("download-payout", args=["talks", payout.pk]))
+    payment = look(*bonuses.prepare(payout, study.remote_id))
+    assert "Their file was downloaded" in requester.get(PAGE).text
+    for word, paid in [({}, {}), ({"checked": "on"}, owed)]:
+        requester.post(f"{PAGE}payments/{payment.pk}/", {"agreed": payment.total_cents} | word)
+        look(payment)
+        assert prolific.bonuses[study.remote_id] == paid
+
+
+def test_a_study_never_has_two_payments_in_doubt(project, study, owed, prolific, monkeypatch):
+    monkeypatch.setattr(bonuses, "MOST_BONUSES", 1)
+    payout = make_payout(project, "prolific", None)
+    first, second = map(look, bonuses.prepare(payout, study.remote_id))
+    prolific.fail(PAY, "lose reply")
+    confirmed(first), confirmed(second)
+    assert (look(second).state, prolific.calls[PAY]) == ("confirmed", 1)
+    first = look(first, minutes=3)
+    assert first.seems_paid
+    assert f"whether {first} was paid" in look(second, minutes=3).note
+    bonuses.settle(first, paid=True, by=None)
+    assert (look(confirmed(second)).state, prolific.bonuses[study.remote_id]) == ("paid", owed)
 
 
 def test_workers_that_run_together_pay_once(transactional_db, payment, owed, prolific):

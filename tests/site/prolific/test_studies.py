@@ -10,6 +10,7 @@ from crowdscribe.apps.hits.models import Batch, Visit, WorkSettings
 from crowdscribe.apps.prolific.connection import connect
 from crowdscribe.apps.prolific.studies import lifecycle
 from crowdscribe.apps.prolific.studies.following import Look
+from crowdscribe.apps.spending.gains import paid_to_prolific
 from crowdscribe.errors import InputError
 from testkit.prolific_stand_in import TOKEN, new_id
 from testkit.site import text_clips
@@ -175,6 +176,20 @@ def test_finished_visits_are_approved_and_a_borrowed_code_is_not(study, prolific
     assert {row["status"] for row in rows} == {"APPROVED"}
     assert (borrowed["status"], study.approved, study.undecided) == ("AWAITING REVIEW", 24, 1)
     assert "1 submission was not approved" in requester.get(study.get_absolute_url()).text
+
+
+def test_those_who_finished_are_paid_or_named_whatever_else_fails(
+    study, batch, prolific, requester
+):
+    on_time, late = (finished_visit(prolific, study)[0] for _ in range(2))
+    late["status"] = "TIMED-OUT"
+    prolific.take_part(study.remote_id, "TIMED-OUT")  # who never came
+    prolific.fail(TRANSITION, 400)
+    set_state(batch, Batch.State.PAUSED)
+    assert "Prolific refused" in look(study).note
+    assert (on_time["status"], late["status"]) == ("APPROVED", "TIMED-OUT")
+    assert "1 person finished here, but timed out" in requester.get(study.get_absolute_url()).text
+    assert paid_to_prolific(study.project) == Decimal("2.10")  # 1.50, 0.50 and 0.10
 
 
 def test_a_study_waits_for_a_token_that_works(study, prolific, project, settings):

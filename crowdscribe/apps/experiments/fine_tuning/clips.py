@@ -1,7 +1,7 @@
 """A round's clips, in parts that agree with every earlier round's."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from django.db.models import Q
 
@@ -22,7 +22,7 @@ from crowdscribe.apps.experiments.dataset import (
 from crowdscribe.apps.experiments.plan import Plan
 from crowdscribe.apps.experiments.splits import DEV, TEST, TRAIN, extend_split, seeded_place
 from crowdscribe.apps.hits.counted_answers import BLIND, as_answers, counted
-from crowdscribe.apps.spending.gains import gains
+from crowdscribe.apps.spending.gains import gains, paid_to_prolific
 from crowdscribe.apps.spending.standings import audible
 from crowdscribe.errors import InputError
 from crowdscribe.fusion.pipeline import Pipeline
@@ -30,6 +30,7 @@ from crowdscribe.fusion.settings import Settings
 from crowdscribe.text.tags import has_gap
 
 _KNOWN = Q(gold__isnull=False) | Q(consensus__corrected=True)
+_LEAST_SHARED = 0.1  # seconds, in which no word fits
 
 
 def required_base(project: Project, language: str) -> Drafter:
@@ -117,7 +118,26 @@ def _earlier_parts(project: Project, samples: Sequence[Sample]) -> defaultdict[s
     for new, old in links.values_list("from_clip", "to_clip"):
         if new in sounds:
             by_sound[sounds[new]] |= by_id[old]
+    for old, new in _overlaps(project, {pk for pk in by_id if by_id[pk]}, set(sounds)):
+        by_sound[sounds[new]] |= by_id[old]
     return by_sound
+
+
+def _overlaps(project: Project, earlier: set[int], now: set[int]) -> Iterator[tuple[int, int]]:
+    """Earlier clips, each with a new one that shares its speech, as after a cut was undone."""
+    tracks = defaultdict(list)
+    placed = project.clips.exclude(recording=None).order_by("start")
+    for pk, *track, start, end in placed.values_list("pk", "recording", "channel", "start", "end"):
+        if pk in earlier or pk in now:
+            tracks[(*track,)].append((pk, start, end))
+    for clips in tracks.values():
+        under_way: list[tuple[int, float]] = []
+        for pk, start, end in clips:
+            under_way = [one for one in under_way if one[1] > start + _LEAST_SHARED]
+            for other, _ in under_way:
+                if (pk in earlier) != (other in earlier):
+                    yield (pk, other) if pk in earlier else (other, pk)
+            under_way.append((pk, end))
 
 
 def freeze_round(project: Project, plan: Plan) -> str:
@@ -138,7 +158,7 @@ def freeze_round(project: Project, plan: Plan) -> str:
     ]
     samples = [sample for sample in samples if not has_gap(sample.reference)]
     at_work = tuned_at_work(project, plan.language)
-    spent = float(gains(project, {}).spent)
+    spent = float(gains(project, {}).spent + paid_to_prolific(project))
     return write_dataset(
         project, plan, samples, answers, spent=spent, at_work=at_work.pk if at_work else None
     )

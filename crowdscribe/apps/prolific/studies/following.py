@@ -6,6 +6,7 @@ from crowdscribe.apps.hits.models import Batch
 from crowdscribe.apps.prolific.client import (
     AT_WORK,
     AWAITING_REVIEW,
+    TIMED_OUT,
     Cost,
     Prolific,
     Refused,
@@ -94,8 +95,10 @@ class Look:
             if study.state != State.PUBLISHED:
                 price = _price(prolific.cost(study.remote_id, projected=True))
                 study.move(State.PUBLISHED, committed_cents=sum(price.values()), **price)
-            self._steer(prolific)
-            self._approve(prolific, prolific.submissions(study.remote_id))
+            try:
+                self._steer(prolific)
+            finally:  # A study that cannot be resumed must still pay those who have finished.
+                self._approve(prolific, prolific.submissions(study.remote_id))
             study.keep(note="")
             self._end_if_over(prolific)
 
@@ -155,7 +158,8 @@ class Look:
         visits = study.link.visits.exclude(outcome="")
         ended = set(visits.values_list("session_id", "transcriber__external_id"))
         waiting = [one for one in submissions if one.status == AWAITING_REVIEW]
-        earned = [one for one in waiting if (one.id, one.participant.lower()) in ended]
+        finished = [one for one in submissions if (one.id, one.participant.lower()) in ended]
+        earned = [one for one in finished if one.status == AWAITING_REVIEW]
         refused = 0
         for one in earned[:APPROVALS_PER_LOOK]:
             try:
@@ -168,6 +172,8 @@ class Look:
             at_work=sum(one.status in AT_WORK for one in submissions),
             approved=sum(one.status == "APPROVED" for one in submissions),
             undecided=len(waiting) - len(earned) + refused,
+            # Their places have gone to others, so paying them would pass the agreed price.
+            timed_out=sum(one.status == TIMED_OUT for one in finished),
         )
 
     def _end_if_over(self, prolific: Prolific) -> None:

@@ -10,7 +10,7 @@ from crowdscribe.apps.accounts.currencies import format_money
 from crowdscribe.apps.accounts.models import Project, User
 from crowdscribe.apps.common.groups import in_groups
 from crowdscribe.apps.hits.recruiting.prolific import is_prolific_id
-from crowdscribe.apps.prolific.client import MOST_BONUSES, Prolific, Refused
+from crowdscribe.apps.prolific.client import MOST_BONUSES, Later, Prolific, Refused
 from crowdscribe.apps.prolific.errands import SOON, WORD_HOLDS
 from crowdscribe.apps.prolific.models import Account, from_cents
 from crowdscribe.apps.review.models import BonusPayment, Payout
@@ -39,8 +39,12 @@ def prepare(payout: Payout, study: str) -> list[BonusPayment]:
 
 
 @transaction.atomic
-def confirm(payment: BonusPayment, agreed_cents: int, by: User | None) -> None:
-    """`agreed_cents` is the total that they were shown."""
+def confirm(
+    payment: BonusPayment, agreed_cents: int, by: User | None, *, checked: bool = False
+) -> None:
+    """`agreed_cents` is the total that they were shown. `checked` says that it is still owed."""
+    if payment.needs_checking and not checked:
+        raise InputError("These people may have been paid already. Check on Prolific, and say so.")
     as_shown = payment.state == State.PRICED and agreed_cents == payment.total_cents
     payment.move_by_word(as_shown, State.CONFIRMED)
     _record(payment, by, "paid bonuses through Prolific")
@@ -49,7 +53,9 @@ def confirm(payment: BonusPayment, agreed_cents: int, by: User | None) -> None:
 @transaction.atomic
 def settle(payment: BonusPayment, *, paid: bool, by: User | None) -> None:
     """A person's word on one whose reply was lost. If unpaid, it is priced and confirmed anew."""
-    payment.move_by_word(payment.in_doubt, State.PAID if paid else State.WANTED)
+    if payment.in_doubt and not (paid or payment.can_be_called_unpaid):
+        raise InputError("Prolific may still be paying it. Look again in some minutes.")
+    payment.move_by_word(payment.in_doubt, State.PAID if paid else State.WANTED, seems_paid=False)
     _record(payment, by, f"said that bonuses were {'paid' if paid else 'not paid'}")
 
 
@@ -90,13 +96,18 @@ def see_to(payment: BonusPayment) -> None:
 def _paid_elsewhere(payment: BonusPayment, prolific: Prolific) -> int:
     """The study's bonuses at Prolific, beyond those of this site's other payments."""
     cost = prolific.cost(payment.study, projected=False)
-    cost.require_currency(payment.project.currency)
     others = payment.project.bonus_payments.filter(study=payment.study).exclude(pk=payment.pk)
     ours = others.filter(state__in=[State.SENT, State.PAID]).aggregate(all=Sum("cents", default=0))
     return max(cost.bonuses.rewards.cents - int(ours["all"]), 0)
 
 
+def _require_currency(payment: BonusPayment, prolific: Prolific) -> None:
+    """Of the projected cost, since one that is still nothing may name none."""
+    prolific.cost(payment.study, projected=True).require_currency(payment.project.currency)
+
+
 def _price(payment: BonusPayment, prolific: Prolific) -> None:
+    _require_currency(payment, prolific)
     elsewhere = _paid_elsewhere(payment, prolific)
     took_part = {one.participant.lower() for one in prolific.submissions(payment.study)}
     lines = list(payment.lines.values_list("pk", "transcriber__external_id", "cents"))
@@ -119,14 +130,26 @@ def _price(payment: BonusPayment, prolific: Prolific) -> None:
 def _send(payment: BonusPayment, prolific: Prolific) -> None:
     if payment.age > WORD_HOLDS:
         raise Refused("It could not be sent in time. Confirm it again.")
+    _require_currency(payment, prolific)
     elsewhere = _paid_elsewhere(payment, prolific)
     if elsewhere > payment.elsewhere_cents:
         note = "Other bonuses have been paid in this study since it was priced, so it was not sent."
         payment.move(State.PRICED, note=note, elsewhere_cents=elsewhere)
-    elif payment.send_once(
-        State.SENT, State.PRICED, lambda: prolific.pay_bonuses(payment.remote_id)
-    ):
+    elif payment.send_once(State.SENT, State.PRICED, lambda: _pay_alone(payment, prolific)):
         payment.keep(state=State.PAID, note="")  # Whatever a person has said meanwhile.
+
+
+def _pay_alone(payment: BonusPayment, prolific: Prolific) -> None:
+    """With two replies lost, the study's total could not say which was paid.
+
+    This one is marked as sent by now, so of two that start together, at least one sees the other.
+    """
+    sent = payment.project.bonus_payments.filter(study=payment.study, state=State.SENT)
+    if other := sent.exclude(pk=payment.pk).first():
+        if other.in_doubt:
+            raise Refused(f"It was not sent. First say whether {other} was paid.")
+        raise Later(f"It is waiting for {other}.")
+    prolific.pay_bonuses(payment.remote_id)
 
 
 def _watch(payment: BonusPayment) -> None:

@@ -172,6 +172,7 @@ def payout_download(payout: Payout, study: str | None, by: User) -> StreamingHtt
     if not files:
         raise Http404
     names = {f"{stem}{f'-{identifier(f.study)}' * bool(f.study)}.csv": f.study for f in files}
+    payout.lines.filter(study__in=names.values(), payment=None).update(downloaded=True)
     audit.record(project, by, "downloaded a payout", str(payout))
     if len(files) == 1:
         return download(payout_file(payout, files[0].study), next(iter(names)))

@@ -97,7 +97,8 @@ def bonus_payment(request: ProjectRequest, pk: int) -> HttpResponse:
         elif word:
             bonuses.settle(payment, paid=word == "paid", by=request.user)
         else:
-            bonuses.confirm(payment, form.cleaned_data.get("agreed") or 0, request.user)
+            agreed, checked = form.cleaned_data.get("agreed") or 0, form.cleaned_data["checked"]
+            bonuses.confirm(payment, agreed, request.user, checked=checked)
     return redirect("pay", request.project.slug)
 
 
