@@ -52,6 +52,7 @@ def test_the_ledger_is_paid_once_at_the_price_shown(
     monkeypatch.setattr(bonuses, "MOST_BONUSES", 2)
     stranger = start_visit(study.link, new_id(), study.remote_id).transcriber
     give_bonus(stranger, Decimal(1), "Thanks", "a", None)
+    assert '<option value="prolific" selected>' in requester.get(PAGE).text
     payout = make_payout(project, "prolific", None)
     for _ in range(2):
         requester.post(f"{PAGE}{payout.pk}/prolific/", {"study": study.remote_id})

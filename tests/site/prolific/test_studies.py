@@ -10,6 +10,7 @@ from crowdscribe.apps.hits.models import Batch, Visit, WorkSettings
 from crowdscribe.apps.prolific.connection import connect
 from crowdscribe.apps.prolific.studies import lifecycle
 from crowdscribe.apps.prolific.studies.following import Look
+from crowdscribe.apps.prolific.studies.terms import StudyForm, Work
 from crowdscribe.apps.spending.gains import paid_to_prolific
 from crowdscribe.errors import InputError
 from testkit.prolific_stand_in import TOKEN, new_id
@@ -52,6 +53,14 @@ def test_the_launch_page_makes_a_draft_that_is_published_at_prolifics_price(
         assert look(study).status == made["status"] == "ACTIVE"
     assert prolific.calls[TRANSITION] == 1
     assert committed(project) == Decimal("7.50") + Decimal("8.95")
+
+
+def test_a_visit_is_priced_for_the_clips_that_scattering_leaves_it(project):
+    work = Work(clips=30, seconds=300, answers=90, people=15)
+    form = StudyForm(project, work, {"title": "a", "description": "b", "clips_per_visit": 20})
+    assert form.is_valid()
+    terms = [form.cleaned_data[name] for name in ("clips_per_visit", "places", "minutes")]
+    assert terms == [6, 15, 6 + 2]
 
 
 def test_the_terms_stay_text_and_a_screen_out_is_paid(batch, prolific):

@@ -102,7 +102,9 @@ class StudyForm(forms.Form):
             return given
         if not work.clips:
             raise forms.ValidationError("No clip is waiting for an answer.")
-        each = given["clips_per_visit"] = min(given["clips_per_visit"], work.clips)
+        # Scattering may leave each person fewer clips than they would be paid for.
+        share = math.ceil(work.answers / max(work.people, 1))
+        each = given["clips_per_visit"] = min(given["clips_per_visit"], work.clips, share)
         given["places"] = given["places"] or max(math.ceil(work.answers / each), work.people)
         typing = each * TYPING_TIME * work.seconds / work.clips / 60
         given["minutes"] = given["minutes"] or math.ceil(typing) + MINUTES_TO_BEGIN

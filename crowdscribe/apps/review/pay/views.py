@@ -11,7 +11,7 @@ from crowdscribe.apps.accounts.access import REQUESTERS, ProjectRequest, project
 from crowdscribe.apps.accounts.currencies import smallest_sum
 from crowdscribe.apps.common.pages import bound, paged, showing_refusal
 from crowdscribe.apps.hits.batches.budget import committed
-from crowdscribe.apps.hits.models import WorkSettings
+from crowdscribe.apps.hits.models import Marketplace, WorkSettings
 from crowdscribe.apps.hits.recruiting.prolific import HOURLY_FLOORS
 from crowdscribe.apps.hits.work.access import (
     WorkerRequest,
@@ -51,12 +51,17 @@ def pay(request: ProjectRequest) -> HttpResponse:
     page = paged(request, ranked)
     people = project.transcribers.in_bulk(list(page))
     owed = {pk for pk, own in everyone.items() if own.owed >= smallest_sum(project.currency)}
+    if connected := Account.token_of(project) is not None:
+        # A payout cannot be undone, and one as CSV cannot be paid through Prolific.
+        theirs = project.transcribers.filter(marketplace=Marketplace.PROLIFIC)
+        if owed.intersection(theirs.values_list("pk", flat=True)):
+            form.initial["form"] = Payout.Form.PROLIFIC
     unpaid = project.bonus_payments.exclude(state=BonusPayment.State.PAID).select_related("payout")
     payments = list(unpaid.annotate(people=Count("lines")).order_by("pk"))
     context = {
         "payments": payments,
         "busy": any(payment.look_at for payment in payments),
-        "connected": Account.token_of(project) is not None,
+        "connected": connected,
         "form": form,
         "total": sum(everyone.values(), Balance()),
         "fair_rate": HOURLY_FLOORS.get(project.currency, 0),
