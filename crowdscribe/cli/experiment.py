@@ -38,6 +38,10 @@ def experiment_command(project_name: str, seed: int, preset: str, as_json: bool)
     experiment.refresh_from_db()
     rows, reference = lifecycle.table(experiment), lifecycle.reference_used(experiment)
     click.echo(f"The test clips were scored against {reference}.", err=True)
+    if kept := [row["description"] for row in rows if row.get("base_kept")]:
+        judge = lifecycle.reference_used(experiment, "dev")
+        found = f"Against {judge} on dev, these gave no clear gain, so the base was kept"
+        click.echo(f"{found}: {'; '.join(kept)}.", err=True)
     if as_json:
         click.echo(json.dumps({"seed": seed, "reference": reference, "rows": rows}, indent=2))
     else:

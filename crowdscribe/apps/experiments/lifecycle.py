@@ -109,5 +109,9 @@ def table(experiment: Experiment) -> list[dict[str, Any]]:
             test = result.figures["against"].get(rival)
             row[f"against_{rival}"] = round(test["estimate"], 2) if test else None
             row[f"p_against_{rival}"] = round(test["p"], 4) if test else None
-        rows.append(row | {"recommended": result.recommended, "description": result.label})
+        row |= {"recommended": result.recommended, "description": result.label}
+        if experiment.plan.is_neural:
+            trained = result.figures.get("training")
+            row["base_kept"] = trained and not trained["improved"]
+        rows.append(row)
     return rows

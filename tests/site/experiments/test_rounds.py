@@ -138,7 +138,8 @@ def test_a_crowd_that_is_worse_than_the_model_leaves_the_base(project, requester
     assert "The base model is kept" in page and "made it worse" in page
     assert lifecycle.reference_used(experiment, "dev") == "people's corrections"
     assert not project.speech_models.exists()
-    assert [row["wer"] for row in lifecycle.table(experiment)] == [0, 0]
+    table = lifecycle.table(experiment)
+    assert [(row["wer"], row["base_kept"]) for row in table] == [(0, None), (0, True)]
 
 
 def test_drafts_gaps_and_hidden_clips_are_neither_taught_nor_judges(project):

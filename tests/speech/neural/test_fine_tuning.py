@@ -8,7 +8,9 @@ import numpy as np
 import pytest
 
 from crowdscribe.audio.files import flac_bytes
+from crowdscribe.cli.transcription import transcribe_command
 from crowdscribe.engines.interface import Utterance
+from crowdscribe.engines.neural.adapter import ADAPTER, Origin
 from crowdscribe.engines.registry import drafting_model
 from crowdscribe.engines.training_folder import TrainingFolder
 from crowdscribe.errors import InputError
@@ -53,6 +55,15 @@ def test_whisper_learns_the_word_and_keeps_its_capital_and_its_full_stop(taught,
 def test_other_languages_get_the_base(taught):
     assert drafting_model(taught[2], "es") == drafting_model(TINY, "es")
     assert drafting_model(taught[2], "en").fingerprint != drafting_model(TINY, "en").fingerprint
+
+
+@pytest.mark.parametrize(("given", "language"), [([], "es"), (["--language", "en"], "en")])
+def test_commands_take_a_tuned_models_own_language(tmp_path, given, language):
+    from crowdscribe.engines.neural.training.adapters import adapter_file
+
+    (tmp_path / ADAPTER).write_bytes(adapter_file({}, Origin(TINY, "a", "", "es")))
+    arguments = [*given, "--model", str(tmp_path), __file__]
+    assert transcribe_command.make_context("", arguments).params["language"] == language
 
 
 def test_it_loads_in_transformers_by_its_readme_and_by_peft(taught, sentences, monkeypatch):
