@@ -205,6 +205,19 @@ def test_rounds_share_their_test_clips_and_none_trains_on_them(project, requeste
 
 
 @pytest.mark.one_database
+def test_the_rounds_follow_a_model_that_was_put_to_work_unrecommended(project):
+    def wers():
+        return [round(wer) for _, wer in rounds_of(project)["wers"]]
+
+    add_clips(project, range(30))  # Its few test clips could all be better by chance.
+    assert not finished(project).recommended() and wers() == [17, 17]
+    put_to_work(project.speech_models.get(), True)
+    assert wers() == [17, 0]
+    finished(project)
+    assert wers() == [17, 0, 0]
+
+
+@pytest.mark.one_database
 def test_speech_keeps_its_part_when_a_cut_is_undone(project):
     add_clips(project, range(12))
     recording = project.recordings.create(name="talk")

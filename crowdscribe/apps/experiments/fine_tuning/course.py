@@ -61,7 +61,9 @@ class _Round:
         trained = self._train()
         rows = self._rows(trained)
         smaller = [one for one in trained if one["share"] < 1]
-        earlier = [(one, self._model_of(one)) for one in earlier_rounds(self.experiment)]
+        before = earlier_rounds(self.experiment)
+        adopted = [read_json(one.data).get("at_work") for one in [*before, self.experiment]]
+        earlier = [(one, self._model_of(one, adopted)) for one in before]
         heard = self._decode(
             [row.candidate.shared for row in rows],
             [*map(self._tuned, smaller), *(model for _, model in earlier)],
@@ -136,11 +138,13 @@ class _Round:
                 rows.append(row)
         return rows
 
-    def _model_of(self, earlier: Experiment) -> ModelFiles:
-        """The one that stood after that round, unless it has been deleted."""
+    def _model_of(self, earlier: Experiment, adopted: Sequence[int | None]) -> ModelFiles:
+        """Its own that a later round found at work, or else the one that stood after it."""
+        kept = self.experiment.project.speech_models.filter(adapted=True)
+        if own := kept.filter(pk__in=adopted, results__experiment=earlier).first():
+            return files_of(own)
         files = replace(self.base, changes=(earlier.findings or {})["model"])
-        kept = map(files_of, self.experiment.project.speech_models.filter(adapted=True))
-        return files if files in kept else self.base
+        return files if files in map(files_of, kept) else self.base  # It may have been deleted.
 
     def _decode(
         self, in_table: Sequence[ModelFiles], others: Sequence[ModelFiles]

@@ -35,6 +35,8 @@ def rounds_of(project: Project) -> dict[str, Any] | None:
         Round(number, experiments.get(one["experiment"]), Decimal(str(one["spent"])), one["wer"])
         for number, one in enumerate(kept)
     ]
+    if at_work := newest.results.filter(speech_models__at_work=True).defer("hypotheses").first():
+        rows[-1] = rows[-1]._replace(wer=at_work.figures["wer"])
     return {
         "newest": newest,
         "rows": rows,
