@@ -6,6 +6,7 @@ from django.conf import settings
 from django.core.files.storage import default_storage
 
 from crowdscribe.apps.corpus.cutting import RecordingCutter
+from crowdscribe.apps.corpus.drafts import redrafting  # noqa: F401  A worker must know its job.
 from crowdscribe.apps.corpus.drafts.choice import OFF
 from crowdscribe.apps.corpus.drafts.tasks import start_drafting
 from crowdscribe.apps.corpus.models import Clip, Cutting, Recording, StoredModel

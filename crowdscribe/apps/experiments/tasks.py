@@ -7,6 +7,7 @@ from django.dispatch import receiver
 from crowdscribe.apps.accounts.models import Project
 from crowdscribe.apps.corpus.models import Recording, Speaker, StoredModel
 from crowdscribe.apps.corpus.signals import model_leaving, recording_renamed, speaker_renamed
+from crowdscribe.apps.experiments import deletion  # noqa: F401  A worker must know its job.
 from crowdscribe.apps.experiments.dataset import freeze
 from crowdscribe.apps.experiments.fine_tuning.course import run_round
 from crowdscribe.apps.experiments.models import Experiment
