@@ -68,9 +68,10 @@ def import_command(
     open_site(inline_jobs=True)
     from crowdscribe.apps.exchange.imports.drafts import DraftImporter
     from crowdscribe.apps.exchange.imports.importer import Gold, Importer, project_to_fill
+    from crowdscribe.apps.exchange.imports.storing import BaseImporter
     from crowdscribe.cli.site import ProgressLines, run_here
 
-    importer: Importer | DraftImporter
+    importer: BaseImporter
     with project_to_fill(project_name, language, owner) as project:
         recording = _recording(project, recording_name, sound)
         if isinstance(source, TimedTranscript):

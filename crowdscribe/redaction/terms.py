@@ -55,6 +55,8 @@ _PARTICLES = frozenset(
     ]
 )
 _OPENS_A_SENTENCE = re.compile(r"(?:^|[.!?…¿¡\n])\W*$")
+_BETWEEN_PARTS = re.compile(r"[;，、]|,(?!\d{3}\b(?!-))")
+_SHORTEST_PART = 4  # letters, or "Gary, IN" would hide every "in"
 _LIKE_A_NAME, _LIKE_A_WORD, _LIKE_WORDS = 0.74, 0.84, 0.8
 _LONG_NUMBER = 7  # digits, of which one may be misheard
 _MOST_REMEMBERED = 1 << 18
@@ -77,8 +79,14 @@ class _Pattern(NamedTuple):
     words: int
 
 
+def _parts(term: Term) -> list[Term]:
+    """As in "Springfield, Illinois", or a list on one line. A phrase's commas part nothing."""
+    texts = [] if term.tag == "[hidden]" else _BETWEEN_PARTS.split(term.text)
+    return [term._replace(text=text) for text in texts if len(texts) > 1]
+
+
 class Finder:
-    """A person's name is also found by each of its parts. Other terms are found whole."""
+    """A person's name is also found by each of its words, and others by what commas part."""
 
     def __init__(self, terms: Iterable[Term], languages: Sequence[str]) -> None:
         self._patterns: dict[str, _Pattern] = {}
@@ -87,6 +95,11 @@ class Finder:
         for term in terms:
             for language in languages:
                 self._add(term, tokens_of(term.text, language))
+                for part in _parts(term):
+                    tokens = tokens_of(part.text, language)
+                    letters = sum(len(token.key) for token in tokens)
+                    if letters >= _SHORTEST_PART and (term.tag != "[date]" or len(tokens) > 1):
+                        self._add(part, tokens)
         self._keys = list(self._patterns)
         self._most_letters = max(map(len, self._keys), default=0) * 5 // 4 + 1
         self._nearest: dict[str, tuple[str, float]] = {}

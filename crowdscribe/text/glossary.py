@@ -27,6 +27,7 @@ _SOUNDS = {
 }
 _DOUBLED, _VOWELS = re.compile(r"(.)\1+"), re.compile("[aeiou]+")
 _MOST_NEAR = 8
+_BEFORE_A_NOTE = re.compile(r"[:\t]|(?<=\S\S)[,;](?=[^\s\d])")  # not within "N,N-" or "1,200"
 
 
 class Term(NamedTuple):
@@ -40,10 +41,16 @@ class Near(NamedTuple):
 
 
 def terms_in(lines: Iterable[str]) -> list[Term]:
-    """A note may follow a colon or a tab. A spreadsheet's quotes and empty cells are dropped."""
-    entries = (line.strip(' \t\r\n\ufeff,;"').replace("\t", ":", 1) for line in lines)
-    parts = (entry.partition(":") for entry in entries)
-    return [Term(term.strip(' "'), note.strip()) for term, _, note in parts if term.strip(' "')]
+    """A note may follow a colon, or lie in a spreadsheet's next cell. A line may be a list."""
+    terms = []
+    for line in lines:
+        head, *rest = _BEFORE_A_NOTE.split(line.strip(' \t\r\n\ufeff,;"'), maxsplit=1)
+        listed = re.split(r"[,;] ", head)
+        # "Smith, Jr." is one term, and a sentence is no list.
+        each = listed if len(listed) > 2 and all(one.count(" ") < 3 for one in listed) else [head]
+        spellings = (" ".join(one.split()).strip('"') for one in each)
+        terms += [Term(one, "".join(rest).strip(' \t,;"')) for one in spellings if one]
+    return terms
 
 
 class Glossary:

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from crowdscribe import fuse
 from crowdscribe.errors import InputError
 from crowdscribe.formats.glossary_file import read_glossary
+from crowdscribe.text.glossary import terms_in
 from crowdscribe.text.normalise import spoken_form
 
 TERMS = [
@@ -87,10 +88,24 @@ def test_a_file_is_read_as_people_save_it(tmp_path, encoding):
     assert read_glossary(tmp_path / "terms.txt", "en") == ["Xarelto", "José Núñez", "Celexa"]
 
 
+@pytest.mark.parametrize(
+    ("line", "terms"),
+    [
+        ('Xarelto,"a drug, taken daily"', ["Xarelto"]),
+        ("Xarelto;a drug", ["Xarelto"]),
+        ("Xarelto, Eliquis, New York", ["Xarelto", "Eliquis", "New York"]),
+        ("Dr.\xa0 Núñez, Jr.: a, b, c", ["Dr. Núñez, Jr."]),
+        ("N,N-dimethyl 1,200", ["N,N-dimethyl 1,200"]),
+    ],
+)
+def test_a_line_may_be_a_row_of_a_spreadsheet_or_a_list(line, terms):
+    assert [term.spelling for term in terms_in([line])] == terms
+
+
 def test_the_command_takes_a_file_and_refuses_prose(cli, tmp_path):
     (table := tmp_path / "answers.tsv").write_text("clip\tworker\ttext\nc\ta\ton zarelto\n")
     (terms := tmp_path / "terms.txt").write_text("Xarelto\n")
     assert "\ton xarelto\ton Xarelto\t" in cli("fuse", table, "--glossary", terms).stdout
-    terms.write_text("Xarelto, " * 50)
+    terms.write_text("She takes it every day, " * 50)
     with pytest.raises(InputError, match="one term on each line"):
         read_glossary(terms, "en")

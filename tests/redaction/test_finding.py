@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from num2words import num2words
 
-from crowdscribe.redaction import tokens
+from crowdscribe.redaction import tokens, typed_tags
 from crowdscribe.redaction.scattering import Hearing, Layout
 from crowdscribe.redaction.suggestions import suggestions_in
 from crowdscribe.redaction.terms import Finder, Term
@@ -41,6 +41,39 @@ def test_a_name_is_found_by_its_parts_and_near_spellings(term, text, expected):
 def test_a_phrase_is_found_only_whole():
     text = "the general went to Mercy General hospital"
     assert hidden("Mercy General Hospital", text, "[place]") == "the general went to [place]"
+
+
+@pytest.mark.parametrize(
+    ("term", "tag", "text", "expected"),
+    [
+        ("Springfield, Illinois", "[place]", "here in Springfield", "here in [place]"),
+        ("Gary, IN", "[place]", "here in Gary", "here in [place]"),
+        ("555-0142,555-0199", "[number]", "call 5550199", "call [number]"),
+        ("1,200,500", "[number]", "take 200", "take 200"),
+        ("Monday, March 9", "[date]", "Monday is not March ninth", "Monday is not [date]"),
+        ("Sorry, I was fired", "[hidden]", "Sorry", "Sorry"),
+    ],
+)
+def test_commas_part_a_term_unless_it_is_a_phrase(term, tag, text, expected):
+    assert hidden(term, text, tag) == expected
+
+
+PLAIN = "hello there ruth so you will rest the leg and then come back"
+
+
+@pytest.mark.parametrize(
+    ("typed", "reference", "expected"),
+    [
+        ("[name]", "It is Margaret Holloway.", "[name]"),
+        ("[number]", "it is five five five oh one four two two two", "[number]"),
+        ("hello there [redacted] come back", PLAIN, "hello there [redacted] come back"),
+        ("[hidden] [name] [name]", PLAIN, PLAIN),
+        ("hello there [name]", PLAIN, "hello there [name] will rest the leg and then come back"),
+        ("[name]", "今天下午我们在图书馆讨论经济的发展然后去医院看望朋友", None),
+    ],
+)
+def test_a_typed_tag_stands_for_only_a_few_words(typed, reference, expected):
+    assert typed_tags.within_reach(typed, reference, "en") == (expected or reference)
 
 
 @pytest.mark.parametrize("language", ["en", "es"])
@@ -131,4 +164,4 @@ def test_nobody_gets_neighbours_or_more_than_their_share():
 
 
 def test_the_example():
-    assert doctest.testmod(tokens) == (0, 1)
+    assert doctest.testmod(tokens) == doctest.testmod(typed_tags) == (0, 1)

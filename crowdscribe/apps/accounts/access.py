@@ -9,7 +9,7 @@ from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.utils import translation
 
-from crowdscribe.apps.accounts.models import Membership, Project, Role, User
+from crowdscribe.apps.accounts.models import Membership, Project, Role, User, at_address
 
 View = Callable[..., HttpResponseBase]
 
@@ -33,9 +33,9 @@ class ProjectRequest(UserRequest):
 def _project_and_role(user: User, slug: str) -> tuple[Project, Role]:
     if not user.is_superuser:  # Their membership alone decides, so one query finds both.
         memberships = Membership.objects.select_related("project")
-        membership = get_object_or_404(memberships, user=user, project__slug=slug)
+        membership = get_object_or_404(memberships, at_address(slug, "project__"), user=user)
         return membership.project, Role(membership.role)
-    project = get_object_or_404(Project, slug=slug)
+    project = get_object_or_404(Project, at_address(slug))
     if role := user.role_in(project):
         return project, role
     raise Http404

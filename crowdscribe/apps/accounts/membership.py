@@ -8,19 +8,23 @@ from django.utils import timezone
 from django.utils.text import slugify
 
 from crowdscribe.apps.accounts import audit
-from crowdscribe.apps.accounts.models import Invitation, Membership, Project, Role, User
+from crowdscribe.apps.accounts.models import Invitation, Membership, Project, Role, User, at_address
 from crowdscribe.errors import InputError
 
 
 @transaction.atomic
 def create_project(project: Project, owner: User | None) -> Project:
-    stem = slugify(project.name, allow_unicode=True) or "project"
-    slugs = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
-    project.slug = next(slug for slug in slugs if not Project.objects.filter(slug=slug).exists())
+    project.slug = free_slug(project.name)
     project.save()
     if owner:
         give_to(project, owner)
     return project
+
+
+def free_slug(name: str) -> str:
+    stem = slugify(name, allow_unicode=True) or "project"
+    slugs = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+    return next(slug for slug in slugs if not Project.objects.filter(at_address(slug)).exists())
 
 
 @transaction.atomic
@@ -32,7 +36,14 @@ def give_to(project: Project, owner: User) -> None:
 
 def find_project(name: str) -> Project | None:
     """The project that a command means: by the name in its address, or else by its title."""
-    matches = Project.objects.filter(slug=name) or Project.objects.filter(name=name)
+    matches = (
+        Project.objects.filter(at_address(name))
+        or Project.objects.filter(name=name)
+        # Else an import would make a namesake, in which nothing is hidden.
+        or Project.objects.exclude(former_slug="").filter(
+            former_slug=slugify(name, allow_unicode=True)
+        )
+    )
     if len(matches) > 1:
         slugs = ", ".join(project.slug for project in matches)
         raise InputError(f"several projects are called {name!r}: use one of {slugs}")

@@ -49,9 +49,22 @@ class PresentProjects(models.Manager["Project"]):
         return super().get_queryset().filter(deleted=False)
 
 
+def at_address(slug: str, prefix: str = "") -> models.Q:
+    """For projects, or with the prefix project__ for what belongs to one."""
+    present = models.Q(**{f"{prefix}slug": slug})
+    return present | models.Q(**{f"{prefix}former_slug": slug}) if slug else present
+
+
 class Project(models.Model):
     name = models.CharField(max_length=100)
     slug = models.SlugField(max_length=110, unique=True, allow_unicode=True)
+    former_slug = models.SlugField(
+        max_length=110,
+        blank=True,
+        editable=False,
+        allow_unicode=True,
+        help_text="It had a hidden name in it. It still leads here, for those who know it.",
+    )
     language = models.CharField(
         max_length=20,
         choices=language_choices,

@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404
 from ninja.security import HttpBearer
 
 from crowdscribe.apps.accounts import access
-from crowdscribe.apps.accounts.models import Project, Role
+from crowdscribe.apps.accounts.models import Project, Role, at_address
 from crowdscribe.apps.accounts.throttle import Rate
 from crowdscribe.apps.api.models import Token
 from crowdscribe.apps.api.tokens import token_of
@@ -27,7 +27,8 @@ class BearerToken(HttpBearer):
             CALLS.spend(found.user_id)
             request.user = found.user
             if self.roles is not None and request.resolver_match:
-                project = get_object_or_404(Project, slug=request.resolver_match.kwargs["slug"])
+                slug = request.resolver_match.kwargs["slug"]
+                project = get_object_or_404(Project, at_address(slug))
                 role = found.user.role_in(project)
                 if role is None:
                     raise Http404  # An outsider does not learn that the project exists.

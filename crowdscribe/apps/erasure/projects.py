@@ -39,7 +39,7 @@ def delete_confirmed(project: Project, by: User | None, *, name: str, settled: b
     )
     for way_in in (project.memberships, project.invitations, project.public_links, project.events):
         way_in.all().delete()
-    Project.objects.filter(pk=project.pk).update(deleted=True, slug=_unused_slug())
+    Project.objects.filter(pk=project.pk).update(deleted=True, slug=_unused_slug(), former_slug="")
     # A job and an audit entry each need a project, and this empty one outlasts the other.
     marker = Project.objects.create(name="A deleted project", slug=_unused_slug(), deleted=True)
     audit.record(marker, by, "deleted a project", project.name)

@@ -15,8 +15,11 @@ from crowdscribe.apps.events.record import corrected_cues, speech_model, typed_w
 from crowdscribe.apps.jobs.kinds import job_kind
 from crowdscribe.apps.jobs.models import Queue
 from crowdscribe.apps.jobs.run import Run
+from crowdscribe.apps.privacy.notes import hide_terms_in
 from crowdscribe.apps.review.pay.ledger import credit_time
 from crowdscribe.engines.interface import HeardWord
+
+hide_terms_in(Event, "project", "name")
 
 
 def pay_typists(event: Event) -> None:

@@ -14,6 +14,7 @@ from crowdscribe.apps.exchange.exports import word_times
 from crowdscribe.apps.exchange.exports.exporter import Exporter
 from crowdscribe.apps.exchange.imports.drafts import DraftImporter
 from crowdscribe.apps.exchange.imports.importer import Gold, Importer
+from crowdscribe.apps.exchange.imports.storing import BaseImporter
 from crowdscribe.apps.exchange.models import Export, Import
 from crowdscribe.apps.jobs.kinds import Call, job_kind
 from crowdscribe.apps.jobs.models import Queue
@@ -46,7 +47,7 @@ def read_import(run: Run, import_id: int) -> None:
     delete_uploads(upload)
 
 
-def _store(run: Run, upload: Import, importer: Importer | DraftImporter) -> None:
+def _store(run: Run, upload: Import, importer: BaseImporter) -> None:
     row = Import.objects.filter(pk=upload.pk)
 
     @contextmanager
@@ -70,7 +71,7 @@ def delete_uploads(upload: Import) -> None:
 
 
 @contextmanager
-def _importer(run: Run, upload: Import) -> Iterator[Importer | DraftImporter]:
+def _importer(run: Run, upload: Import) -> Iterator[BaseImporter]:
     language = run.project.language
     with ExitStack() as files:
 

@@ -27,6 +27,9 @@ from crowdscribe.apps.experiments.steps.tuning import tune
 from crowdscribe.apps.jobs.kinds import job_kind
 from crowdscribe.apps.jobs.models import Queue
 from crowdscribe.apps.jobs.run import Run
+from crowdscribe.apps.privacy.notes import hide_terms_in
+
+hide_terms_in(Experiment, "project", "name")
 
 
 @job_kind("adaptation.run_experiment", Queue.LONG)

@@ -1,3 +1,4 @@
+import re
 from typing import Any
 
 from django import forms
@@ -5,6 +6,8 @@ from django import forms
 from crowdscribe.apps.accounts.models import Project
 from crowdscribe.apps.corpus.models import Recording
 from crowdscribe.apps.privacy.models import TAGS, PrivacySettings
+
+_LIST_NUMBER = re.compile(r"^\W*\d{1,2}[.)]\s+")
 
 
 class TermsForm(forms.Form):
@@ -20,8 +23,12 @@ class TermsForm(forms.Form):
     )
 
     def given(self) -> list[tuple[str, str]]:
-        lines = self.cleaned_data["terms"].splitlines()
-        return [(line, self.cleaned_data["tag"]) for line in lines if line.strip()]
+        """As they are pasted, from a list or from a spreadsheet's columns."""
+        tag = self.cleaned_data["tag"]
+        cells = "\n".join(self.cleaned_data["terms"].split("\t")).splitlines()
+        # In "9. März" the number is the day.
+        bare = cells if tag == "[date]" else (_LIST_NUMBER.sub("", cell) for cell in cells)
+        return [(text, tag) for text in bare if text.strip()]
 
 
 class SettingsForm(forms.ModelForm[PrivacySettings]):

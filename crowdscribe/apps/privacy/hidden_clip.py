@@ -1,13 +1,14 @@
 """One clip's hiding: finding the stretches that its texts call for, and applying them."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 
 from django.db.models import Q, QuerySet
 
 from crowdscribe.apps.corpus.clip_audio import toned_sound
 from crowdscribe.apps.corpus.models import Clip, Draft
-from crowdscribe.apps.privacy.clip_texts import CORRECTION, ClipTexts, Text
+from crowdscribe.apps.privacy.clip_texts import ANSWER, CORRECTION, ClipTexts, Text
 from crowdscribe.apps.privacy.models import Stretch
 from crowdscribe.apps.privacy.originals import DRAFT, TIMING, Cell, original_draft
 from crowdscribe.apps.privacy.rules import Rules
@@ -17,6 +18,7 @@ from crowdscribe.redaction.terms import Match
 from crowdscribe.redaction.timeline import Span, Timeline, draft_tokens
 from crowdscribe.redaction.tokens import Token
 from crowdscribe.redaction.tone import MARGIN, toned_parts
+from crowdscribe.redaction.typed_tags import within_reach
 
 _NEXT_CLIP_WITHIN = 3  # seconds, for a phrase to run on into it
 
@@ -53,11 +55,28 @@ class HiddenClip:
         whole = [one for one in self._own_unplaced() if not one.shown]
         # Whoever heard nothing but a tone has found nothing.
         heard = (text for text in self.texts.transcripts if not any(map(text.heard_as_tone, whole)))
-        found = [(text, finder.matches(text.original, text.tokens)) for text in heard]
+        found = [pair for text in heard for pair in self._matches(text)]
         if words := self.texts.draft:
             text = Text(Cell(DRAFT, self.clip.pk), draft_tokens(words, language)[0], language)
             found.insert(0, (text, draft_matches(words, finder, language)))
         return found
+
+    def _matches(self, text: Text) -> Iterator[tuple[Text, list[Match]]]:
+        """A requester's tags hide all that they stand for, and a transcriber's have a limit."""
+        finder = self.rules.finder
+        matches = finder.matches(text.original, text.tokens)
+        if text.cell and text.cell.column == ANSWER and _has_tag(text.tokens):
+            narrowed = within_reach(text.original, self._fullest_text, text.language)
+            if narrowed != text.original:
+                matches, other = [m for m in matches if m.term], replace(text, original=narrowed)
+                yield other, finder.matches(other.original, other.tokens)
+        yield text, matches
+
+    @cached_property
+    def _fullest_text(self) -> str:
+        if self.texts.draft and self.texts.draft.words:
+            return self.texts.draft.text
+        return max((text.original for text in self.texts.transcripts), key=len)
 
     def find_stretches(self) -> list[Stretch]:
         """Store those that are new, and return them with any that have gone."""

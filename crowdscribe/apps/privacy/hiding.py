@@ -13,7 +13,11 @@ from crowdscribe.apps.jobs.kinds import job_kind
 from crowdscribe.apps.jobs.models import Queue
 from crowdscribe.apps.jobs.run import Run
 from crowdscribe.apps.privacy.concealing import CLIPS_AT_ONCE, clips_under, conceal
-from crowdscribe.apps.privacy.labels import hide_recording_name, hide_speaker_name
+from crowdscribe.apps.privacy.labels import (
+    hide_project_name,
+    hide_recording_name,
+    hide_speaker_name,
+)
 from crowdscribe.apps.privacy.models import MAX_TERM, PrivacySettings, Stretch, Term
 from crowdscribe.apps.privacy.notes import hide_in_glossary, hide_in_notes
 from crowdscribe.apps.privacy.rules import Rules
@@ -114,6 +118,7 @@ def search_again(project: Project, *, hides_more: bool = True) -> None:
     PrivacySettings.objects.get_or_create(project=project)
     project.clips.update(awaits_hiding=True)
     rules = Rules.of(project)
+    hide_project_name(rules)
     for recording in project.recordings.all():
         hide_recording_name(recording, rules)
     for speaker in project.speakers.all():

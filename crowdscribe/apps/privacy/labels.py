@@ -1,4 +1,4 @@
-"""Codes in place of the names of files, recordings, clips and speakers."""
+"""Codes in place of the names of projects, files, recordings, clips and speakers."""
 
 import re
 import secrets
@@ -8,6 +8,8 @@ from typing import Any
 from django.db.models import QuerySet, Value
 from django.db.models.functions import Replace
 
+from crowdscribe.apps.accounts.membership import free_slug
+from crowdscribe.apps.accounts.models import Project
 from crowdscribe.apps.corpus.models import Clip, Draft, Recording, Speaker
 from crowdscribe.apps.corpus.signals import recording_renamed, speaker_renamed
 from crowdscribe.apps.privacy.clip_texts import ClipTexts
@@ -16,11 +18,28 @@ from crowdscribe.apps.privacy.originals import Cell, Originals
 from crowdscribe.apps.privacy.rules import Rules
 
 RECORDING, FILE, CLIP, DRAFT_FILE, SPEAKER = "recording", "file", "clip", "draft file", "speaker"
+PROJECT = "project"
 _NUMBERING = re.compile(r"(?: \(\d+\))?((?:-ch\d+)?(?:-\d+)*)")
 
 
 def original_file_name(recording: Recording) -> str:
     return _originals_of(recording).text(Cell(FILE, recording.pk), recording.file_name)
+
+
+def hide_project_name(rules: Rules) -> None:
+    """It heads every page, and its address names the exports. That address changes only once."""
+    project = rules.project
+    cell, code = Cell(PROJECT, project.pk), f"Project {project.pk}"
+    originals = Originals(Original.objects.filter(**cell._asdict()), project=project)
+    row = Project.objects.filter(pk=project.pk)
+    stored, slug, former = row.values_list("name", "slug", "former_slug").get()
+    name = originals.text(cell, stored)
+    wanted = code if rules.is_in(name) else name
+    originals.keep(cell, name, wanted)
+    if not former and rules.is_in(slug.replace("-", " ")):
+        slug, former = free_slug(code), slug
+    project.name, project.slug, project.former_slug = wanted, slug, former
+    row.update(name=wanted, slug=slug, former_slug=former)
 
 
 def hide_recording_name(recording: Recording, rules: Rules) -> None:

@@ -7,7 +7,7 @@ from django.dispatch import receiver
 
 from crowdscribe.apps.accounts.models import Project
 from crowdscribe.apps.consensus.models import Consensus
-from crowdscribe.apps.corpus.models import Clip, Recording, Speaker
+from crowdscribe.apps.corpus.models import Clip, Recording, Speaker, StoredModel
 from crowdscribe.apps.corpus.signals import drafts_stored, gold_stored, speakers_found
 from crowdscribe.apps.hits.models import Assignment, Batch, PublicLink, Report, WorkSettings
 from crowdscribe.apps.hits.signals import answer_stored, typing_saved
@@ -17,8 +17,11 @@ from crowdscribe.apps.privacy.clip_texts import ANSWER, CORRECTION, GOLD
 from crowdscribe.apps.privacy.concealing import conceal, conceal_brought
 from crowdscribe.apps.privacy.originals import Cell
 from crowdscribe.apps.privacy.rules import Rules, hides_anything
+from crowdscribe.apps.prolific.models import Study
 from crowdscribe.text.tags import has_private_tag
 
+notes.hide_terms_in(StoredModel, "project", "name")
+notes.hide_terms_in(Study, "project", "title", "description")
 notes.hide_terms_in(Batch, "project", "name", "instructions")
 notes.hide_terms_in(PublicLink, "project", "name", "consent")
 notes.hide_terms_in(Assignment, "batch__project", "reason")
@@ -56,6 +59,12 @@ def hide_in_correction(instance: Consensus, **_: Any) -> None:
     if has_private_tag(instance.readable) or hides_anything(instance.clip.project_id):
         conceal(instance.clip.project, [instance.pk], Cell(CORRECTION, instance.pk))
         instance.refresh_from_db(fields=["text", "readable", "edit", "detail", "as_of"])
+
+
+@receiver(post_save, sender=Project)
+def hide_in_project(instance: Project, created: bool, **_: Any) -> None:
+    if not created and hides_anything(instance):
+        labels.hide_project_name(Rules.of(instance))
 
 
 @receiver(post_save, sender=Recording)

@@ -43,6 +43,7 @@ def privacy(request: ProjectRequest) -> HttpResponse:
         "rows": [(s, c, revealing.drafted_in(s, c)) for s, c in zip(page, clips, strict=True)],
         "settings_form": SettingsForm(instance=settings),
         "stretch_form": StretchForm(project, None, auto_id="stretch_%s"),
+        "project_was": project.originals.filter(column=labels.PROJECT).first(),
         "coded": coded.order_by("recording"),
     }
     return render(request, "privacy/privacy.html", context)

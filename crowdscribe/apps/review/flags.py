@@ -13,6 +13,8 @@ from crowdscribe.apps.hits.models import UNDECIDED, Assignment
 from crowdscribe.fusion.consensus import Consensus
 from crowdscribe.fusion.reviewing.sheets import Sheet
 from crowdscribe.text.metrics.scoring import compare_texts
+from crowdscribe.text.normalise import spoken_words
+from crowdscribe.text.tags import has_private_tag
 
 
 class Flag(NamedTuple):
@@ -27,6 +29,7 @@ FLAGS = {
     "audio": Flag("Does not fit the audio", 2),
     "fast": Flag("Faster than the clip", 2),
     "unheard": Flag("Not listened to", 2),
+    "tags": Flag("Only a tag", 2),
     "pasted": Flag("Pasted", 1),
 }
 FROM_FUSION = {"far", "audio"}
@@ -64,11 +67,13 @@ def _columns(found: set[str], wer: float) -> tuple[str, float]:
 
 
 def _conduct(assignment: Assignment, seconds_to_hear: float) -> set[str]:
-    seconds, listened = assignment.work_seconds, assignment.listened
+    seconds, listened, text = assignment.work_seconds, assignment.listened, assignment.text
     signs = {
         "fast": seconds is not None and seconds < seconds_to_hear,
         "unheard": listened is not None and listened < LEAST_HEARD,
         "pasted": assignment.pasted,
+        # It hides a short clip whole, and would then agree with everyone.
+        "tags": has_private_tag(text) and not spoken_words(text, assignment.clip.language),
     }
     return {name for name, shown in signs.items() if shown}
 

@@ -6,6 +6,7 @@ import pytest
 from django.apps import apps
 from django.urls import reverse
 
+from crowdscribe.apps.accounts.membership import find_project, free_slug
 from crowdscribe.apps.common.storage import files_under
 from crowdscribe.apps.corpus.clip_audio import delete_unused_sounds
 from crowdscribe.apps.corpus.gold import add_gold, set_gold
@@ -15,8 +16,10 @@ from crowdscribe.apps.exchange.exports.exporter import Exporter
 from crowdscribe.apps.exchange.exports.request import ExportRequest
 from crowdscribe.apps.exchange.imports.answer_rows import import_answers
 from crowdscribe.apps.hits.models import Assignment, WorkSettings
+from crowdscribe.apps.hits.recruiting.transcribers import set_profile, start_visit
 from crowdscribe.apps.hits.work.assignments import claim, submit
 from crowdscribe.apps.privacy import concealing, hiding
+from crowdscribe.apps.privacy.rules import Rules
 from crowdscribe.apps.review.corrections import correct
 from crowdscribe.errors import InputError
 from crowdscribe.formats.answer import Answer
@@ -115,6 +118,16 @@ def test_a_tag_typed_by_hand_holds_until_it_is_shown_again(project, visit, tag):
     assert visit.toned(0) is None and visit[0].consensus.readable == SAID
     correct(visit[0], HIDDEN, None)
     assert visit.toned(0) == (0.85, 2.15)
+
+
+@pytest.mark.parametrize("drafted", [True, False])
+def test_an_answer_of_one_tag_erases_nobodys_words_and_is_flagged(project, visit, drafted):
+    visit.draft(SAID if drafted else None)
+    answered(visit, "[name]", SAID)
+    assert answers(visit) == ["[name]", HIDDEN]
+    assert ["tags" in one.flags for one in visit[0].assignments.order_by("pk")] == [True, False]
+    assert visit[0].consensus.readable == HIDDEN
+    assert not drafted or visit.toned(0) == (0.85, 2.15)
 
 
 def test_with_no_times_the_whole_clip_has_a_tone_until_an_aligner_narrows_it(project, visit):
@@ -226,6 +239,37 @@ def test_labels_and_notes_are_hidden_and_come_back(project, new_visit):
     hiding.remove_term(term, None)
     run_jobs()
     assert labels() == before
+
+
+def test_a_project_that_is_named_after_someone_gets_a_code_and_keeps_its_people(
+    project, visit, requester, api, client
+):
+    visit.draft("a", "b", "c")
+    launched(project, visit.clips)
+    stranger = start_visit(project.public_links.create(name="Study", id_parameter="id"), "x")
+    set_profile(stranger.transcriber, "en", False)
+    client.get(stranger.get_absolute_url())
+    project.events.create(name="Talks live", language="en")
+    term, code = hide(project, "Ana Talks"), f"project-{project.pk}"
+    for slug in ("talks", code):
+        for someone, page in [(client, "earnings"), (requester, "export")]:
+            reply = someone.get(reverse(page, args=[slug]))
+            assert reply.status_code == 200
+            assert "talks" not in reply.text.replace(reply.request["PATH_INFO"], "").lower()
+    assert api("get", "privacy").status_code == 200
+    assert Exporter(project, ExportRequest("tsv")).file_name.startswith(code)
+    assert project.events.get().name == "[name] live"
+    assert find_project("Talks") == project and free_slug("Talks") == "talks-2"
+    hiding.remove_term(term, None)
+    project.refresh_from_db()
+    assert (project.name, project.slug) == ("Talks", code)
+
+
+def test_names_are_taken_as_they_are_pasted(project, requester):
+    pasted = "\ufeff1. Fresno\t Tulsa\xa0Hills\r\n\r\n2) Gary\u2028• Reno\t\t"
+    requester.post(reverse("privacy", args=["talks"]), {"terms": pasted, "tag": "[place]"})
+    said = "Gary or Reno or Fresno or Tulsa Hills"
+    assert Rules.of(project).hidden(said) == " or ".join(["[place]"] * 4)
 
 
 def test_hiding_again_changes_nothing(project, visit):

@@ -66,6 +66,13 @@ def test_what_was_skipped_or_fetched_ahead_counts_in_every_batch(project, new_vi
     assert all_they_may(ana) == [4, 2]
 
 
+def test_an_entry_test_is_scattered_too(project, new_visit):
+    clips = new_visit(15).clips
+    project.clips.filter(pk__in=[clip.pk for clip in clips[:6]]).update(gold="some words")
+    launched(project, clips[6:], entry_test=True, scatter=Batch.Scatter.EVERYONE)
+    assert all_they_may(transcriber(project, "ana")) == [0, 2, 4]
+
+
 @pytest.mark.django_db(transaction=True)
 def test_many_tabs_at_once_get_no_more_than_one(project, new_visit):
     launched(project, new_visit(10).clips, scatter=Batch.Scatter.EVERYONE)

@@ -2,22 +2,17 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable
-from contextlib import AbstractContextManager, suppress
 from pathlib import PurePath
 from typing import Any
 
-from django.db import DatabaseError, transaction
-
 from crowdscribe.apps.accounts import audit
 from crowdscribe.apps.accounts.models import Project, User
-from crowdscribe.apps.consensus.tasks import refresh
 from crowdscribe.apps.corpus.drafts.store import SHOWN, store_drafts
 from crowdscribe.apps.corpus.models import MAX_NAME, Clip, Cutting, Draft, Recording
 from crowdscribe.apps.corpus.speakers import UNNAMED, check_names, new_speakers, speakers_named
 from crowdscribe.apps.exchange.imports.audio import Report
 from crowdscribe.apps.exchange.imports.recut import Recut, length_of, recordings_named, replaceable
-from crowdscribe.apps.jobs.models import Job
+from crowdscribe.apps.exchange.imports.storing import BaseImporter
 from crowdscribe.errors import InputError
 from crowdscribe.formats.tables.reader import shown
 from crowdscribe.formats.timed.phrases import Phrase
@@ -34,15 +29,12 @@ _NO_ANSWERS: dict[str, Any] = {"columns": {}, "sample": []} | dict.fromkeys(
 )
 
 
-class DraftImporter:
-    """It has the steps of an `Importer`."""
-
+class DraftImporter(BaseImporter):
     def __init__(
         self, project: Project, transcript: TimedTranscript, recording: Recording | None
     ) -> None:
-        self.project, self._transcript = project, transcript
-        self.outcome: dict[str, Any] = {}
-        self._recuts: list[Recut] = []
+        super().__init__(project)
+        self._transcript = transcript
         self._drafted: list[tuple[Clip, Place]] = []
         self._counts: Counter[str] = Counter()
         for own, phrases in _by_recording(project, transcript, recording).items():
@@ -117,30 +109,8 @@ class DraftImporter:
             "drafts": drafts | self._counts,
         }
 
-    def store(
-        self,
-        by: User | None,
-        report: Report,
-        writing: Callable[[], AbstractContextManager[object]] = transaction.atomic,
-    ) -> Job:
-        """Returns the job that fuses. The rows are stored within `writing`."""
-        try:
-            for recut in self._recuts:
-                recut.store_sounds(report)
-            with writing():
-                self._store_rows(by)
-                job = refresh().enqueue(self.project)
-        except (InputError, KeyboardInterrupt, OSError, DatabaseError):
-            with suppress(OSError, DatabaseError):  # The first error is the one to tell.
-                self.delete_unused_sounds()
-            raise
-        self.delete_unused_sounds()
-        return job
-
     def _store_rows(self, by: User | None) -> None:
         project, name = self.project, PurePath(self._transcript.name).name[-MAX_NAME:]
-        if not Project.objects.select_for_update(no_key=True).filter(pk=project.pk).first():
-            raise InputError(f"{project} has just been deleted; nothing was imported")
         for recut in self._recuts:
             recut.store_rows()
             self._name_speakers(recut.recording)
@@ -171,10 +141,6 @@ class DraftImporter:
         speakers |= zip(taken, new_speakers(self.project, len(taken)), strict=True)
         clips = [Clip(pk=pk, speaker=speakers[label]) for pk, label in labels.items()]
         Clip.objects.bulk_update(clips, ["speaker"], batch_size=200)
-
-    def delete_unused_sounds(self) -> None:
-        for recut in self._recuts:
-            recut.delete_unused_sounds()
 
 
 def remarks(drafts: dict[str, Any]) -> list[str]:

@@ -1,7 +1,7 @@
 """Brings answers, audio and gold into a project: all of them, or none."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 from itertools import compress
 from typing import Any
@@ -12,7 +12,6 @@ from django.template.defaultfilters import pluralize
 from crowdscribe.apps.accounts import audit
 from crowdscribe.apps.accounts.membership import create_project, find_project, give_to
 from crowdscribe.apps.accounts.models import Project, User
-from crowdscribe.apps.consensus.tasks import refresh
 from crowdscribe.apps.corpus.drafts.tasks import start_drafting
 from crowdscribe.apps.corpus.gold import add_gold, match_gold
 from crowdscribe.apps.corpus.speakers import check_names
@@ -25,8 +24,8 @@ from crowdscribe.apps.exchange.imports.answer_rows import (
 )
 from crowdscribe.apps.exchange.imports.audio import ImportedAudio, Report
 from crowdscribe.apps.exchange.imports.later_decisions import LaterDecisions
+from crowdscribe.apps.exchange.imports.storing import BaseImporter
 from crowdscribe.apps.exchange.imports.stretches import Stretches
-from crowdscribe.apps.jobs.models import Job
 from crowdscribe.apps.review.anonymity import present_names
 from crowdscribe.errors import InputError
 from crowdscribe.formats.answer_table import AnswerTable
@@ -45,14 +44,14 @@ class Gold:
     transcripts: Sequence[Transcript]
 
 
-class Importer:
+class Importer(BaseImporter):
     """Checks everything that it can before it stores anything."""
 
     def __init__(
         self, project: Project, table: AnswerTable, audio: AudioFiles | None, gold: Gold | None
     ) -> None:
-        self.project, self._table = project, table
-        self.outcome: dict[str, Any] = {}  # the summary of what `store` did
+        super().__init__(project)
+        self._table = table
         self._known = dict(project.clips.values_list("name", "audio"))
         rows = [*table.answers, *table.rejected]
         given = dict.fromkeys(answer.clip for answer in rows)
@@ -60,6 +59,7 @@ class Importer:
         lying = {same.get(clip, clip): stretch for clip, stretch in table.stretches.items()}
         check_names("clip", lying)
         self._stretches = Stretches(project, lying, table.name)
+        self._recuts = self._stretches.recuts
         self._same = same = same | self._stretches.same
         self._rows = [replace(a, clip=same[a.clip]) if a.clip in same else a for a in rows]
         self._approved = [(a.clip, a.worker) in table.approved for a in table.answers]
@@ -96,7 +96,6 @@ class Importer:
         }
 
     def preview(self, report: Report) -> dict[str, Any]:
-        """What an import would do. It is stored, and so its keys must outlive a release."""
         later = LaterDecisions.of(self.project, self._decisions())
         sample = [
             asdict(answer) | {"text": answer.text[:_SAMPLE_CHARACTERS]}
@@ -137,35 +136,15 @@ class Importer:
             "sample": [],  # No worker's name or answer need stay with a finished import.
         }
 
-    def store(
-        self,
-        by: User | None,
-        report: Report,
-        writing: Callable[[], AbstractContextManager[object]] = transaction.atomic,
-    ) -> Job:
-        """Returns the job that scores and fuses. The rows are stored within `writing`."""
-        try:
-            if self._sounds or self._stretches.recuts:
-                self._check(report)  # Reading sound is slow, so a bad table is refused first.
-            if self._sounds:
-                self._sounds.store(report)
-            for recut in self._stretches.recuts:
-                recut.store_sounds(report)
-            with writing():
-                self._store_rows(by)
-                job = refresh().enqueue(self.project)
-        except (InputError, KeyboardInterrupt, OSError, DatabaseError):
-            with suppress(OSError, DatabaseError):  # The first error is the one to tell.
-                self.delete_unused_sounds()
-            raise
-        for recut in self._stretches.recuts:
-            recut.delete_unused_sounds()
-        return job
+    def _store_sounds(self, report: Report) -> None:
+        if self._sounds or self._recuts:
+            self._check(report)  # Reading sound is slow, so a bad table is refused first.
+        if self._sounds:
+            self._sounds.store(report)
+        super()._store_sounds(report)
 
     def _store_rows(self, by: User | None) -> None:
         project, name = self.project, self._table.name
-        if not Project.objects.select_for_update(no_key=True).filter(pk=project.pk).first():
-            raise InputError(f"{project} has just been deleted; nothing was imported")
         # Another import, or an anonymising, may have ended since the table was read.
         self._known = dict(project.clips.values_list("name", "audio"))
         self._hide_the_anonymised()
@@ -173,7 +152,7 @@ class Importer:
         later = LaterDecisions.of(project, decisions)
         later.apply(name, by)
         sounds = self._sounds.stored if self._sounds else {}
-        for recut in self._stretches.recuts:
+        for recut in self._recuts:
             recut.store_rows()
             start_drafting(project, recut.recording, asked=False)
         added = import_answers(project, self._rows, sounds, name, decisions)
@@ -190,8 +169,7 @@ class Importer:
     def delete_unused_sounds(self) -> None:
         if self._sounds:
             self._sounds.delete_unused()
-        for recut in self._stretches.recuts:
-            recut.delete_unused_sounds()
+        super().delete_unused_sounds()
 
 
 @contextmanager

@@ -1,10 +1,12 @@
 """The unpaid test that some batches set newcomers: its clips and its terms."""
 
+from itertools import islice
 from typing import NamedTuple
 
 from django.db.models import QuerySet
 
 from crowdscribe.apps.hits.batches.gold import gold_for
+from crowdscribe.apps.hits.batches.scatter import is_scattered, scattered
 from crowdscribe.apps.hits.models import Assignment, Transcriber, WorkSettings
 
 
@@ -29,6 +31,10 @@ def entry_test(transcriber: Transcriber) -> EntryTest:
 
 def entry_clip_ids(transcriber: Transcriber) -> list[int]:
     length = WorkSettings.of(transcriber.project).entry_clips
+    batches = transcriber.project.batches.filter(entry_test=True).order_by("scatter_share")
+    strictest = next((batch for batch in batches if is_scattered(batch, transcriber)), None)
+    if strictest:
+        return list(islice(scattered(gold_for(transcriber), strictest), length))
     return list(gold_for(transcriber).values_list("pk", flat=True)[:length])
 
 

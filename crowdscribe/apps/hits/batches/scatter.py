@@ -6,7 +6,7 @@ A claim reads that under their own row's lock, so two tabs cannot both take the 
 
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 
 from django.db.models import Q, QuerySet
@@ -55,16 +55,29 @@ def how_many_of(hits: QuerySet[Hit], transcriber: Transcriber, batch: Batch) -> 
         return hits.count()
     hearings, own = _hearings(transcriber, batch)
     rows = hits.values_list("clip", "clip__recording", "clip__recording__cutting")
-    count = 0
-    for clip, recording, cutting in rows[:_MOST_COUNTED]:
+    return sum(1 for _ in _one_after_another(rows[:_MOST_COUNTED], batch, hearings, own))
+
+
+def scattered(clips: QuerySet[Clip], batch: Batch) -> Iterator[int]:
+    """Those that a newcomer may have, one after another."""
+    rows = clips.values_list("pk", "recording", "recording__cutting")
+    return _one_after_another(rows[:_MOST_COUNTED], batch, {}, set())
+
+
+def _one_after_another(
+    rows: Iterable[tuple[int, int | None, str | None]],
+    batch: Batch,
+    hearings: dict[int, Hearing],
+    own: set[int],
+) -> Iterator[int]:
+    for clip, recording, cutting in rows:
         if recording and cutting != Cutting.WHOLE and clip not in own:
             layout = _layout_now(recording, batch)
             hearing = hearings.setdefault(recording, Hearing(layout, batch.scatter_share / 100))
             if not hearing.allows(clip):
                 continue
             hearing.add(layout.offered.get(clip, (0, 0)))
-        count += 1
-    return count
+        yield clip
 
 
 def people_needed(share_percent: int, answers: Mapping[int, int]) -> int:

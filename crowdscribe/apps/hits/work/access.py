@@ -11,7 +11,7 @@ from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 
 from crowdscribe.apps.accounts.access import TYPISTS, ProjectRequest, View, project_view
-from crowdscribe.apps.accounts.models import Role
+from crowdscribe.apps.accounts.models import Project, Role, at_address
 from crowdscribe.apps.accounts.secret_links import link_digest
 from crowdscribe.apps.hits.models import Assignment, Transcriber, Visit, Withdrawal
 
@@ -32,11 +32,21 @@ def remember(request: HttpRequest, visit: Visit) -> None:
 
 
 def remembered_visit(request: HttpRequest, slug: str) -> Visit | None:
-    token = request.session.get(f"visit:{slug}")
+    token = request.session.get(f"visit:{slug}") or _carried_over(request, slug)
     if not token:
         return None
     visits = Visit.objects.select_related("link__project", "transcriber")
     return visits.filter(token__digest=link_digest(token)).first()
+
+
+def _carried_over(request: HttpRequest, slug: str) -> str | None:
+    """The token of a visit that began at the project's former address."""
+    session = request.session
+    others = [key.removeprefix("visit:") for key in session.keys() if key.startswith("visit:")]  # noqa: SIM118
+    if others and (moved := Project.objects.filter(slug=slug, former_slug__in=others).first()):
+        for kind in ("visit", "visits"):
+            session[f"{kind}:{slug}"] = session.get(f"{kind}:{moved.former_slug}", [])
+    return session.get(f"visit:{slug}")
 
 
 def visits_held(request: HttpRequest, slug: str) -> QuerySet[Visit]:
@@ -82,7 +92,7 @@ def earner_view(view: View) -> View:
             if request.visit or getattr(request, "role", None) in TYPISTS:
                 raise  # They were let in, and the view itself refused.
             own = Transcriber.objects.filter(user=request.user, project__deleted=False)
-            former = own.select_related("project").filter(project__slug=slug).first()
+            former = own.select_related("project").filter(at_address(slug, "project__")).first()
             if former is None:
                 raise
         request.project, request.removed = former.project, True
