@@ -32,7 +32,7 @@ def _announce(address: str) -> None:
 
 
 @click.command("serve")
-@click.option("--demo", is_flag=True, help="Add two projects of synthetic speech to explore.")
+@click.option("--demo", is_flag=True, help="Add three projects of synthetic speech to explore.")
 @port_option
 def serve_command(demo: bool, port: int) -> None:
     """Run the site, its Celery workers and the scheduler on 127.0.0.1."""

@@ -10,7 +10,7 @@ from crowdscribe.apps.consensus.models import UNCHECKED
 from crowdscribe.apps.corpus.models import Clip
 from crowdscribe.fusion.consensus import Consensus, Scores
 from crowdscribe.text.normalise import spoken_words
-from crowdscribe.text.tags import GAP
+from crowdscribe.text.tags import GAP, PRIVATE_TAGS
 
 DOUBTFUL_BELOW = 0.8
 SLOTS_PER_LINE = 10
@@ -49,7 +49,7 @@ class Line(NamedTuple):
 
 
 def _marked(text: str, confidence: float) -> MarkedWord:
-    return MarkedWord(text, confidence, confidence < DOUBTFUL_BELOW or text == GAP)
+    return MarkedWord(text, confidence, is_doubtful(text, confidence))
 
 
 def marked_words(stored: models.Consensus) -> list[MarkedWord]:
@@ -78,3 +78,8 @@ def alignment_lines(consensus: Consensus) -> list[Line]:
 
 def scores_by_worker(consensus: Consensus) -> dict[str, Scores]:
     return dict(zip(consensus.workers, consensus.scores, strict=True))
+
+
+def is_doubtful(word: str | None, confidence: float) -> bool:
+    """Listening cannot mend a tag that hides something."""
+    return word == GAP or (confidence < DOUBTFUL_BELOW and word not in PRIVATE_TAGS)

@@ -62,8 +62,11 @@ def change_speaker(request: ProjectRequest, pk: int) -> HttpResponse:
             rules.merge_speakers(speaker, into, request.user)
             messages.success(request, f"{was} was merged into {into}.")
         else:
-            rules.rename_speaker(speaker, request.POST.get("name", ""), request.user)
-            messages.success(request, f"{was} is now called {speaker}.")
+            name = request.POST.get("name", "")
+            rules.rename_speaker(speaker, name, request.user)
+            coded = speaker.name.split() != name.split()
+            why = ", since that name is hidden. A role, such as Patient, can be shown" * coded
+            messages.success(request, f"{was} is now called {speaker}{why}.")
     back = reverse("speakers", args=[request.project.slug], query=request.GET)
     return redirect(back)
 

@@ -40,7 +40,14 @@ def suggested_by(drafts: list[Draft]) -> list[Suggested]:
         for start, end, kind in suggestions_in(draft.text, draft.clip.language):
             text = draft.text[start:end].removesuffix("'s").removesuffix("’s")
             if len(text) <= MAX_TERM:
-                before, after = draft.text[:start][-_CONTEXT:], draft.text[start + len(text) :]
-                new = Suggested(text, kind, draft.pk, before, after[:_CONTEXT])
+                before, after = draft.text[:start], draft.text[start + len(text) :]
+                new = Suggested(text, kind, draft.pk, _opening(before[::-1])[::-1], _opening(after))
                 found.setdefault(text.casefold(), new).count += 1
     return sorted(found.values(), key=lambda one: list(Kind).index(one.kind))
+
+
+def _opening(text: str) -> str:
+    """It ends with a whole word, where the script has spaces."""
+    if len(text) <= _CONTEXT:
+        return text
+    return (text[: _CONTEXT + 1].rpartition(" ")[0] or text[:_CONTEXT]) + "…"

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 
 from crowdscribe.apps.accounts import audit
 from crowdscribe.apps.accounts.models import Project, User
-from crowdscribe.apps.consensus.display import DOUBTFUL_BELOW
+from crowdscribe.apps.consensus.display import is_doubtful
 from crowdscribe.apps.consensus.models import Consensus
 from crowdscribe.apps.consensus.store import CORRECTED_COLUMNS, columns_of
 from crowdscribe.apps.corpus.models import Clip
@@ -128,7 +128,7 @@ def doubts(consensus: Fused) -> list[Doubt]:
             position, end_so_far = position + 1, end
             standing = consensus.readable[start:end]
             rivals = [Option(_with(piece, within, r.text, standing), r.chance) for r in rivals]
-        if (slot.confidence < DOUBTFUL_BELOW or slot.winner == GAP) and (slot.winner or rivals):
+        if is_doubtful(slot.winner, slot.confidence) and (slot.winner or rivals):
             now = Option(consensus.readable[start:end], slot.confidence)
             found.append(Doubt(start, end, [now, *rivals]))
     return found

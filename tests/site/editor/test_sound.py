@@ -11,10 +11,11 @@ from crowdscribe.apps.common.storage import files_under
 from crowdscribe.apps.corpus.clip_audio import load_samples
 from crowdscribe.apps.editor import sound
 from crowdscribe.apps.erasure.recordings import delete_recording
+from crowdscribe.apps.privacy import hiding
 from crowdscribe.audio.files import read_samples
 from crowdscribe.audio.long_playback import FRAME_BYTES
 from crowdscribe.audio.samples import SAMPLE_RATE
-from testkit.site import RECORDING, body, member, run_jobs
+from testkit.site import RECORDING, answer, body, launched, member, run_jobs, transcriber
 
 
 def heard(editor):
@@ -71,3 +72,19 @@ def test_a_hidden_stretch_is_heard_by_requesters_alone_and_outlives_a_split(
     editor.do("show", stretch_id=stretch)
     run_jobs()
     assert editor.texts()[0] == "The children worked to the river"
+
+
+def test_a_name_comes_back_in_clips_that_were_split_while_it_was_hidden(project, editor):
+    launched(project, editor.recording.clips.order_by("start")[:1], each=1)
+    answer(transcriber(project, "ana"), editor.texts()[0], "en")
+    run_jobs()
+    said = editor.texts()[0]
+    [term] = hiding.add_terms(project, [("river", "[place]")], None)
+    run_jobs()
+    assert "[place]" in editor.texts()[0] and "[place]" not in editor.doubts(editor.lines()[0])
+    editor.split(editor.lines()[0], "to the")
+    run_jobs()
+    hiding.remove_term(term, None)
+    run_jobs()
+    assert " ".join(editor.texts()[:2]) == said
+    assert not project.hidden_stretches.filter(shown=False).exists()

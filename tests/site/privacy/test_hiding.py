@@ -20,6 +20,7 @@ from crowdscribe.apps.hits.recruiting.transcribers import set_profile, start_vis
 from crowdscribe.apps.hits.work.assignments import claim, submit
 from crowdscribe.apps.privacy import concealing, hiding
 from crowdscribe.apps.privacy.rules import Rules
+from crowdscribe.apps.privacy.suggesting import drafts_of, suggested_by
 from crowdscribe.apps.review.corrections import correct
 from crowdscribe.errors import InputError
 from crowdscribe.formats.answer import Answer
@@ -321,6 +322,12 @@ def test_the_pages_and_the_api_do_the_same(project, visit, requester, api):
     for start, end in [(-1, 1), (2, 1), (99, 100)]:
         path = f"recordings/{visit.recording.pk}/stretches"
         assert api("post", path, {"start": start, "end": end}).status_code == 422
+
+
+def test_a_suggestion_is_shown_among_whole_words(project, visit):
+    visit.draft("Unquestionably so, notwithstanding everything, in Fresno we rest")
+    [one] = suggested_by(list(drafts_of(project, None)))
+    assert (one.before, one.after) == ("…so, notwithstanding everything, in ", " we rest")
 
 
 def test_a_project_that_hides_nothing_stores_nothing(project, visit):

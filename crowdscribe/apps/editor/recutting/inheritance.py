@@ -6,17 +6,19 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from crowdscribe.apps.consensus.models import Consensus
-from crowdscribe.apps.consensus.store import keep_corrections
+from crowdscribe.apps.consensus.store import COLUMNS, keep_corrections
 from crowdscribe.apps.corpus.models import Clip, Draft
 from crowdscribe.apps.editor.lines import Basis, line_of
 from crowdscribe.apps.editor.texts import not_yet_fused, row_for
 from crowdscribe.apps.editor.word_places import WordPlaces
+from crowdscribe.apps.privacy.concealing import conceal_brought
 from crowdscribe.apps.privacy.originals import original_draft
 from crowdscribe.apps.review.corrections import store_correction, store_edit
 from crowdscribe.formats import draft
 from crowdscribe.fusion import consensus, rewording
 
 BY_A_PERSON = (Basis.CHECKED, Basis.GOLD)
+_PASSED_ON = [*COLUMNS, "method", "detail", "as_of", "inherited"]
 
 
 class Share(NamedTuple):
@@ -116,7 +118,11 @@ def pass_on(clip_ids: Sequence[int]) -> None:
             if stored:
                 row.corrected, row.edit = stored.corrected, stored.edit
                 keep_corrections([row])
-            row.save()
+            # Not with save(), after which its tags would count as just typed, and hide again.
+            Consensus.objects.bulk_create(
+                [row], update_conflicts=True, unique_fields=["clip"], update_fields=_PASSED_ON
+            )
+            conceal_brought(heir.project, Clip.objects.filter(pk=heir.pk))
 
 
 def _inherited_row(heir: Clip, sources: Sequence[Source]) -> Consensus:
