@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crowdscribe.formats.writers.subtitles.files import Cue
+from crowdscribe.formats.writers.subtitles.lines import lines_of
 from crowdscribe.formats.writers.subtitles.pacing import MOST_SHIFT_SECONDS, paced
 from tests.formats.writers.passages import VISIT, passage, written
 
@@ -48,6 +49,27 @@ def test_no_line_or_cue_breaks_inside_a_word_of_a_script_without_spaces(language
 def test_lines_break_between_phrases(language, lines):
     [cue] = shown([passage(lines.replace("\n", " "), language=language)])
     assert cue.plaintext == lines
+
+
+@pytest.mark.parametrize(
+    ("language", "word"),
+    [("zh", "社会主义"), ("zh", "冬奥会"), ("th", "เหมาะสม"), ("th", "ดำเนินงาน")],
+)
+def test_a_compound_that_icu_lacks_is_kept_whole(language, word):
+    lines = lines_of(word * 15, language)
+    assert len(lines) > 1 and not any(line.replace(word, "") for line in lines)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I am sorry to hear that. Are you taking any medicines at the moment?",
+        "It can be done here. Which number should we call with the result?",
+    ],
+)
+def test_no_line_ends_with_the_first_words_of_the_next_sentence(text):
+    cues = shown([passage(text, speaker="Doctor")])
+    assert not any(". " in line for cue in cues for line in cue.plaintext.split("\n"))
 
 
 def test_cues_of_unpunctuated_speech_break_between_phrases():

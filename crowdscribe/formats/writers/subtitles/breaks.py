@@ -2,15 +2,17 @@
 
 import unicodedata
 from collections.abc import Iterator
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 import regex
 
+from crowdscribe.formats.writers.subtitles.unspaced import cuts_between_words
 from crowdscribe.text.languages import MIXED
 from crowdscribe.text.reading.abbreviations import ABBREVIATIONS
 from crowdscribe.text.words import is_unspaced
 
 _SENTENCE, _CLAUSE, _PHRASE, _WORD, _BOUND = 0.0, 0.4, 0.7, 1.1, 2.0
+_STRANDING, _DISPUTED = 0.9, 3.0  # on top of those
 _SENTENCE_END = regex.compile(r"[.!?…。！？؟।][\"”’»)」』]*$")
 _CLAUSE_END = regex.compile(r"[,;:–—、，；：،][\"”’»)」』]*$")
 _CLOSING = regex.compile(r"[!?;:»”%]+[.,]?")  # French sets these off with a space.
@@ -30,9 +32,10 @@ _OPENERS = {
     "zh": "但是 因为 因為 所以 如果 然后 然後 而且 虽然 雖然 或者 和 在 把 被 从 從",
     "th": "และ แต่ หรือ เพราะ ถ้า เมื่อ ซึ่ง เพื่อ ใน จาก",
 }
-# Articles, possessives, subjects and the like lean on the word that follows.
+# Articles, possessives, subjects, auxiliaries and the like lean on the word that follows.
 _LEANERS = {
-    "en": "a an the of my your his its our their i we he she they not very",
+    "en": "a an the of my your his its our their i we he she they not very"
+    " has have had been would could should",
     "es": "el la los las un una unos unas de del mi mis tu tus su sus me te se le les no muy",
     "fr": "le la les un une des de du mon ma mes son sa ses je tu il elle ils ne très",
     "de": "der die das den dem des ein eine einen einem einer mein meine sehr",
@@ -67,27 +70,26 @@ def ends_a_sentence(text: str, language: str) -> bool:
 def break_costs(text: str, language: str) -> dict[int, float]:
     """By each place in the text at which a line may start, in order."""
     words = list(_words(text))
+    costs = [
+        _cost(before, after, text[start - 1].isspace(), language) + _DISPUTED * (not sure)
+        for (_, before, _), (start, after, sure) in pairwise(words)
+    ]
+    # A sentence's first or last words should not be left on a line with another sentence.
+    ends = {at for at, cost in enumerate(costs) if cost == _SENTENCE}
+    stranding = {at + step for at in ends for step in (-2, -1, 1, 2)}
     return {
-        start: _cost(before, after, text[start - 1].isspace(), language)
-        for (_, before), (start, after) in pairwise(words)
+        start: cost + _STRANDING * (at in stranding and cost > _CLAUSE)
+        for at, ((start, _, _), cost) in enumerate(zip(words[1:], costs, strict=True))
     }
 
 
-def _words(text: str) -> Iterator[tuple[int, str]]:
-    """Each with its place and its punctuation."""
+def _words(text: str) -> Iterator[tuple[int, str, bool]]:
+    """Each with its place and its punctuation, and whether it surely begins a word."""
     for chunk in regex.finditer(r"[^\s\p{Cs}]+", text):
         run = chunk[0]
-        cuts = _cuts_between_words(run) if any(map(is_unspaced, run)) else []
-        for start, end in pairwise([0, *cuts, len(run)]):
-            yield chunk.start() + start, run[start:end]
-
-
-def _cuts_between_words(run: str) -> list[int]:
-    """By ICU's dictionaries, less the places that its rules for lines forbid, as before "。"."""
-    from icu4py.breakers import LineBreaker, WordBreaker  # Most sites never need them.
-
-    words, lines = (set(accumulate(map(len, kind(run, "")))) for kind in (WordBreaker, LineBreaker))
-    return sorted((words & lines) - {len(run)})
+        cuts = {0: True} | (cuts_between_words(run) if any(map(is_unspaced, run)) else {})
+        for start, end in pairwise([*cuts, len(run)]):
+            yield chunk.start() + start, run[start:end], cuts[start]
 
 
 def _cost(before: str, after: str, spaced: bool, language: str) -> float:
@@ -98,7 +100,12 @@ def _cost(before: str, after: str, spaced: bool, language: str) -> float:
     if _CLAUSE_END.search(before) or (spaced and is_unspaced(before[-1]) and is_unspaced(after)):
         return _CLAUSE
     openers, leaners = _OPENING.get(language, ()), _LEANING.get(language, ())
-    if before.lower() in openers or before.lower() in leaners or before[-1] in ".«0123456789":
+    if (
+        before.lower() in openers
+        or before.lower() in leaners
+        or before[-1] in ".«·"
+        or before[-1].isdecimal()
+    ):
         return _BOUND
     if after.lower() in openers:
         return _PHRASE

@@ -28,16 +28,20 @@ def lines_of(text: str, language: str) -> list[str]:
     for number, end in enumerate(places[1:], 1):
         choices: list[tuple[float, int]] = []
         for start in map(places.__getitem__, reversed(range(number))):
-            room = 1 - width(text[start:end].rstrip()) / LINE_LENGTH
-            if room < 0 and choices:
+            length = width(text[start:end].rstrip())
+            if length > LINE_LENGTH and choices:
                 break
-            cost = _COST_OF_A_LINE + _COST_OF_UNEVENNESS * room**2 + costs[start]
+            cost = _COST_OF_A_LINE + unevenness(length) + costs[start]
             choices.append((best[start][0] + cost, start))
         best[end] = min(choices)
     cuts = [len(text)]
     while cuts[-1]:
         cuts.append(best[cuts[-1]][1])
     return [text[start:end].strip() for start, end in pairwise(reversed(cuts))]
+
+
+def unevenness(length: int) -> float:
+    return _COST_OF_UNEVENNESS * (1 - length / LINE_LENGTH) ** 2
 
 
 def _between_letters(word: str) -> Iterator[int]:
