@@ -1,6 +1,5 @@
 """What each run trains on, and the other speakers' clips that judge it."""
 
-import json
 import zlib
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -14,17 +13,15 @@ from benchmarks.speech.data import SpokenClip, read_clips
 from crowdscribe.audio.samples import StoredAudio
 from crowdscribe.engines.held_out import choose_dev
 from crowdscribe.engines.interface import Utterance
-from crowdscribe.engines.registry import PARAKEET, drafting_model
 from crowdscribe.engines.training_folder import TrainingFolder
 from crowdscribe.formats.answer import Answer
-from crowdscribe.fusion.drafts.drafted import Drafted
-from crowdscribe.fusion.drafts.likelihoods import measure_likelihoods
 from crowdscribe.fusion.pipeline import Pipeline
 from crowdscribe.fusion.settings import Settings
 from testkit.crowd_data import read_set
 
 # Of training with its dev clips, and of the test.
 MINUTES = {"accented": (45, 45), "babble": (24, 15), "clean": (12, 10)}
+_DEV_MINUTES = 5
 
 
 class Lesson(NamedTuple):
@@ -67,18 +64,19 @@ class Speech:
         texts = {clip.name: (clip.gold, None) for clip in self.clips}
         return self._lesson(texts, {clip.name: clip.gold for clip in self.clips})
 
-    def crowd(self, careless: bool = False, method: str = "best", weighted: bool = True) -> Lesson:
-        """As `adapt` has it: the machine's drafts help to write all but the dev clips' text."""
+    def crowd(self, careless: bool = False, weighted: bool = True) -> Lesson:
+        """As in `adapt`, drafts help to write all but the dev clips' text.
+
+        With careless answers they do not, so that only the weights stand against those.
+        """
         names = {clip.name for clip in self.clips}
         answers = read_set(self._corpora, "librispeech").first(3)
         answers = [one for one in answers if one.clip in names]
-        drafts = {name: self._drafts[name] for name in names}
-        if careless:
-            answers = with_careless(answers)
-            drafts = self._scored(drafts, answers)
-        blind = Pipeline(answers, Settings(method)).consensuses()
-        fused = blind
-        if method == "best":
+        fused = blind = Pipeline(
+            with_careless(answers) if careless else answers, Settings()
+        ).consensuses()
+        if not careless:
+            drafts = {name: self._drafts[name] for name in names}
             fused = Pipeline(answers, Settings(), drafts=drafts).consensuses()
         texts = {
             name: (
@@ -92,28 +90,11 @@ class Speech:
 
     def _lesson(self, texts: Mapping, references: Mapping[str, Sequence[str]]) -> Lesson:
         usable = [clip for clip in self.clips if clip.name in texts]
+        dev = _first([clip for clip in usable if clip.name in self.dev], _DEV_MINUTES)
         return Lesson(
             [Utterance(self.sound(c), *texts[c.name]) for c in usable if c.name not in self.dev],
-            [Utterance(self.sound(c), references[c.name]) for c in usable if c.name in self.dev],
+            [Utterance(self.sound(clip), references[clip.name]) for clip in dev],
         )
-
-    def _scored(self, drafts: dict[str, Drafted], answers: list[Answer]) -> dict[str, Drafted]:
-        """With the likelihoods of the simulated answers."""
-
-        def measured(clip: SpokenClip) -> bytes:
-            texts = [one.text for one in answers if one.clip == clip.name]
-            aligner = drafting_model(PARAKEET, "en").aligner(self.sound(clip))
-            found = measure_likelihoods(drafts[clip.name].draft, texts, aligner, "en")
-            return json.dumps(found).encode()
-
-        return {
-            clip.name: Drafted(
-                drafts[clip.name].draft,
-                "en",
-                json.loads(self.sound(clip).cached("careless", partial(measured, clip))),
-            )
-            for clip in self.clips
-        }
 
 
 def with_careless(answers: list[Answer]) -> list[Answer]:

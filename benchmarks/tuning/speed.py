@@ -50,13 +50,13 @@ def plain(train: Clips, dev: Clips) -> Iterator[Point]:
 
     from crowdscribe.engines.neural.adapter import RANK
     from crowdscribe.engines.neural.languages import is_foreign
-    from crowdscribe.engines.neural.training import adapters, loop
+    from crowdscribe.engines.neural.training import adapters, loop, schedule
 
     torch.set_num_threads(1)
     spent = -time.process_time()
     processor = AutoProcessor.from_pretrained(PARAKEET)
     model = ParakeetForTDT.from_pretrained(PARAKEET).eval()
-    top = r"encoder\.layers\.(1[6-9]|2\d)\.(self_attn\.[qkvo]_proj|feed_forward\d\.linear\d)"
+    top = r"encoder\.layers\.([89]|[12]\d)\.(self_attn\.[qkvo]_proj|feed_forward\d\.linear\d)"
     inject_adapter_in_model(
         LoraConfig(r=RANK, lora_alpha=RANK, target_modules=f"{top}|encoder_projector"), model
     )
@@ -84,14 +84,14 @@ def plain(train: Clips, dev: Clips) -> Iterator[Point]:
             heard[clip.name] = processor.batch_decode(found.sequences, skip_special_tokens=True)[0]
         return score({clip.name: " ".join(clip.gold) for clip in dev}, heard).wer
 
-    batches = loop.batches_of(range(len(train)))
+    batches = schedule.batches_of(range(len(train)))
     for step, batch in enumerate(batches, 1):
         clips = [train[at] for at in batch]
         said = [" ".join(clip.gold).capitalize() + "." for clip in clips]
         model(**processor(sounds(clips), text=said, sampling_rate=16_000)).loss.backward()
         torch.nn.utils.clip_grad_norm_(model.parameters(), loop.LARGEST_GRADIENT)
         for group in optimiser.param_groups:
-            group["lr"] = loop.rate_at(step - 1, len(batches)) * group["pace"]
+            group["lr"] = schedule.rate_at(step - 1, len(batches)) * group["pace"]
         optimiser.step()
         optimiser.zero_grad()
         if step in (-(-len(batches) // 2), len(batches)):

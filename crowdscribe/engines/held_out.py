@@ -11,7 +11,7 @@ from crowdscribe.text.plurals import quantity
 
 _SHARE, _ENOUGH, _MOST_SHARE = 0.17, 600, 0.4  # of the seconds
 _LEAST_GAIN = 0.03  # of the base's errors; less may be only the reference's habits
-_LUCK = 0.2  # two-sided, so a model that is no better passes one time in ten
+_LUCK = 0.2  # two-sided, so a check that is no better passes one time in ten
 
 
 def choose_dev(seconds: Mapping[str, Seconds], speakers: Mapping[str, str]) -> set[str]:

@@ -28,7 +28,7 @@ from crowdscribe.engines.neural.languages import is_foreign
 from crowdscribe.engines.neural.vocabulary import Vocabulary
 from crowdscribe.engines.neural.weights import DEVICE, Weights, read_config
 
-TOP_LAYERS = 8  # of the encoder: those that fine-tuning changes
+TOP_LAYERS = 16  # of the encoder: those that fine-tuning changes
 _KEPT_POSITIONS = 200  # frames: those of any clip that is cut at its pauses
 _PADDING = 3  # frames
 _CELLS_AT_ONCE = 256

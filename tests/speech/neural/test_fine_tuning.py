@@ -177,7 +177,7 @@ def test_adapt_goes_on_after_a_stop_and_keeps_a_base_that_it_cannot_beat(
         if seen[-1] == ("Training", 2):
             raise KeyboardInterrupt
 
-    monkeypatch.setattr("crowdscribe.engines.neural.training.loop._MOST_EPOCHS", 2)
+    monkeypatch.setattr("crowdscribe.engines.neural.training.schedule._MOST_EPOCHS", 2)
     monkeypatch.setattr("crowdscribe.engines.training_folder._CHECKPOINT_EVERY", -1)
     monkeypatch.setattr(fine_tuning, "_show", stop_once)
     assert run(*crowd, "--model", TINY).exit_code and not (tmp_path / "out").exists()

@@ -1,18 +1,17 @@
 """How long a round's stages should take. The figures are Parakeet's."""
 
-import math
 from collections.abc import Sequence
 
 from crowdscribe.apps.experiments.dataset import Sample, capped_dev, total_seconds
 from crowdscribe.apps.experiments.plan import CURVE_SHARES, Plan, System
 from crowdscribe.apps.experiments.splits import TEST, TRAIN
+from crowdscribe.engines.neural.training.schedule import epochs_for
 
 # CPU seconds for a second of audio.
 SCORING, DRAFTING, FROZEN_LAYERS, PREPARING, EPOCH, DECODING = 0.02, 0.15, 0.09, 0.05, 0.12, 0.05
 SECONDS_TO_LOAD, SECONDS_TO_FUSE = 16, 2
 MOST_CORES = 4
 _CHECKS_ON_DEV = 3
-_LEAST_EPOCHS, _MOST_EPOCHS, _LEAST_CLIPS_SEEN = 2, 6, 320
 
 
 def trainings(plan: Plan) -> list[tuple[System, float]]:
@@ -39,8 +38,7 @@ def round_seconds(plan: Plan, samples: Sequence[Sample]) -> dict[str, float]:
     models = 1
     for number, (system, share) in enumerate(trainings(plan)):
         own = [one for one in train if one.gold or system.transcripts != "gold"]
-        wanted = math.ceil(_LEAST_CLIPS_SEEN / max(len(own) * share, 1))
-        epochs = min(max(wanted, _LEAST_EPOCHS), _MOST_EPOCHS)
+        epochs = epochs_for(round(len(own) * share))
         learning = total_seconds(own) * share * (PREPARING + epochs * EPOCH)
         stages[f"train {number}"] = learning + _CHECKS_ON_DEV * dev * DECODING if own else 0
         models += bool(own)

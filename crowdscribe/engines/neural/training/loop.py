@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING
 
-import numpy as np
 import torch
 
 from crowdscribe.engines.held_out import is_better
 from crowdscribe.engines.interface import Check, Progress, Tuned, Utterance
 from crowdscribe.engines.neural.training.adapters import State, adapter_file
 from crowdscribe.engines.neural.training.examples import Example
+from crowdscribe.engines.neural.training.schedule import batches_of, rate_at
 from crowdscribe.text.metrics.error_rates import error_rate
 from crowdscribe.text.metrics.scoring import compare_texts
 from crowdscribe.text.words import join_words
@@ -20,9 +20,7 @@ from crowdscribe.text.words import join_words
 if TYPE_CHECKING:
     from crowdscribe.engines.neural.training.trainer import NeuralTrainer
 
-BATCH = 4  # clips
-LEARNING_RATE, _WARM_UP, LARGEST_GRADIENT = 7e-4, 0.1, 1.0
-_EPOCHS, _MOST_EPOCHS, _FEWEST_STEPS = 2, 6, 80
+LARGEST_GRADIENT = 1.0
 _CHECKS = 2  # after the base's; and one more for each of these steps
 _STEPS_A_CHECK = 300
 _CLIPS_AT_ONCE = 8
@@ -146,17 +144,3 @@ class Loop:
             for step, errors in zip(record.checked_at, record.errors, strict=False)
         ]
         return Progress(stage, done, total, record.losses, checks)
-
-
-def batches_of(clips: Sequence[int]) -> list[list[int]]:
-    """Of every epoch. A small set gets more of them."""
-    wanted = math.ceil(_FEWEST_STEPS * BATCH / max(len(clips), 1))
-    random, batches = np.random.default_rng(0), []
-    for _ in range(min(max(wanted, _EPOCHS), _MOST_EPOCHS)):
-        order = random.permutation(clips).tolist()
-        batches += [order[start : start + BATCH] for start in range(0, len(order), BATCH)]
-    return batches
-
-
-def rate_at(step: int, steps: int) -> float:
-    return LEARNING_RATE * min((step + 1) / (_WARM_UP * steps + 1), 1 - step / steps)

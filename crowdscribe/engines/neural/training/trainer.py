@@ -25,7 +25,7 @@ from crowdscribe.text.words import join_words
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_VERSION = 1  # of what is kept beside a clip
+_VERSION = 2  # of what is kept beside a clip
 _LONGEST = 40  # seconds. Memory grows faster than a clip's length.
 
 
