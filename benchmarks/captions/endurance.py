@@ -12,6 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from benchmarks.captions.neural import heard
 from benchmarks.captions.talks import HELD_OUT, Talk, talks
 from crowdscribe.engines.interface import HeardWord, PartialHypothesis
 from crowdscribe.platform.startup import open_site
@@ -24,16 +25,18 @@ def later(words: list[HeardWord], by: float) -> list[HeardWord]:
     return [word._replace(start=word.start + by, end=word.end + by) for word in words]
 
 
-async def hold_event(talk: Talk, event_id: int, typists: dict[str, int]) -> None:
+async def hold_event(
+    talk: Talk, hypotheses: list[PartialHypothesis], event_id: int, typists: dict[str, int]
+) -> None:
     from crowdscribe.apps.events.live import store
     from crowdscribe.apps.events.live.captioner_thread import CaptionerThread
     from crowdscribe.apps.events.live.screen import Screen
     from crowdscribe.apps.events.models import Typed
 
     opened = await asyncio.to_thread(store.open_event, event_id)
-    captioner, screen = CaptionerThread(opened), Screen([], 0)
+    captioner, screen = CaptionerThread(opened), Screen([], 0, "en")
     await captioner.loaded
-    hypotheses = talk.hypotheses  # The recogniser may have to run, which is not to be timed.
+    captioner.choose(neural=True)
     steps, rounds, count = math.ceil(talk.typed[-1].time / TICK) + 1, [], 0
     for start in range(0, HOURS * 3600, steps * TICK):
         began = time.process_time()
@@ -67,7 +70,7 @@ def main(talk: Talk) -> None:
 
     event = Project.objects.create(name="Long", slug="long").events.create(name="Long")
     typists = {name: event.typists.create(name=name).pk for name in talk.typists}
-    asyncio.run(hold_event(talk, event.pk, typists))
+    asyncio.run(hold_event(talk, heard(talk, "clean"), event.pk, typists))
     print(f"{event.fixed.count()} words were fixed and stored.")
 
 

@@ -54,8 +54,8 @@ def type_along(request: HttpRequest, token: str) -> HttpResponse:
                 guests.keep(response)
             return response
     mends = event.task == Task.MEND or (event.task == Task.AUTO and machine_leads(event))
-    context = {"event": event, "form": form, "member": member, "mends": mends}
-    return render(request, "events/join.html", context)
+    joining = {"event": event, "form": form, "member": member, "mends": mends}
+    return render(request, "events/join.html", joining)
 
 
 def _removed(request: HttpRequest, event: Event) -> HttpResponse:
