@@ -8,7 +8,11 @@ from django.db.models import Model, QuerySet
 from django.http import HttpRequest
 from ninja import Field, Schema
 
+from crowdscribe.apps.accounts.models import Role
+from crowdscribe.apps.exchange.tasks import read_import
 from crowdscribe.apps.jobs.models import Job, Status
+from crowdscribe.apps.privacy.notes import hidden_note
+from crowdscribe.apps.privacy.rules import hides_anything
 
 Item = TypeVar("Item")
 Row = TypeVar("Row", bound=Model)
@@ -63,6 +67,16 @@ class JobOut(Schema):
     @staticmethod
     def resolve_share_done(job: Job) -> float:
         return job.share_done()
+
+    @staticmethod
+    def resolve_error(job: Job, context: dict[str, Any]) -> str:
+        """It may quote a file's name or its rows, as they were before anything was hidden."""
+        request = context["request"]
+        if not job.error or request.role == Role.REQUESTER or not hides_anything(request.project):
+            return job.error
+        if job.kind == read_import.name:
+            return "The import failed. A requester can read why."
+        return hidden_note(request.project, job.error)
 
 
 def a_file(description: str, media_type: str = "application/octet-stream") -> dict[str, Any]:

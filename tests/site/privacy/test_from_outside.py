@@ -178,6 +178,11 @@ def test_a_hidden_name_reaches_nobody_but_a_requester(project, as_user, with_tok
     set_gold(clips[1], TEXTS[1])
     rename_recording(project.recordings.get(), "Visit of Mrs Apples", None)
     give_clips_to(clips[1:], "Mrs Apples")
+    project.name = "Apples study"
+    project.save()
+    for named in (project.events, project.experiments, project.speech_models, project.batches):
+        named.update(name="For Mrs Apples")
+    project.imports.update(table_name="apples.csv", audio_name="apples.zip")
     WorkSettings.objects.update(glossary="Apples: the patient")
     waiting = Assignment.objects.filter(transcriber__name="ana", status="submitted")
     decisions.reject(waiting.latest("pk").pk, "It is spelled Apples.")

@@ -7,6 +7,7 @@ from django.apps import apps
 from django.urls import reverse
 
 from crowdscribe.apps.accounts.membership import find_project, free_slug
+from crowdscribe.apps.accounts.models import User
 from crowdscribe.apps.common.storage import files_under
 from crowdscribe.apps.corpus.clip_audio import delete_unused_sounds
 from crowdscribe.apps.corpus.gold import add_gold, set_gold
@@ -328,6 +329,17 @@ def test_a_suggestion_is_shown_among_whole_words(project, visit):
     visit.draft("Unquestionably so, notwithstanding everything, in Fresno we rest")
     [one] = suggested_by(list(drafts_of(project, None)))
     assert (one.before, one.after) == ("…so, notwithstanding everything, in ", " we rest")
+
+
+def test_only_a_requester_reads_what_a_failed_job_quotes(project, api, with_token):
+    hide(project, "Marisol")
+    researcher = User.objects.create_user("researcher")
+    project.memberships.create(user=researcher, role="researcher")
+    for kind, error in [("exchange.read_import", "xMarisol.csv, row 2"), ("other", "No Marisol.")]:
+        project.jobs.create(kind=kind, key=kind, arguments={}, status="failed", error=error)
+    assert api("get", "jobs").text.count("Marisol") == 2
+    seen = with_token(researcher)("get", "jobs").text
+    assert "Marisol" not in seen and "No [name]." in seen
 
 
 def test_a_project_that_hides_nothing_stores_nothing(project, visit):
