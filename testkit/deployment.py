@@ -21,6 +21,11 @@ OF_ANOTHER_SITE = ("CROWDSCRIBE_", "AWS_", "DJANGO_", "DATABASE_URL", "REDIS_URL
 METRICS_TOKEN = "for tests"
 
 
+def _processes():
+    table = subprocess.check_output(["ps", "-A", "-o", "ppid=,pid=,pgid="], text=True)
+    return (map(int, line.split()) for line in table.splitlines())
+
+
 class Site:
     """A data folder and settings, on which commands run."""
 
@@ -100,10 +105,14 @@ class Site:
 
     def launched_workers(self):
         """The ids of the workers that `serve` started, each the head of a process group."""
-        table = subprocess.check_output(["ps", "-A", "-o", "ppid=,pid=,pgid="], text=True)
-        rows = (map(int, line.split()) for line in table.splitlines())
         serve = self.processes["serve"].pid
-        return [pid for parent, pid, group in rows if parent == serve and pid == group]
+        return [pid for parent, pid, group in _processes() if parent == serve and pid == group]
+
+    def web_processes(self):
+        """The ids of those that serve its pages. Their parent is the one that replaces them."""
+        serve = self.processes["serve"].pid
+        own = {pid: parent for parent, pid, group in _processes() if group == serve}
+        return [pid for pid, parent in own.items() if own.get(parent) == serve]
 
     def wait_for_web(self):
         def ready():

@@ -128,9 +128,18 @@ def flac_bytes(samples: Samples) -> bytes:
     return _encode(samples, "flac", "flac")
 
 
+def flac_samples(content: bytes) -> Samples:
+    """The inverse of `flac_bytes`. Our own files need none of the care that others' do."""
+    with av.open(io.BytesIO(content), "r", format="flac") as container:
+        blocks = (bytes(one.planes[0])[: 2 * one.samples] for one in container.decode(audio=0))
+        return np.frombuffer(b"".join(blocks), np.int16)
+
+
 def playback_bytes(samples: Samples) -> bytes:
     """MP3, which every browser plays, with the speech at about -20 dB of full scale."""
-    return _encode(_as_samples(samples * _playback_gain(samples)), "mp3", "libmp3lame", 48_000)
+    levelled = _as_samples(samples * _playback_gain(samples))
+    # A transcriber may be waiting. This level takes under half the time, and adds no more noise.
+    return _encode(levelled, "mp3", "libmp3lame", 48_000, compression_level="7")
 
 
 @contextmanager
@@ -282,10 +291,10 @@ def _frame(samples: Samples) -> av.AudioFrame:
     return frame
 
 
-def _encode(samples: Samples, form: str, codec: str, bit_rate: int = 0) -> bytes:
+def _encode(samples: Samples, form: str, codec: str, bit_rate: int = 0, **options: str) -> bytes:
     buffer = io.BytesIO()
     with av.open(buffer, "w", format=form, container_options={"fflags": "bitexact"}) as container:
-        stream: Any = container.add_stream(codec, rate=SAMPLE_RATE, layout="mono")
+        stream: Any = container.add_stream(codec, SAMPLE_RATE, options, layout="mono")
         stream.codec_context.bit_rate = bit_rate
         container.start_encoding()
         if len(samples):

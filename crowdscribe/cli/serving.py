@@ -1,6 +1,5 @@
 """Commands that run the site: `serve` for everything, and one for each role."""
 
-import os
 import threading
 from contextlib import nullcontext
 
@@ -99,7 +98,7 @@ def worker_command(queues: tuple[str, ...], concurrency: int | None, follow_laun
         roles.run_worker(["model"], concurrency or 1)
         return
     with launcher.beside_a_model_worker() if "model" in queues else nullcontext():
-        roles.run_worker(others, concurrency or os.cpu_count() or 1)
+        roles.run_worker(others, concurrency or launcher.cores())
 
 
 @click.command("scheduler")

@@ -1,17 +1,17 @@
 """Whether this process can still store things."""
 
-import math
 import shutil
 import tempfile
-import time
 
 from django.conf import settings
 from django.db import connection
 
+from crowdscribe.platform.shared_moment import SharedMoment
+
 LEAST_ROOM = 1024**2  # bytes
 REFUSAL_COUNTS_FOR = 30  # seconds
 
-_refused_at = -math.inf
+_last_refusal = SharedMoment()
 
 
 def free_bytes() -> int:
@@ -30,11 +30,10 @@ def has_room() -> bool:
 
 def note_refused_write() -> None:
     """The only sign of a database server's own full disk."""
-    global _refused_at
-    _refused_at = time.monotonic()
+    _last_refusal.note()
 
 
 def takes_answers() -> bool:
-    if time.monotonic() - _refused_at < REFUSAL_COUNTS_FOR:
+    if _last_refusal.is_within(REFUSAL_COUNTS_FOR):
         return False
     return connection.vendor != "sqlite" or has_room()

@@ -16,34 +16,51 @@ from django.db import Error
 from crowdscribe.apps.corpus.drafts.choice import OFF
 from crowdscribe.apps.jobs.models import Queue
 from crowdscribe.apps.jobs.sweeper import put_back_stopped_here
-from crowdscribe.platform.roles import run_scheduler, run_web
+from crowdscribe.platform.roles import keep_forgetting_models, loaded_web, run_scheduler
+from crowdscribe.platform.web_pool import Dealer
 
 logger = logging.getLogger(__name__)
 
 SECONDS_TO_FINISH = 3
+MOST_WEB_PROCESSES = 8
+MOST_WEB_THREADS = 64  # Each may hold a connection, of which PostgreSQL allows 100 by default.
 # Celery warns against root because of pickled messages; ours are JSON.
 WORKER_ENVIRONMENT = {"C_FORCE_ROOT": "1", "PYTHONWARNINGS": "ignore:You're running the worker"}
 
 
+def cores() -> int:
+    """Those that this process may use."""
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
 def run_everything(listener: socket.socket) -> None:
-    stop = threading.Event()
-    threads = [
-        threading.Thread(target=run_scheduler, args=[stop]),
-        threading.Thread(target=_keep_worker, args=[stop, [Queue.SHORT], 1, 5]),
-        threading.Thread(
-            target=_keep_worker, args=[stop, [Queue.LONG, Queue.BULK], os.cpu_count() or 1, 10]
-        ),
-        threading.Thread(target=_keep_model_worker, args=[stop, 10]),
-    ]
-    for thread in threads:
-        thread.start()
+    from crowdscribe.platform.asgi import THREADS, site  # Workers need none of it.
+
+    processes = min(cores(), MOST_WEB_PROCESSES)
+    config = loaded_web(site(min(THREADS, MOST_WEB_THREADS // processes)))
+    dealer = Dealer(config, listener, processes)
     # The web server stops on this signal and then raises it again, which must reach `finally`.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # Its terminal was closed.
         signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
+    with suppress(KeyboardInterrupt), dealer.with_its_pool(), _background_work():
+        dealer.run([])
+
+
+@contextmanager
+def _background_work() -> Iterator[None]:
+    keep_forgetting_models()
+    stop = threading.Event()
+    threads = [
+        threading.Thread(target=run_scheduler, args=[stop]),
+        threading.Thread(target=_keep_worker, args=[stop, [Queue.SHORT], 1, 5]),
+        threading.Thread(target=_keep_worker, args=[stop, [Queue.LONG, Queue.BULK], cores(), 10]),
+        threading.Thread(target=_keep_model_worker, args=[stop, 10]),
+    ]
+    for thread in threads:
+        thread.start()
     try:
-        with suppress(KeyboardInterrupt):
-            run_web(listener)
+        yield
     finally:
         stop.set()
         for thread in threads:

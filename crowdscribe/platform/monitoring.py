@@ -15,7 +15,7 @@ from kombu.exceptions import OperationalError
 
 from crowdscribe.apps.hits.models import Assignment
 from crowdscribe.apps.jobs.models import UNFINISHED, Job, Queue, Status
-from crowdscribe.platform import disk
+from crowdscribe.platform import admission, disk
 from crowdscribe.platform.middleware import plain
 
 
@@ -63,6 +63,11 @@ def _lines() -> Iterator[str]:
             'state="live"': claims.filter(expires_at__gt=now).count(),
             'state="overdue"': claims.filter(expires_at__lte=now).count(),
         },
+    )
+    yield from _gauge(
+        "busy_timestamp_seconds",
+        "When the crowd was last more than this server could serve, or 0.",
+        {'role="web"': admission.last_busy.timestamp},
     )
     yield from _gauge(
         "service_up",

@@ -16,7 +16,9 @@ from celery.worker import state
 from django.conf import settings
 from django.contrib.sessions.backends.db import SessionStore
 from django.db import Error, connection, connections
+from django.db.backends.signals import connection_created
 from django.urls import reverse
+from starlette.types import ASGIApp
 
 from crowdscribe.apps.accounts import throttle
 from crowdscribe.apps.corpus.speech_models import unpacked
@@ -31,6 +33,7 @@ from crowdscribe.apps.review.decisions import approve_overdue
 from crowdscribe.apps.review.tasks import queue_due_payments
 from crowdscribe.errors import InputError
 from crowdscribe.platform import celery_app
+from crowdscribe.platform.write_lock import wait_eagerly
 
 logger = logging.getLogger(__name__)
 
@@ -51,8 +54,16 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def run_web(listener: socket.socket) -> None:
+    from crowdscribe.platform.asgi import site  # Workers need none of it.
+
+    config = loaded_web(site())
+    keep_forgetting_models()  # Downloading a model unpacks it.
+    uvicorn.Server(config).run([listener])
+
+
+def loaded_web(application: ASGIApp) -> uvicorn.Config:
     config = uvicorn.Config(
-        "crowdscribe.platform.asgi:application",
+        application,
         lifespan="off",
         log_config=None,
         access_log=False,
@@ -64,10 +75,10 @@ def run_web(listener: socket.socket) -> None:
         ws_per_message_deflate=False,
     )
     config.load()
-    _keep_forgetting_models()  # Downloading a model unpacks it.
+    connection_created.connect(wait_eagerly)
     reverse("health")  # This imports every view, which the first visitor would else wait for.
     gc.freeze()  # A full collection of all that would hold up every request for a moment.
-    uvicorn.Server(config).run([listener])
+    return config
 
 
 def run_worker(queues: list[str], concurrency: int) -> None:
@@ -95,10 +106,10 @@ def _put_back_jobs(**_: Any) -> None:
 def _keep_marking_life(sender: Any, **_: Any) -> None:
     _mark_life("worker")
     sender.timer.call_repeatedly(SECONDS_BETWEEN_MARKS, _mark_life, ["worker"])
-    _keep_forgetting_models()
+    keep_forgetting_models()
 
 
-def _keep_forgetting_models() -> None:
+def keep_forgetting_models() -> None:
     def look() -> None:
         while True:
             try:

@@ -8,6 +8,7 @@ import environ
 
 from crowdscribe.errors import InputError
 from crowdscribe.platform import data_folder
+from crowdscribe.platform.static_version import static_version
 
 django_stubs_ext.monkeypatch()  # Lets classes such as ModelForm take type arguments.
 
@@ -160,8 +161,9 @@ if DRAFTING_MODEL not in ("sphinx", "off", "") and Path(DRAFTING_MODEL).expandus
 MAX_UPLOAD_BYTES = 2 * 1024**3
 DATA_UPLOAD_MAX_MEMORY_SIZE = 2560 * 1024
 DATA_UPLOAD_MAX_NUMBER_FILES = 1000
-STATIC_URL = "/static/"
 STATICFILES_DIRS = [PACKAGE_DIR / "static"]
+STATIC_URL = f"/static/{static_version(*STATICFILES_DIRS)}/"
+WHITENOISE_MAX_AGE = 24 * 3600  # Not for good: the version leaves out other packages' files.
 WHITENOISE_USE_FINDERS = True
 
 AUTH_USER_MODEL = "accounts.User"

@@ -21,12 +21,12 @@ from crowdscribe.platform import monitoring
 from crowdscribe.platform.pages.overview import overview
 
 project_patterns = [
+    *hits.project_patterns,  # Routes are tried in turn, and a crowd asks for these.
     path("", overview, name="project"),
     *accounts.project_patterns,
     *jobs.project_patterns,
     *erasure.project_patterns,
     *corpus.project_patterns,
-    *hits.project_patterns,
     *prolific.project_patterns,
     *consensus.project_patterns,
     *spending.project_patterns,

@@ -125,7 +125,7 @@ def test_every_operation_admits_its_roles_and_nobody_else(project, requester, wi
 def test_only_the_schema_and_its_page_need_no_token(db, client):
     assert client.get("/api/v1/openapi.json").json()["info"]["title"] == "crowdscribe"
     page = client.get("/api/v1/docs").text
-    assert "/static/ninja/swagger-ui-bundle.js" in page and '"url": "/api/v1/openapi.json"' in page
+    assert "/ninja/swagger-ui-bundle.js" in page and '"url": "/api/v1/openapi.json"' in page
     assert not re.search(r'(src|href)="(https?:)?//', page)
     assert [client.get(f"/api/v1/{path}").status_code for path in ("", "mistyped")] == [401, 401]
 

@@ -56,6 +56,28 @@ def test_what_is_on_the_screen_is_stored_after_an_outage(typist):
     expect(page.locator(".as-typed")).to_have_text(["its reply was lost", "sent while offline"])
 
 
+def test_a_busy_site_keeps_the_typing_and_opens_the_next_clip_when_it_can(
+    typist, assert_accessible
+):
+    page, _ = typist
+    clip, lobby, refused = page.url, page.url.rsplit("/", 2)[0] + "/", []
+
+    def refuse(route):
+        refused.append(route.request.url)
+        route.fulfill(status=503, json={"busy": True})
+
+    page.route("**/draft/", refuse)
+    page.fill(TEXT, "typed in a rush")
+    expect(page.locator("#state")).to_contain_text("The site is busy")
+    page.route(lobby, refuse, times=1)
+    page.add_init_script("{ const wait = setTimeout; setTimeout = (go, ms) => wait(go, ms / 9); }")
+    page.route(lobby, lambda route: (assert_accessible(page), route.fallback()), times=1)
+    page.goto(f"{lobby}?wait=")
+    page.wait_for_url(clip)
+    expect(page.locator(TEXT)).to_have_value("typed in a rush")
+    assert lobby in refused
+
+
 def test_a_phone_left_open_takes_up_the_newer_typing(site, typist):
     laptop, _ = typist
     phone = site.page(viewport={"width": 375, "height": 700})
@@ -67,7 +89,7 @@ def test_a_phone_left_open_takes_up_the_newer_typing(site, typist):
     laptop.reload()
     laptop.fill(TEXT, "finished on the laptop")
     saved(laptop)
-    phone.locator("audio").evaluate("audio => audio.play().then(() => audio.pause())")
+    phone.evaluate("dispatchEvent(new Event('focus'))")
     expect(phone.locator(TEXT)).to_have_value("finished on the laptop")
     laptop.reload()
     expect(laptop.locator(TEXT)).to_have_value("finished on the laptop")
@@ -75,11 +97,11 @@ def test_a_phone_left_open_takes_up_the_newer_typing(site, typist):
 
 def test_a_failed_sound_and_a_lost_sign_in_each_show_a_way_on(typist, assert_accessible):
     page, name = typist
-    page.route("**/audio/", lambda route: route.abort())
+    page.route("**/audio/?*", lambda route: route.abort())
     page.reload()
     expect(page.locator(".trouble")).to_contain_text("no connection")
     assert_accessible(page)
-    page.unroute("**/audio/")
+    page.unroute("**/audio/?*")
     page.get_by_role("button", name="Play").click()
     expect(page.locator(".trouble")).to_be_hidden()
 

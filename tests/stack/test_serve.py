@@ -50,20 +50,22 @@ def test_a_wheel_serves_away_from_the_checkout_and_stops_cleanly(tmp_path):
     with site:
         browser = new_project(site)
         assert site.browser().get(site.setup_link()).status == 404
-        assert browser.answers("/static/css/base.css") and browser.answers("/admin/")
+        assert browser.answers(browser.get("/").find(r"/static/\w+/css/base.css"))
+        assert browser.answers("/admin/")
         upload(browser, RECORDING)
         wait_for_clip(browser, "three-sentences-0003")
         second = site.run("serve", check=False)
         assert second.returncode == 1
         assert second.stderr.startswith(f"crowdscribe: cannot listen on 127.0.0.1:{site.port}")
-        workers = site.launched_workers()
+        workers, web = site.launched_workers(), site.web_processes()
+        assert len(web) == min(len(os.sched_getaffinity(0)), 8)
         site.processes["serve"].terminate()
         assert site.processes["serve"].wait(30) == 0
-        assert len(workers) == 2 and not any(map(is_running, workers))
+        assert len(workers) == 2 and not any(map(is_running, workers + web))
     assert "Traceback" not in site.logs()
 
 
-def test_a_job_goes_on_when_its_worker_is_killed_and_workers_end_with_the_site(tmp_path):
+def test_killed_workers_and_web_processes_are_replaced_and_all_end_with_the_site(tmp_path):
     talk = tmp_path / "talk.wav"
     with wave.open(str(talk), "wb") as file:
         file.setparams((1, 2, 16000, 0, "NONE", ""))
@@ -75,8 +77,12 @@ def test_a_job_goes_on_when_its_worker_is_killed_and_workers_end_with_the_site(t
         for worker in site.launched_workers():
             os.killpg(worker, signal.SIGKILL)
         assert site.jobs("running") == 1
-        wait_for_clip(browser, "talk-0030")
-        workers = site.launched_workers()
+        for process in site.web_processes():
+            os.kill(process, signal.SIGKILL)
+        # Each new connection goes to the next web process, and waits for its replacement.
+        assert all(site.browser().answers("/healthz") for _ in range(8))
+        wait_for_clip(site.browser(browser.cookies), "talk-0030")
+        workers = site.launched_workers() + site.web_processes()
         site.kill("serve")
         wait_until(lambda: not any(map(is_running, workers)), "the workers to follow", 10)
 

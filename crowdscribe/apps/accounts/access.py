@@ -10,6 +10,7 @@ from django.shortcuts import get_object_or_404
 from django.utils import translation
 
 from crowdscribe.apps.accounts.models import Membership, Project, Role, User, at_address
+from crowdscribe.apps.common.prepared import Argument, PreparedObjects
 
 View = Callable[..., HttpResponseBase]
 
@@ -17,6 +18,11 @@ REQUESTERS = frozenset({Role.REQUESTER})
 READERS = frozenset({Role.REQUESTER, Role.RESEARCHER})
 TYPISTS = frozenset({Role.REQUESTER, Role.TRANSCRIBER})
 MEMBERS = frozenset(Role)
+
+_MEMBERSHIP = PreparedObjects(
+    Membership.objects.filter(at_address(Argument("slug"), "project__"), user=Argument("user")),
+    "project",
+)
 
 
 class UserRequest(HttpRequest):
@@ -32,9 +38,9 @@ class ProjectRequest(UserRequest):
 
 def _project_and_role(user: User, slug: str) -> tuple[Project, Role]:
     if not user.is_superuser:  # Their membership alone decides, so one query finds both.
-        memberships = Membership.objects.select_related("project")
-        membership = get_object_or_404(memberships, at_address(slug, "project__"), user=user)
-        return membership.project, Role(membership.role)
+        for membership in _MEMBERSHIP(user=user.pk, slug=slug):
+            return membership.project, Role(membership.role)
+        raise Http404
     project = get_object_or_404(Project, at_address(slug))
     if role := user.role_in(project):
         return project, role

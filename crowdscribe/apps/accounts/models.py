@@ -49,7 +49,7 @@ class PresentProjects(models.Manager["Project"]):
         return super().get_queryset().filter(deleted=False)
 
 
-def at_address(slug: str, prefix: str = "") -> models.Q:
+def at_address(slug: str | models.Expression, prefix: str = "") -> models.Q:
     """For projects, or with the prefix project__ for what belongs to one."""
     present = models.Q(**{f"{prefix}slug": slug})
     return present | models.Q(**{f"{prefix}former_slug": slug}) if slug else present

@@ -10,14 +10,19 @@ from django.contrib.sessions.models import Session
 from django.utils import timezone
 
 from crowdscribe.apps.accounts.sealing import digest, seal, unseal
+from crowdscribe.apps.common.prepared import Argument, Prepared
+
+_STORED = Prepared(
+    Session.objects.filter(pk=Argument("key")).values_list("session_data", "expire_date")
+)
 
 
 class SessionStore(db.SessionStore):
     def load(self) -> dict[str, object]:
         cookie = self.session_key or ""
-        current = Session.objects.filter(expire_date__gt=timezone.now())
-        if session := current.filter(session_key=digest(cookie)).first():
-            return self.decode(unseal(session.session_data, cookie) or "")
+        for sealed, expires_at in _STORED(key=digest(cookie)):
+            if expires_at > timezone.now():
+                return self.decode(unseal(sealed, cookie) or "")
         self._session_key = None
         return {}
 

@@ -13,6 +13,8 @@ from crowdscribe.apps.corpus.models import Clip
 
 # A browser keeps its copy, but asks before each use: something in it may have been hidden since.
 KEPT_WHILE_CURRENT = "private, no-cache"
+# For an address that names its sound's version, which a page then stops giving.
+KEPT_AS_VERSIONED = "private, max-age=600"
 ONE_RANGE = re.compile(r"bytes=(?:(\d{1,18})-(\d{0,18})|-(\d{1,18}))")
 
 
@@ -32,17 +34,17 @@ def waveform_response(shape: bytes) -> HttpResponse:
     return HttpResponse(shape, headers=headers)
 
 
-def sound_response(request: HttpRequest, sound: bytes) -> HttpResponse:
+def sound_response(
+    request: HttpRequest, sound: bytes, kept: str = KEPT_WHILE_CURRENT
+) -> HttpResponse:
     headers = {
         "Content-Type": "audio/mpeg",
         "Accept-Ranges": "bytes",
-        "Cache-Control": KEPT_WHILE_CURRENT,
+        "Cache-Control": kept,
         "ETag": (version := quote_etag(hashlib.sha256(sound).hexdigest()[:32])),
     }
     if request.headers.get("If-None-Match") == version:
-        return HttpResponseNotModified(
-            headers={"ETag": version, "Cache-Control": KEPT_WHILE_CURRENT}
-        )
+        return HttpResponseNotModified(headers={"ETag": version, "Cache-Control": kept})
     wanted = ONE_RANGE.fullmatch(request.headers.get("Range", ""))
     if wanted is None or request.headers.get("If-Range", version) != version:
         return HttpResponse(sound, headers=headers)

@@ -2,19 +2,27 @@
 
 import json
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from crowdscribe.apps.common.storage import cached_file
-from crowdscribe.apps.corpus.clip_audio import load_samples
+from crowdscribe.apps.common.prepared import Argument, Prepared
+from crowdscribe.apps.common.storage import cached_file, read_file
 from crowdscribe.apps.corpus.models import Clip, Cutting
 from crowdscribe.apps.jobs.cache import content_key
-from crowdscribe.audio.files import playback_bytes
+from crowdscribe.audio.files import flac_samples, playback_bytes
 from crowdscribe.audio.samples import SAMPLE_RATE, Samples
 
 CONTEXT_SECONDS = 1.5
 BARS = 400
+_AUDIBLE_BETWEEN = Prepared(
+    Clip.objects.filter(withdrawn=False, replaced=False, awaits_hiding=False)
+    .filter(recording=Argument("recording"), start__lt=Argument("end"), end__gt=Argument("start"))
+    .exclude(audio="")
+    .order_by("start")
+    .values_list("pk", "channel", "audio", "start")
+)
 
 
 @dataclass(frozen=True)
@@ -33,23 +41,32 @@ class Excerpt:
             return cls(clip, clip.start, clip.end, [])
         start = max(clip.start - CONTEXT_SECONDS, 0)
         end = max(min(clip.end + CONTEXT_SECONDS, recording.seconds or 0), clip.end)
-        near = recording.clips.filter(start__lt=end, end__gt=start, withdrawn=False)
-        near = (
-            near.filter(replaced=False, awaits_hiding=False).exclude(pk=clip.pk).exclude(audio="")
-        )
-        if recording.cutting == Cutting.CHANNELS:
-            near = near.filter(channel=clip.channel)
-        return cls(clip, start, end, list(near.order_by("start").values_list("audio", "start")))
+        near = _AUDIBLE_BETWEEN(recording=recording.pk, start=start, end=end)
+        mixed = recording.cutting != Cutting.CHANNELS
+        neighbours = [
+            (audio, at)
+            for pk, channel, audio, at in near
+            if pk != clip.pk and (mixed or channel == clip.channel)
+        ]
+        return cls(clip, start, end, neighbours)
+
+    @property
+    def version(self) -> str:
+        """It changes with anything that can be heard."""
+        return content_key(self._file_name(""))[:16]
 
     def playback(self) -> bytes:
-        return cached_file(self._file_name("mp3"), lambda: playback_bytes(self._samples()))
+        return cached_file(self._file_name("mp3"), lambda: playback_bytes(self._samples))
 
-    def waveform(self) -> bytes:
+    def waveform(self, *, with_playback: bool = False) -> bytes:
         """JSON: the heights of the bars from 0 to 100, and where the clip itself lies."""
 
         def draw() -> bytes:
-            bars = np.array_split(np.abs(self._samples().astype(int)), BARS)
-            peaks = np.sqrt([bar.max(initial=0) for bar in bars])  # so that quiet words show
+            if with_playback:  # while the sound is decoded
+                self.playback()
+            levels = np.append(np.abs(self._samples.astype(int)), 0)  # never empty
+            bars = np.maximum.reduceat(levels, np.arange(BARS) * len(levels) // BARS)
+            peaks = np.sqrt(bars)  # so that quiet words show
             shape = {
                 "peaks": (100 * peaks / max(peaks.max(), 1)).astype(int).tolist(),
                 "seconds": self.end - self.start,
@@ -64,10 +81,11 @@ class Excerpt:
         key = content_key(self.start, self.clip.start, self.end, self.neighbours)
         return f"{self.clip.audio}.{key[:16]}.{extension}"
 
+    @cached_property
     def _samples(self) -> Samples:
         whole = np.zeros(round((self.end - self.start) * SAMPLE_RATE), np.int16)
         for sound, start in [*self.neighbours, (str(self.clip.audio), self.clip.start)]:
             at = round((start - self.start) * SAMPLE_RATE)
-            part = load_samples(sound)[max(-at, 0) : len(whole) - at]
+            part = flac_samples(read_file(sound))[max(-at, 0) : len(whole) - at]
             whole[max(at, 0) :][: len(part)] = part
         return whole

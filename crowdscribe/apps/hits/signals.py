@@ -10,7 +10,7 @@ answers_changed = Signal()
 batch_changed = Signal()
 # With `project` and `identity`, before someone is let in. A receiver may refuse with InputError.
 joining = Signal()
-# With `assignment` and `typing`, before an unfinished answer is stored. A receiver may change it.
+# With `project` and `typing`, before an unfinished answer is stored. A receiver may change it.
 typing_saved = Signal()
 # With `link`, `external_id` and `session_id`, before a visit starts. It alone is sent outside any
 # transaction, since a receiver may ask the marketplace. It may refuse with InputError.

@@ -43,7 +43,7 @@ class Call:
         call = {"kind": self.kind, "queue": self.queue, "arguments": self.arguments}
         return Job(project=project, key=self.key, **call, **fields)
 
-    @transaction.atomic
+    @transaction.atomic(savepoint=False)
     def enqueue(self, project: Project, delay: timedelta = timedelta()) -> Job:
         """Queue the call, unless the same one is already queued and so will see our changes."""
         due_at = timezone.now() + delay

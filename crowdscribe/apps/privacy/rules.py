@@ -5,8 +5,13 @@ from functools import lru_cache
 from typing import Self
 
 from crowdscribe.apps.accounts.models import Project
+from crowdscribe.apps.common.prepared import Argument, Prepared
 from crowdscribe.apps.privacy.models import PrivacySettings
 from crowdscribe.redaction.terms import Finder, Term
+
+_SETTINGS_OF = Prepared(
+    PrivacySettings.objects.filter(project=Argument("project")).values_list("pk")
+)
 
 
 @dataclass(frozen=True)
@@ -33,7 +38,7 @@ class Rules:
 
 
 def hides_anything(project: Project | int) -> bool:
-    return PrivacySettings.objects.filter(project=project).exists()
+    return bool(_SETTINGS_OF(project=project if isinstance(project, int) else project.pk))
 
 
 @lru_cache(maxsize=8)  # It remembers the words that it has compared.

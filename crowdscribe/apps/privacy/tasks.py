@@ -36,9 +36,9 @@ def hide_in_answer(assignment: Assignment, **_: Any) -> None:
 
 
 @receiver(typing_saved)
-def hide_in_typing(assignment: Assignment, typing: dict[str, Any], **_: Any) -> None:
-    if typing.get("text") and hides_anything(assignment.batch.project_id):
-        typing["text"] = Rules.of(assignment.batch.project).hidden(typing["text"])
+def hide_in_typing(project: Project, typing: dict[str, Any], **_: Any) -> None:
+    if typing.get("text") and hides_anything(project):
+        typing["text"] = Rules.of(project).hidden(typing["text"])
 
 
 @receiver([drafts_stored, gold_stored])

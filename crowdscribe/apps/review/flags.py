@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from django.db.models import F, Q
 
+from crowdscribe.apps.common.prepared import Argument, Prepared
 from crowdscribe.apps.consensus import models
 from crowdscribe.apps.hits.care import care_of
 from crowdscribe.apps.hits.counted_answers import BLIND
@@ -37,6 +38,12 @@ FAR_WER = 0.5
 FAR_ERRORS = 3  # In a clip of two words, one slip is already half.
 POOR_AUDIO_FIT = 0.15
 LEAST_HEARD = 0.7
+
+_FUSED_TEXT = Prepared(
+    models.Consensus.objects.filter(
+        Q(used__gt=0) | Q(corrected=True), clip=Argument("clip")
+    ).values_list("text")
+)
 
 
 def labels(assignment: Assignment) -> list[str]:
@@ -86,8 +93,8 @@ def flag_at_once(assignment: Assignment) -> None:
     if sheet and _flag_care(assignment):
         found.add("careless")
     if assignment.purpose == Assignment.Purpose.WORK:
-        fused = models.Consensus.objects.filter(Q(used__gt=0) | Q(corrected=True), clip=clip)
-        flag, reference = "far", fused.values_list("text", flat=True).first()
+        fused = _FUSED_TEXT(clip=clip.pk)
+        flag, reference = "far", fused[0][0] if fused else None
     else:
         flag, reference = "gold", clip.gold
     if reference is not None:

@@ -5,6 +5,7 @@ import { post } from "./requests.js";
 
 const PAUSE_MS = 800;
 const RETRY_MS = 3000;
+const LEAST_GAP_MS = 10_000; // between saves, which would else be most of what a crowd asks for
 const CONDUCT = ["listened", "pasted"];
 
 function fill(form, values) {
@@ -29,18 +30,26 @@ export function keepDrafts(form, say) {
   let unsent = null;
   let timer;
   let sending = false;
+  let sentAt = -Infinity;
+
+  function sendAfter(pause) {
+    clearTimeout(timer);
+    timer = setTimeout(send, pause);
+  }
+  const whenDue = () => Math.max(PAUSE_MS, sentAt + LEAST_GAP_MS - performance.now());
 
   // One request at a time, so that an older draft never overtakes a newer one.
   async function send() {
     if (!unsent || sending) return;
     sending = true;
+    sentAt = performance.now();
     const sent = unsent;
     const { reply, trouble, json } = await post(address, form, sent);
     sending = false;
     if (!unsent) return; // It has been submitted or skipped meanwhile.
     if (trouble === "withdrawn") forget();
-    else if (trouble) timer = setTimeout(send, RETRY_MS);
-    else if (unsent !== sent) timer = setTimeout(send, 0);
+    else if (trouble) sendAfter(trouble === "busy" ? LEAST_GAP_MS : RETRY_MS);
+    else if (unsent !== sent) sendAfter(document.hidden ? 0 : whenDue());
     else if (reply.ok) forget();
     if (trouble || !reply.ok) return say(trouble ?? "failing", json?.withdrawn);
     const differs = json?.edited_at > editedAt && json.text !== form.elements.text.value;
@@ -49,16 +58,15 @@ export function keepDrafts(form, say) {
       fill(form, Object.fromEntries(Object.entries(json).filter(([name]) => !CONDUCT.includes(name))));
       if (differs) return say("newer");
     }
-    if (form.elements.text.value) say("saved");
+    if (form.elements.text.value && !unsent) say("saved");
   }
 
-  function changed(name, pause = PAUSE_MS) {
+  function changed(name, pause = whenDue()) {
     if (name === "text") editedAt = Math.max(Date.now() - clockError, editedAt + 1);
     const names = name ? [name, ...CONDUCT] : CONDUCT;
     const values = Object.fromEntries(names.map((one) => [one, form.elements[one].value]));
     unsent = { ...unsent, ...values, edited_at: editedAt };
-    clearTimeout(timer);
-    timer = setTimeout(send, pause);
+    sendAfter(pause);
     if (name) localStorage.setItem(address, JSON.stringify(unsent));
   }
 

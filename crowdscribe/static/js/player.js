@@ -41,10 +41,10 @@ export function playStretch(root, { start, end }, { stay = false } = {}) {
 
 // Resolves to a function that gives the share heard so far, of the clip or of some stretches of it.
 // Without its waveform, the browser's own player stays.
-export async function openPlayer(root, { autoplay }) {
+export async function openPlayer(root, { autoplay, waveform }) {
   const audio = root.querySelector("audio");
   const reload = watchForFailure(audio, root.querySelector(".trouble"));
-  const shape = (await ask(root.dataset.waveform)).json;
+  const shape = waveform ?? (await ask(root.dataset.waveform)).json;
   if (!shape?.peaks) return () => null;
   const svg = root.querySelector("svg");
   const speed = root.querySelector("select");

@@ -3,12 +3,13 @@
 const PATIENCE_MS = 30_000; // A dead connection does not fail by itself.
 const TROUBLES = { 403: "signedOut", 404: "gone", 410: "withdrawn", 429: "failing" };
 
-// `trouble` is one of those, "offline", or undefined if the site itself answered.
+// `trouble` is one of those, "offline", "busy", or undefined if the site itself answered.
 export async function ask(address, options = {}) {
   try {
     const reply = await fetch(address, { ...options, redirect: "manual" });
     if (reply.type === "opaqueredirect") return { reply, trouble: "signedOut" };
     const json = reply.headers.get("Content-Type") === "application/json" ? await reply.json() : null;
+    if (json?.busy) return { reply, trouble: "busy" };
     return { reply, json, trouble: reply.status >= 500 ? "failing" : TROUBLES[reply.status] };
   } catch {
     return { trouble: "offline" };

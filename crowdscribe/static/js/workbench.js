@@ -8,6 +8,7 @@ import { openPlayer, playStretch } from "./player.js";
 import { post } from "./requests.js";
 
 const RETRY_MS = 2000;
+const NEXT_CLIP = "next clip";
 const ENOUGH_HEARD = 0.7;
 const form = document.getElementById("answer");
 const text = form.elements.text;
@@ -49,7 +50,10 @@ if (terms.length) offerTerms(form, document.getElementById("completions"), terms
 
 let shareHeard = () => null;
 const untouched = correcting ? form.dataset.editedAt === "0" : !text.value;
-openPlayer(player, { autoplay: untouched && !gaps }).then((heard) => {
+const ahead = JSON.parse(sessionStorage.getItem(NEXT_CLIP));
+sessionStorage.removeItem(NEXT_CLIP);
+const waveform = ahead?.audio === form.querySelector("audio").getAttribute("src") ? ahead.waveform : null;
+openPlayer(player, { autoplay: untouched && !gaps, waveform }).then((heard) => {
   shareHeard = () => heard(gaps?.stretches);
   gaps?.begin();
   if (!amending) fetchNextClip();
@@ -65,10 +69,12 @@ form.querySelector("audio").addEventListener("pause", () => drafts.listened());
 // Into the browser's cache, from which the next page plays it at once.
 async function fetchNextClip() {
   try {
-    const files = (await post(form.dataset.next, form)).json.fetch;
-    await Promise.all(files.map(async (file) => (await fetch(file)).arrayBuffer()));
+    const { json } = await post(form.dataset.next, form);
+    if (!json.audio) return;
+    sessionStorage.setItem(NEXT_CLIP, JSON.stringify(json));
+    await (await fetch(json.audio)).arrayBuffer();
   } catch {
-    // The next page then fetches them itself.
+    // The next page then fetches it itself.
   }
 }
 

@@ -91,7 +91,7 @@ def test_a_page_does_not_show_that_its_clip_is_gold(project, as_user, monkeypatc
     for _ in range(2):
         held = claim(worker)
         page = client.get(reverse("answer", args=["talks", held.pk])).text
-        pages[held.purpose] = re.sub(r'\w{64}|/\d+/|data-seconds="\d+', "", page)
+        pages[held.purpose] = re.sub(r'\w{64}|/\d+/|v=\w+|data-seconds="\d+', "", page)
         submit(held, response())
     assert pages["check"] == pages["work"]
 

@@ -1,7 +1,6 @@
 """A full disk is a mock here. tests/stack/test_no_room.py limits real processes."""
 
 import errno
-import math
 import sqlite3
 
 import pytest
@@ -9,11 +8,12 @@ from django.db import OperationalError
 
 from crowdscribe.apps.accounts import membership, sessions
 from crowdscribe.platform import disk
+from crowdscribe.platform.shared_moment import SharedMoment
 
 
 @pytest.fixture(autouse=True)
 def no_refusal_yet(monkeypatch):
-    monkeypatch.setattr(disk, "_refused_at", -math.inf)
+    monkeypatch.setattr(disk, "_last_refusal", SharedMoment())
 
 
 def database_is_full(*_, **__):

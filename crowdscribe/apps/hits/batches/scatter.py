@@ -12,9 +12,10 @@ from functools import lru_cache
 from django.db.models import Q, QuerySet
 
 from crowdscribe.apps.common.groups import in_groups
+from crowdscribe.apps.common.prepared import Argument, Prepared
 from crowdscribe.apps.corpus.excerpt import CONTEXT_SECONDS
 from crowdscribe.apps.corpus.models import Clip, Cutting
-from crowdscribe.apps.hits.models import Batch, Hit, Transcriber
+from crowdscribe.apps.hits.models import Assignment, Batch, Hit, Transcriber
 from crowdscribe.redaction import scattering
 from crowdscribe.redaction.scattering import Hearing, Layout, Place, Wanted
 
@@ -22,6 +23,16 @@ Scatter = Batch.Scatter
 
 _LAYOUT_KEPT = 60  # seconds. Clips are seldom cut again, and a claim must not read them all.
 _MOST_COUNTED = 2000  # HITs, for the number that a transcriber is shown
+_TURNS_AT_CUT_CLIPS = (
+    Assignment.objects.filter(clip__recording__isnull=False)
+    .exclude(clip__recording__cutting=Cutting.WHOLE)
+    .values_list("clip", "clip__recording", "clip__start", "clip__end")
+)
+_TURNS_AT_RECORDING = Prepared(
+    _TURNS_AT_CUT_CLIPS.filter(
+        transcriber=Argument("person"), clip__recording=Argument("recording")
+    )
+)
 
 
 def usual_scatter(batch: Batch, recruiting: bool = False) -> Scatter:
@@ -49,6 +60,16 @@ def allowed_clips(transcriber: Transcriber, batch: Batch, prefix: str = "") -> Q
     return unheard | Q(**{f"{prefix}pk__in": own}) if full else unheard
 
 
+def may_hear(transcriber: Transcriber, batch: Batch, clip: int, recording: int | None) -> bool:
+    """As `allowed_clips`, for one clip that is new to them."""
+    if recording is None or not is_scattered(batch, transcriber):
+        return True
+    turns = _TURNS_AT_RECORDING(person=transcriber.pk, recording=recording)
+    if not (heard := [(start, end) for *_, start, end in turns]):
+        return True
+    return Hearing(_layout_now(recording, batch), batch.scatter_share / 100, heard).allows(clip)
+
+
 def how_many_of(hits: QuerySet[Hit], transcriber: Transcriber, batch: Batch) -> int:
     """How many of these they could take, one after another."""
     if not is_scattered(batch, transcriber):
@@ -72,11 +93,12 @@ def _one_after_another(
 ) -> Iterator[int]:
     for clip, recording, cutting in rows:
         if recording and cutting != Cutting.WHOLE and clip not in own:
-            layout = _layout_now(recording, batch)
-            hearing = hearings.setdefault(recording, Hearing(layout, batch.scatter_share / 100))
-            if not hearing.allows(clip):
+            if recording not in hearings:
+                share = batch.scatter_share / 100
+                hearings[recording] = Hearing(_layout_now(recording, batch), share)
+            if not hearings[recording].allows(clip):
                 continue
-            hearing.add(layout.offered.get(clip, (0, 0)))
+            hearings[recording].add(_layout_now(recording, batch).offered.get(clip, (0, 0)))
         yield clip
 
 
@@ -100,10 +122,9 @@ def people_needed(share_percent: int, answers: Mapping[int, int]) -> int:
 
 def _hearings(transcriber: Transcriber, batch: Batch) -> tuple[dict[int, Hearing], set[int]]:
     """By recording, and the clips that they have had."""
-    turns = transcriber.assignments.filter(clip__recording__isnull=False)
-    rows: Iterable[tuple[int, int, float, float]] = turns.exclude(
-        clip__recording__cutting=Cutting.WHOLE
-    ).values_list("clip", "clip__recording", "clip__start", "clip__end")
+    rows: Iterable[tuple[int, int, float, float]] = _TURNS_AT_CUT_CLIPS.filter(
+        transcriber=transcriber.pk
+    )
     heard: dict[int, list[Place]] = defaultdict(list)
     for _, recording, start, end in rows:
         heard[recording].append((start, end))

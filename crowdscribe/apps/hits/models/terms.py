@@ -1,12 +1,14 @@
 """What a requester sets: a batch's terms, and what holds for all of a project's work."""
 
 from decimal import Decimal
+from functools import cache
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.urls import reverse
 
 from crowdscribe.apps.accounts.models import Project
+from crowdscribe.apps.common.prepared import Argument, PreparedObjects
 from crowdscribe.apps.hits.default_texts import INSTRUCTIONS
 from crowdscribe.fusion.reviewing.doubts import Kind
 
@@ -189,4 +191,10 @@ class WorkSettings(models.Model):
 
     @classmethod
     def of(cls, project: Project) -> "WorkSettings":
-        return cls.objects.filter(project=project).first() or cls(project=project)
+        stored = _stored_settings()(project=project.pk)
+        return stored[0] if stored else cls(project=project)
+
+
+@cache  # No queryset can be made until every model is loaded.
+def _stored_settings() -> PreparedObjects[WorkSettings]:
+    return PreparedObjects(WorkSettings.objects.filter(project=Argument("project")))

@@ -32,7 +32,12 @@ class Hit(models.Model):
             ),
         ]
         indexes = [
-            models.Index(fields=["batch", "id"], condition=Q(places__gt=0), name="open_hits")
+            # SQLite passes it over, and reads every filled HIT, unless it has all that is asked.
+            models.Index(
+                fields=["batch", "id", "places", "clip"],
+                condition=Q(places__gt=0),
+                name="open_hits",
+            )
         ]
 
     def __str__(self) -> str:

@@ -1,6 +1,7 @@
 """Who may open a transcriber's pages: a member who types, or a visitor from a public link."""
 
-from functools import wraps
+from collections.abc import Sequence
+from functools import cache, wraps
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
@@ -8,12 +9,17 @@ from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponseBase
-from django.shortcuts import get_object_or_404
 
 from crowdscribe.apps.accounts.access import TYPISTS, ProjectRequest, View, project_view
 from crowdscribe.apps.accounts.models import Project, Role, at_address
 from crowdscribe.apps.accounts.secret_links import link_digest
+from crowdscribe.apps.common.prepared import Argument, PreparedObjects
 from crowdscribe.apps.hits.models import Assignment, Transcriber, Visit, Withdrawal
+
+_LARGEST_ID = 2**63 - 1
+_VISIT = PreparedObjects(
+    Visit.objects.filter(token__digest=Argument("digest")), "link__project", "transcriber"
+)
 
 
 class WorkerRequest(ProjectRequest):
@@ -35,8 +41,7 @@ def remembered_visit(request: HttpRequest, slug: str) -> Visit | None:
     token = request.session.get(f"visit:{slug}") or _carried_over(request, slug)
     if not token:
         return None
-    visits = Visit.objects.select_related("link__project", "transcriber")
-    return visits.filter(token__digest=link_digest(token)).first()
+    return next(iter(_VISIT(digest=link_digest(token))), None)
 
 
 def _carried_over(request: HttpRequest, slug: str) -> str | None:
@@ -130,14 +135,22 @@ def own_assignments(request: WorkerRequest) -> QuerySet[Assignment]:
     )
 
 
-def own_assignment(request: WorkerRequest, pk: int) -> Assignment:
-    assignments = Assignment.objects.select_related("batch", "clip", "transcriber")
-    assignment = get_object_or_404(assignments, pk=pk)
-    if not _owns(request, assignment):
+@cache
+def _assignment_with(*related: str) -> PreparedObjects[Assignment]:
+    return PreparedObjects(Assignment.objects.filter(pk=Argument("pk")), "transcriber", *related)
+
+
+def own_assignment(
+    request: WorkerRequest, pk: int, related: Sequence[str] = ("batch", "clip")
+) -> Assignment:
+    assignment = next(iter(_assignment_with(*related)(pk=min(pk, _LARGEST_ID))), None)
+    if not (assignment and _owns(request, assignment)):
         raise Http404
     if request.visit and request.visit.pk == assignment.visit_id:
         assignment.visit = request.visit
-    assignment.batch.project = assignment.transcriber.project = request.project
+    assignment.transcriber.project = request.project
+    if "batch" in related:
+        assignment.batch.project = request.project
     return assignment
 
 

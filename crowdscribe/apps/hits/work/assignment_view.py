@@ -21,9 +21,9 @@ AssignmentView = Callable[[WorkerRequest, Assignment], HttpResponse]
 
 
 def assignment_view(
-    *, page: bool = False, for_appeal: bool = False
+    *related: str, page: bool = False, for_appeal: bool = False
 ) -> Callable[[AssignmentView], View]:
-    """Find the person's assignment. If it has been taken from them, say so.
+    """Find the person's assignment, with its `related` rows. If it is taken from them, say so.
 
     A `page` says it in words, and anything else by its status, which the page's script reads.
     """
@@ -33,7 +33,7 @@ def assignment_view(
         @wraps(view)
         def found(request: WorkerRequest, pk: int) -> HttpResponse:
             try:
-                assignment = own_assignment(request, pk)
+                assignment = own_assignment(request, pk, related)
                 if not request.removed or (for_appeal and assignment.refused):
                     return view(request, assignment)
             except (Http404, ObjectDoesNotExist):  # the second if it goes during this request

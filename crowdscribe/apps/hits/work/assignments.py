@@ -8,9 +8,10 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from crowdscribe.apps.common.prepared import Argument, Prepared, PreparedObjects
 from crowdscribe.apps.hits.batches.qualifications import mark_entry_test
 from crowdscribe.apps.hits.batches.scatter import is_scattered
-from crowdscribe.apps.hits.models import Assignment, Report, Transcriber, Visit
+from crowdscribe.apps.hits.models import Assignment, Report, Transcriber, Visit, Withdrawal
 from crowdscribe.apps.hits.signals import answer_stored
 from crowdscribe.apps.hits.work import places
 from crowdscribe.apps.hits.work.offers import offers
@@ -19,6 +20,31 @@ from crowdscribe.errors import InputError
 from crowdscribe.fusion.reviewing.doubts import Kind
 
 Purpose, Status = Assignment.Purpose, Assignment.Status
+
+_CLAIMS = Assignment.objects.filter(status=Status.CLAIMED)
+_UNSTARTED = _CLAIMS.filter(claimed_at=None)
+_HELD = PreparedObjects(_CLAIMS.filter(transcriber=Argument("person")), "batch")
+_LOCK_HELD = PreparedObjects(_CLAIMS.filter(transcriber=Argument("person")).select_for_update())
+_STANDING = ["blocked", "rejections", "passed_entry_test"]
+_LOCK_STANDING = Prepared(
+    Transcriber.objects.filter(pk=Argument("pk"))
+    .select_for_update(no_key=True)
+    .values_list(*_STANDING)
+)
+_STATE = ["status", "claimed_at", "work_seconds", "draft"]
+_STATE += ["text", "reply", "sent_digest", "listened", "pasted", "flags", "suspicion"]
+_LOCK_STATE = Prepared(
+    Assignment.objects.filter(pk=Argument("pk")).select_for_update().values_list(*_STATE)
+)
+_ANSWERED_IN_VISIT = Prepared(
+    Assignment.objects.filter(visit=Argument("visit"), submitted_at__isnull=False)
+    .exclude(purpose=Purpose.ENTRY)
+    .values_list("pk")
+    .union(
+        Withdrawal.objects.filter(visit=Argument("visit"), answered=True).values_list("pk"),
+        all=True,
+    )
+)
 
 
 @dataclass(frozen=True)
@@ -37,28 +63,36 @@ class Response:
 def clips_left(visit: Visit) -> int:
     if visit.outcome:
         return 0
-    stored = visit.assignments.filter(submitted_at__isnull=False).exclude(purpose=Purpose.ENTRY)
-    done = stored.count() + visit.withdrawals.filter(answered=True).count()
+    done = len(_ANSWERED_IN_VISIT(visit=visit.pk))
     return max(visit.link.clips_per_visit - done, 0)
 
 
 def claim(transcriber: Transcriber, visit: Visit | None = None) -> Assignment | None:
     """The assignment that the transcriber holds, or else a new one. None if there is no work."""
-    if assignment := _claim(transcriber, visit):
+    if assignment := resume(transcriber, visit) or _claim(transcriber, visit):
         return assignment
     return _claim(transcriber, visit) if expire_claims() else None
 
 
+def resume(transcriber: Transcriber, visit: Visit | None) -> Assignment | None:
+    """The assignment that they hold, with its clock running. It takes no place, and so no lock."""
+    while held := _live(_HELD(person=transcriber.pk), transcriber, visit):
+        assignment = next((one for one in held if one.claimed_at), held[0])
+        if assignment.claimed_at:
+            return assignment
+        _start_clock(assignment)
+        # It may have been started in another tab since it was read, or released.
+        clock = {"claimed_at": assignment.claimed_at, "expires_at": assignment.expires_at}
+        if _UNSTARTED.filter(pk=assignment.pk).update(**clock):
+            return assignment
+    return None
+
+
 @transaction.atomic
 def _claim(transcriber: Transcriber, visit: Visit | None) -> Assignment | None:
-    held = _lock_and_list_claims(transcriber, visit)
-    if not held:
-        return None if visit and not clips_left(visit) else _take_offer(transcriber, visit, True)
-    assignment = next((one for one in held if one.claimed_at), held[0])
-    if assignment.claimed_at is None:
-        _start_clock(assignment)
-        assignment.save(update_fields=["claimed_at", "expires_at"])
-    return assignment
+    if _lock_and_list_claims(transcriber, visit):
+        return resume(transcriber, visit)
+    return None if visit and not clips_left(visit) else _take_offer(transcriber, visit, True)
 
 
 @transaction.atomic
@@ -78,23 +112,35 @@ def hold_next(current: Assignment) -> Assignment | None:
 def _lock_and_list_claims(transcriber: Transcriber, visit: Visit | None) -> list[Assignment]:
     # Two tabs of one person queue here, and so end up with the same assignment.
     _lock_transcriber(transcriber)
-    claims = transcriber.assignments.select_for_update().filter(status=Status.CLAIMED, visit=visit)
-    # Overdue ones are released elsewhere: a transaction that held two HITs could deadlock.
-    return [one for one in claims if one.seconds_left]
+    return _live(_LOCK_HELD(person=transcriber.pk), transcriber, visit)
+
+
+def _live(
+    claims: list[Assignment], transcriber: Transcriber, visit: Visit | None
+) -> list[Assignment]:
+    """Overdue ones are released elsewhere: a transaction that held two HITs could deadlock."""
+    # Asked for those of no visit, SQLite would go through every member's assignments.
+    live = [one for one in claims if one.visit_id == (visit and visit.pk) and one.seconds_left]
+    for one in live:
+        one.transcriber = transcriber
+    return live
 
 
 def _lock_transcriber(transcriber: Transcriber) -> None:
-    standing = ["blocked", "rejections", "passed_entry_test"]
-    locked = Transcriber.objects.select_for_update(no_key=True)
-    transcriber.refresh_from_db(fields=standing, from_queryset=locked)
+    _read_again(transcriber, _STANDING, _LOCK_STANDING)
+
+
+def _read_again(row: Assignment | Transcriber, fields: list[str], query: Prepared) -> None:
+    if not (found := query(pk=row.pk)):
+        raise row.DoesNotExist
+    vars(row).update(zip(fields, found[0], strict=True))
 
 
 def _take_offer(transcriber: Transcriber, visit: Visit | None, start: bool) -> Assignment | None:
-    for offer in offers(transcriber):
+    for offer, unseen in offers(transcriber):
         if offer.purpose == Purpose.ENTRY and not start:
             break
-        # Locked before the HIT, in the order that a late submit of it takes.
-        earlier = transcriber.assignments.select_for_update().filter(clip=offer.clip_id).first()
+        earlier = None if unseen else _lock_earlier_turn(offer)
         if earlier and not _may_retake(earlier, offer):
             continue
         # Their saved typing goes with the sheet that they had.
@@ -113,6 +159,11 @@ def _take_offer(transcriber: Transcriber, visit: Visit | None, start: bool) -> A
         offer.save(force_update=bool(earlier))
         return offer
     return None
+
+
+def _lock_earlier_turn(offer: Assignment) -> Assignment | None:
+    """Before the HIT, in the order that a late submit of it takes."""
+    return offer.transcriber.assignments.select_for_update().filter(clip=offer.clip_id).first()
 
 
 def _may_retake(earlier: Assignment, offer: Assignment) -> bool:
@@ -172,10 +223,7 @@ def _is_of_scattered_recording(assignment: Assignment) -> bool:
 
 
 def lock(assignment: Assignment) -> None:
-    state = ["status", "claimed_at", "work_seconds", "draft"]
-    answer = ["text", "reply", "sent_digest", "listened", "pasted", "flags", "suspicion"]
-    locked = Assignment.objects.select_for_update()
-    assignment.refresh_from_db(fields=state + answer, from_queryset=locked)
+    _read_again(assignment, _STATE, _LOCK_STATE)
 
 
 @transaction.atomic

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django import forms
-from django.utils.translation import gettext
+from django.utils.translation import get_language, gettext
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
@@ -79,6 +79,7 @@ class AnswerForm(forms.Form):
 
     def __init__(self, assignment: Assignment, data: Any) -> None:
         batch, self.sheet = assignment.batch, assignment.shown()
+        self._languages = batch.project.languages
         super().__init__(data, initial=_values_so_far(assignment, self.sheet))
         if self.sheet and self.sheet.kind == Kind.SETTLE:  # The page's script fills it in.
             self.fields["text"].widget = forms.HiddenInput()
@@ -109,6 +110,15 @@ class AnswerForm(forms.Form):
 
     def questions(self) -> list[forms.BoundField]:
         return [self[name] for name in QUESTIONS if name in self.fields]
+
+    def look_of_questions(self) -> list[object]:
+        """All that their markup depends on. It is most of the page's cost, so it is cached."""
+        return [
+            get_language(),
+            self.is_bound,
+            self._languages,
+            *((one.name, one.value(), list(one.errors)) for one in self.questions()),
+        ]
 
     def response(self) -> Response:
         given = self.cleaned_data

@@ -2,10 +2,13 @@
 
 from django.db.models import F, QuerySet
 
+from crowdscribe.apps.common.prepared import Argument, Prepared
 from crowdscribe.apps.hits.models import Assignment, Batch, Hit
 from crowdscribe.apps.hits.signals import answers_changed
 
 Purpose = Assignment.Purpose
+
+_FINISHED = Prepared(Hit.objects.filter(pk=Argument("hit"), answered=F("wanted")).values_list("pk"))
 
 
 def take(assignment: Assignment) -> bool:
@@ -63,7 +66,7 @@ def announce_change(assignment: Assignment) -> None:
 
 
 def _announce_if_finished(assignment: Assignment) -> None:
-    if _hit_of(assignment).filter(answered=F("wanted")).exists():
+    if _FINISHED(hit=assignment.hit_id or 0):
         announce_change(assignment)
 
 

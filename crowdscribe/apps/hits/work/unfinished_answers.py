@@ -26,6 +26,7 @@ def save_draft(assignment: Assignment, changes: dict[str, Any]) -> dict[str, Any
     for name in ("listened", "pasted"):  # On whichever device, it happened.
         if given := [each[name] for each in (stored, changes) if each.get(name)]:
             draft[name] = max(given)
-    typing_saved.send(Assignment, assignment=assignment, typing=draft)
-    Assignment.objects.filter(pk=assignment.pk).update(draft=draft)
+    if draft != stored:
+        typing_saved.send(Assignment, project=assignment.transcriber.project, typing=draft)
+        Assignment.objects.filter(pk=assignment.pk).update(draft=draft)
     return draft if stale else None

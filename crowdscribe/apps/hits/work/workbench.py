@@ -1,5 +1,6 @@
 """A transcriber's pages: the one-time questions, then clip after clip."""
 
+import json
 import math
 
 from django.contrib import messages
@@ -12,9 +13,17 @@ from django.views.decorators.http import require_POST
 
 from crowdscribe.apps.accounts.throttle import Rate
 from crowdscribe.apps.common.pages import bound, showing_refusal
-from crowdscribe.apps.corpus.audio_response import check_audible, sound_response, waveform_response
+from crowdscribe.apps.common.prepared import Argument, PreparedObjects
+from crowdscribe.apps.corpus.audio_response import (
+    KEPT_AS_VERSIONED,
+    KEPT_WHILE_CURRENT,
+    check_audible,
+    sound_response,
+    waveform_response,
+)
 from crowdscribe.apps.corpus.clip_audio import original_sound
 from crowdscribe.apps.corpus.excerpt import Excerpt
+from crowdscribe.apps.corpus.models import Clip
 from crowdscribe.apps.hits.batches.entry_test import entry_test
 from crowdscribe.apps.hits.batches.qualifications import entry_wer
 from crowdscribe.apps.hits.default_texts import for_reader
@@ -29,6 +38,7 @@ from crowdscribe.apps.hits.work.access import (
 )
 from crowdscribe.apps.hits.work.assignment_view import assignment_view, not_taken
 from crowdscribe.apps.hits.work.assignments import Purpose, Status
+from crowdscribe.apps.hits.work.busy import is_busy
 from crowdscribe.apps.hits.work.forms import (
     AnswerForm,
     DraftForm,
@@ -43,6 +53,8 @@ from crowdscribe.errors import InputError
 
 # Skipping costs nothing, so without a limit it would be a way to collect all the audio.
 SKIPS = Rate("skips", times=30, seconds=600)
+
+_CLIP = PreparedObjects(Clip.objects.filter(pk=Argument("pk")), "recording")
 
 
 @earner_view
@@ -64,11 +76,13 @@ def work(request: WorkerRequest) -> HttpResponse:
         given = form.cleaned_data
         set_profile(transcriber, given["native_language"], given["experienced"] == "yes")
     if request.method == "POST":
-        return _next_clip(request, transcriber)
+        return _onward(request, _next_clip(request, transcriber))
+    if "wait" in request.GET:
+        return render(request, "hits/wait.html")
     return render(request, "hits/work.html", {"lobby": lobby(transcriber, request.visit)})
 
 
-@assignment_view(page=True)
+@assignment_view("batch", "clip__recording", page=True)
 @never_cache
 def answer(request: WorkerRequest, assignment: Assignment) -> HttpResponse:
     form = AnswerForm(assignment, bound(request))
@@ -108,6 +122,7 @@ def _amend(request: WorkerRequest, assignment: Assignment, form: AnswerForm) -> 
 def _submit(request: WorkerRequest, assignment: Assignment, form: AnswerForm) -> HttpResponse:
     """Only a text that is now the stored one is acknowledged."""
     response, untested = form.response(), assignment.transcriber.passed_entry_test is None
+    first = assignment.open_to_answer
     assignments.submit(assignment, response)
     # The page was changed while it waited, and what it sent before had arrived after all.
     if assignment.undecided and any(map(assignment.was_sent, request.POST.getlist("replaces"))):
@@ -120,8 +135,9 @@ def _submit(request: WorkerRequest, assignment: Assignment, form: AnswerForm) ->
             return not_taken(request, _why_closed(assignment))
         form.add_error("text", _("You already sent a different answer. Save this one instead?"))
         return _workbench(request, assignment, form)
-    if assignment.undecided:
-        report_speaker(assignment, form.cleaned_data.get("speaker_problem", ""))
+    problem = form.cleaned_data.get("speaker_problem", "")
+    if assignment.undecided and (problem or not first):
+        report_speaker(assignment, problem)
     if assignment.status == Status.SURPLUS:
         late = _(
             "Your time ran out and others finished that clip. "
@@ -164,6 +180,7 @@ def _workbench(request: WorkerRequest, assignment: Assignment, form: AnswerForm)
         "test": entry_test(assignment.transcriber) if tested else None,
         "clips_left": assignments.clips_left(request.visit) if request.visit else None,
         "has_tone": original_sound(sound := str(assignment.clip.audio)) != sound,
+        "audio": _audio_address(request, assignment, Excerpt.of(assignment.clip)),
         "form": form,
         "problems": [(one.value, one.label) for one in problems_to_offer(assignment.clip)],
         "aids": typing_aids(request.project),
@@ -184,16 +201,30 @@ def save_draft(request: WorkerRequest, assignment: Assignment) -> HttpResponse:
 @assignment_view()
 @require_POST
 def prepare_next(request: WorkerRequest, assignment: Assignment) -> HttpResponse:
-    """Hold the next clip, and say which files the browser should fetch for it."""
-    following = assignments.hold_next(assignment)
+    """Hold the next clip, and give the browser its waveform and the address of its sound."""
+    following = None if is_busy(request) else assignments.hold_next(assignment)
     if following is None:
-        return JsonResponse({"fetch": []})
-    place = [request.project.slug, following.pk]
-    names = ["assignment-audio", "assignment-waveform"]
-    return JsonResponse({"fetch": [reverse(name, args=place) for name in names]})
+        return JsonResponse({})
+    clip = next(iter(_CLIP(pk=following.clip_id)), None)
+    if not clip or not clip.audio or clip.awaits_hiding:
+        return JsonResponse({})
+    excerpt = Excerpt.of(clip)
+    try:
+        waveform = json.loads(excerpt.waveform(with_playback=True))
+    except OSError:  # The clip is held all the same. Its own page will say what is wrong.
+        return JsonResponse({})
+    return JsonResponse(
+        {"audio": _audio_address(request, following, excerpt), "waveform": waveform}
+    )
 
 
-@assignment_view(page=True)
+def _audio_address(request: WorkerRequest, assignment: Assignment, excerpt: Excerpt) -> str:
+    """The browser plays its copy without asking, for as long as pages give the same address."""
+    address = reverse("assignment-audio", args=[request.project.slug, assignment.pk])
+    return address if excerpt.clip.awaits_hiding else f"{address}?v={excerpt.version}"
+
+
+@assignment_view("batch", "clip", page=True)
 @require_POST
 def skip(request: WorkerRequest, assignment: Assignment) -> HttpResponse:
     form = ReportForm(request.POST)
@@ -208,12 +239,14 @@ def skip(request: WorkerRequest, assignment: Assignment) -> HttpResponse:
     return _next_clip(request, assignment.transcriber)
 
 
-@assignment_view(for_appeal=True)
+@assignment_view("clip__recording", for_appeal=True)
 def assignment_audio(request: WorkerRequest, assignment: Assignment) -> HttpResponse:
-    return sound_response(request, _excerpt(request, assignment).playback())
+    excerpt = _excerpt(request, assignment)
+    kept = KEPT_AS_VERSIONED if request.GET.get("v") == excerpt.version else KEPT_WHILE_CURRENT
+    return sound_response(request, excerpt.playback(), kept)
 
 
-@assignment_view()
+@assignment_view("clip__recording")
 def assignment_waveform(request: WorkerRequest, assignment: Assignment) -> HttpResponse:
     return waveform_response(_excerpt(request, assignment).waveform())
 
@@ -227,8 +260,11 @@ def _excerpt(request: WorkerRequest, assignment: Assignment) -> Excerpt:
 
 def _next_clip(request: WorkerRequest, transcriber: Transcriber) -> HttpResponse:
     visit = request.visit
-    if assignment := assignments.claim(transcriber, visit):
+    take = assignments.resume if is_busy(request) else assignments.claim
+    if assignment := take(transcriber, visit):
         return redirect("answer", request.project.slug, assignment.pk)
+    if is_busy(request) and not (visit and not assignments.clips_left(visit)):
+        return redirect(reverse("work", args=[request.project.slug], query={"wait": ""}))
     if visit and lobby(transcriber, visit).finished and not visit.link.completion_code:
         return HttpResponseRedirect(visit.link.completion_url)
     return redirect("work", request.project.slug)
