@@ -39,18 +39,23 @@ def pages(site: Site, options: argparse.Namespace) -> None:
         print(f"{milliseconds:6.0f} ms {queries:4} queries  {name}")
 
 
+def costs(site: Site, options: argparse.Namespace) -> None:
+    for name, milliseconds, queries in site.call("benchmarks.load.costs:measure"):
+        print(f"{milliseconds:6.1f} ms {queries:4.1f} queries  {name}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("step", choices=["bulk", "pages", "turkle", "crowd"])
+    parser.add_argument("step", choices=["bulk", "pages", "costs", "turkle", "crowd"])
     parser.add_argument("corpora", type=Path)
     parser.add_argument("work", type=Path)
     parser.add_argument("--database", choices=["postgresql", "sqlite"], default="postgresql")
     parser.add_argument("--times", type=int, default=1, help="the size, in papers")
     parser.add_argument("--only", action="append", help="of bulk: importing, scoring or exporting")
     parser.add_argument("--turkle", type=Path, help="a Python that has turkle and psycopg2")
-    parser.add_argument("--transcribers", type=int, default=200, help="in the crowd")
+    parser.add_argument("--transcribers", type=int, default=300, help="in the crowd")
     parser.add_argument("--seconds", type=int, default=60, help="how long the crowd works")
-    parser.add_argument("--second-web", action="store_true", help="half the crowd uses it")
+    parser.add_argument("--no-drafting", action="store_true", help="while the crowd works")
     options = parser.parse_args()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit("Stopped."))  # The servers stop with us.
     folder = options.work.resolve() / f"{options.database}-{options.times}"
@@ -58,9 +63,10 @@ def main() -> None:
         if options.step == "turkle":
             peer.compare(site, server, options.turkle)
         elif options.step == "crowd":
-            crowd.run(site, options.transcribers, options.seconds, options.second_web)
+            talks = [] if options.no_drafting else options.corpora.resolve().glob("captions/*.opus")
+            crowd.run(site, options.transcribers, options.seconds, sorted(talks)[:2])
         else:
-            {"bulk": bulk, "pages": pages}[options.step](site, options)
+            {"bulk": bulk, "pages": pages, "costs": costs}[options.step](site, options)
 
 
 if __name__ == "__main__":

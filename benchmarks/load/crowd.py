@@ -1,64 +1,75 @@
-"""Simulated transcribers over HTTP, each submitting every 10 seconds, with workers running."""
+"""`serve` under simulated transcribers who each answer every 10 seconds, while it drafts talks."""
 
+import asyncio
 import time
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
-from itertools import cycle
+from collections import Counter
+from pathlib import Path
 from random import Random
-from statistics import median, quantiles
+from typing import Any
 
+import numpy as np
+
+from benchmarks.load.person import SECONDS_A_CLIP, Person, Timed
+from benchmarks.load.processes import cpu_by_part
 from testkit.deployment import Site
-from testkit.http_browser import QUESTIONNAIRE, Browser, SiteDown, assignment_in
 
-SECONDS_A_CLIP = 10
-WORK = "/projects/load/work/"
-
-
-class Person:
-    def __init__(self, browser: Browser, text: str) -> None:
-        self.browser, self.text = browser, text
-        self.submits: list[float] = []
-        self.forms: list[float] = []
-        self.errors = 0
-        browser.get(WORK)
-        self.pk = assignment_in(browser.post(WORK))
-
-    def work(self, moments: list[float]) -> None:
-        for moment in moments:
-            time.sleep(max(moment - time.monotonic(), 0))
-            try:
-                # Timed from when it was due, so that a slow site cannot thin its own load.
-                page = self.browser.post(f"{WORK}{self.pk}/", {"text": self.text, **QUESTIONNAIRE})
-                claimed = time.monotonic()
-                self.submits.append(claimed - moment)
-                self.pk = assignment_in(page)
-                self.errors += not self.pk or self.browser.follow(page).status != 200
-                self.forms.append(time.monotonic() - claimed)
-                self.errors += self.browser.get(f"{WORK}{self.pk}/audio/").status != 200
-            except SiteDown:
-                self.errors += 1
+SCENE = "benchmarks.load.scene"
+SECONDS_TO_ARRIVE = 30
+SECONDS_TO_SETTLE = 5  # at the end, so that the slowest of the last requests count too
 
 
-def run(site: Site, transcribers: int, seconds: int, second_web: bool) -> None:
-    rounds, random = 1 + seconds // SECONDS_A_CLIP, Random(0)
-    scene = site.call("benchmarks.load.inside:fresh_batch", transcribers)
+async def work(
+    port: int, scene: dict[str, Any], began: float, seconds: int
+) -> tuple[list, Counter]:
+    log: list[Timed] = []
+    random = Random(0)
+    async with asyncio.TaskGroup() as crowd:
+        tasks = [
+            crowd.create_task(
+                Person(cookies["sessionid"], scene["text"], log).work(
+                    port, began - random.uniform(0, SECONDS_TO_ARRIVE)
+                )
+            )
+            for cookies in scene["sessions"]
+        ]
+        await asyncio.sleep(began - time.time())
+        before = cpu_by_part()
+        await asyncio.sleep(seconds)
+        spent = cpu_by_part() - before
+        await asyncio.sleep(SECONDS_TO_SETTLE)
+        for task in tasks:
+            task.cancel()
+    return log, spent
+
+
+def show(name: str, requests: list[Timed]) -> None:
+    if requests:
+        middle, high, most = 1000 * np.quantile([one.seconds for one in requests], [0.5, 0.95, 1])
+        print(f"{name:16} {len(requests):6} {middle:7.0f} {high:7.0f} {most:7.0f}")
+
+
+def run(site: Site, transcribers: int, seconds: int, talks: list[Path]) -> None:
+    scene = site.call(f"{SCENE}:fresh_batch", transcribers)
     site.settings["CROWDSCRIBE_LOG_LEVEL"] = "WARNING"
-    beside = Site(site.folder, site.settings)
-    beside.role = "web"
-    with site, beside if second_web else nullcontext(), ThreadPoolExecutor(transcribers) as pool:
-        doors = zip(cycle([site, beside] if second_web else [site]), scene["sessions"])
-        people = [Person(door.browser(cookies), scene["text"]) for door, cookies in doors]
-        began = time.monotonic() + 1
-        starts = [began + random.uniform(0, SECONDS_A_CLIP) for _ in people]
-        moments = [[start + n * SECONDS_A_CLIP for n in range(rounds)] for start in starts]
-        list(pool.map(Person.work, people, moments))
-        waiting = site.jobs("queued", queues=["short"])
-    for name, times in (
-        # In the first round the site opens its connections, and its worker loads the models.
-        ("Submit and claim, just started", [each for one in people for each in one.submits[:1]]),
-        ("Submit and claim, after that", [each for one in people for each in one.submits[1:]]),
-        ("Load the form, after that", [each for one in people for each in one.forms[1:]]),
-    ):
-        middle, high = 1000 * median(times), 1000 * quantiles(times, n=20)[-1]
-        print(f"{name}: {len(times)} times, median {middle:.0f} ms, 95% under {high:.0f} ms")
-    print(f"{sum(person.errors for person in people)} errors; {waiting} HITs still to be fused")
+    site.settings["CROWDSCRIBE_DRAFTING_MODEL"] = "" if talks else "off"
+    with site:
+        if talks:
+            site.call(f"{SCENE}:start_drafting", list(map(str, talks)))
+        began = time.time() + SECONDS_TO_ARRIVE
+        log, spent = asyncio.run(work(site.port, scene, began, seconds))
+        unfused = site.jobs("queued", queues=["short"])
+    steady = [one for one in log if began <= one.due < began + seconds]
+    served = [one for one in steady if one.status < 300]
+    print(f"{'Milliseconds':16} {'times':>6} {'median':>7} {'95%':>7} {'most':>7}")
+    show("While arriving", [one for one in log if one.due < began])
+    show("All, after that", steady)
+    for kind in sorted({one.kind for one in served}):
+        show(f"  {kind}", [one for one in served if one.kind == kind])
+    show("  Turned away", [one for one in steady if one.status == 503])
+    answers = sum(one.kind == "Submit" for one in served)
+    print(f"{answers / seconds:.1f} answers a second, of {transcribers / SECONDS_A_CLIP:.1f}")
+    print("Cores:", ", ".join(f"{part} {cpu / seconds:.2f}" for part, cpu in spent.most_common()))
+    print(f"{unfused} jobs were waiting to fuse at the end")
+    if talks:
+        done, left = site.call(f"{SCENE}:drafted", began, began + seconds)
+        print(f"{done:.0f} s of speech were drafted meanwhile, and {left:.0f} s were left")

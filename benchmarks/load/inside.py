@@ -4,28 +4,19 @@ import os
 import resource
 import time
 from pathlib import Path
-from typing import Any
 from unittest.mock import patch
 
 from django.conf import settings
 from django.db import connection
 from django.test import Client
 
-from benchmarks.load.corpus import CLIPS, EACH
-from benchmarks.load.timing import PEOPLE, analyse, time_cycles
+from benchmarks.load.scene import fresh_batch
+from benchmarks.load.timing import PEOPLE, time_cycles
 from crowdscribe.apps.accounts.models import Project
 from crowdscribe.apps.consensus.tasks import refresh
-from crowdscribe.apps.corpus.clip_audio import store_samples
-from crowdscribe.apps.corpus.models import Clip
-from crowdscribe.apps.hits.batches.lifecycle import launch
-from crowdscribe.apps.hits.models import Assignment, Batch, Hit
-from crowdscribe.apps.jobs.models import UNFINISHED
-from crowdscribe.audio.files import read_samples
-from crowdscribe.audio.samples import SAMPLE_RATE
 from crowdscribe.cli import site
 from crowdscribe.cli.main import crowdscribe
-from testkit.people import signed_in_transcribers
-from testkit.site import QUESTIONNAIRE, RECORDING, SENTENCES
+from testkit.site import QUESTIONNAIRE
 
 WORK = "/projects/load/work/"
 
@@ -65,36 +56,16 @@ def measured(step: str, table: str) -> dict[str, float]:
     }
 
 
-def fresh_batch(people: int) -> dict[str, Any]:
-    """A batch of the paper's size beside the answered ones. Every clip is one spoken sentence."""
-    project = Project.objects.get()
-    remove_fresh_batch()
-    sentence = SENTENCES[0]
-    start, end = (int(float(sentence[edge]) * SAMPLE_RATE) for edge in ("start", "end"))
-    sound = {"audio": store_samples(project, read_samples(RECORDING)[start:end])}
-    sound |= {"end": (end - start) / SAMPLE_RATE, "language": "en"}
-    clips = (Clip(project=project, name=f"fresh-{number}", **sound) for number in range(CLIPS))
-    made = Clip.objects.bulk_create(clips, 2000)
-    terms = {"assignments_per_hit": EACH, "answer_budget": EACH * CLIPS}
-    launch(Batch(project=project, name="Fresh", **terms), [clip.pk for clip in made])
-    analyse()
-    return {"sessions": signed_in_transcribers(project, people), "text": sentence["text"]}
-
-
-def remove_fresh_batch() -> None:
-    Assignment.objects.filter(batch__name="Fresh").delete()
-    Hit.objects.filter(batch__name="Fresh").delete()
-    Batch.objects.filter(name="Fresh").delete()
-    Clip.objects.filter(name__startswith="fresh-").only("pk").delete()
-    Project.objects.get().jobs.filter(status__in=UNFINISHED).delete()
+def client_with(cookies: dict[str, str]) -> Client:
+    client = Client(SERVER_NAME="localhost")
+    client.cookies.load(cookies)
+    return client
 
 
 def cycles() -> dict[str, float]:
     scene = fresh_batch(PEOPLE)
     settings.JOBS_INLINE = False  # A finished HIT costs its message to the broker.
-    clients = [Client(SERVER_NAME="localhost") for _ in scene["sessions"]]
-    for client, cookies in zip(clients, scene["sessions"], strict=True):
-        client.cookies.load(cookies)
+    clients = [client_with(cookies) for cookies in scene["sessions"]]
     forms = [client.post(WORK).url for client in clients]
 
     def cycle(person: int) -> None:

@@ -8,7 +8,7 @@ from django.db.models import Count, F
 from django.test import Client
 from django.urls import reverse
 
-from benchmarks.load.inside import fresh_batch, remove_fresh_batch
+from benchmarks.load.scene import fresh_batch, remove_fresh_batch
 from benchmarks.load.timing import analyse, queries_of
 from crowdscribe.apps.accounts.membership import give_to
 from crowdscribe.apps.accounts.models import Project, User
