@@ -30,7 +30,8 @@ from crowdscribe.engines.neural.weights import DEVICE, Weights, read_config
 
 TOP_LAYERS = 16  # of the encoder: those that fine-tuning changes
 _KEPT_POSITIONS = 200  # frames: those of any clip that is cut at its pauses
-_PADDING = 3  # frames
+_PADDING, _LONG_PADDING = 3, 19  # frames
+_MORE_THAN_A_NOISE = 2  # seconds
 _CELLS_AT_ONCE = 256
 _LONG_SILENCE, _BEFORE_A_WORD = 10, 2  # frames
 _LEAST_TOKENS, _SURE = 4, 0.7  # that a second reading must add, and their mean chance
@@ -83,13 +84,17 @@ class Parakeet:
 
     def encode(self, clip: Samples, language: str, onset: Seconds) -> "Frames":
         """The model may take speech that is never free of noise for background, and write nothing.
-        Silence around the clip mends that.
+        Silence around the clip mends that. One that is cut out of unbroken talk may need more.
         """
-        frames = Frames(self, self.upper(self.lower(clip)), self.forbidden(language))
-        if frames.has_speech():
-            return frames
-        padded = np.pad(clip, round(_PADDING * self.frame_seconds * SAMPLE_RATE))
-        return Frames(self, self.upper(self.lower(padded))[_PADDING:], self.forbidden(language))
+        is_long = len(clip) >= _MORE_THAN_A_NOISE * SAMPLE_RATE
+        for padding in [0, _PADDING, *[_LONG_PADDING] * is_long]:
+            padded = np.pad(clip, round(padding * self.frame_seconds * SAMPLE_RATE))
+            encoded = self.upper(self.lower(padded))
+            stop = len(encoded) - max(padding - _PADDING, 0)
+            frames = Frames(self, encoded[padding:stop], self.forbidden(language))
+            if frames.has_speech():
+                break
+        return frames
 
     def lower(self, clip: Samples) -> Tensor:
         features = self._features(waveform(clip), sampling_rate=SAMPLE_RATE, return_tensors="pt")

@@ -8,6 +8,7 @@ from crowdscribe.formats.writers.passage import Passage
 
 UNTRANSCRIBED = "not transcribed"
 UNCHECKED = "unchecked machine draft"
+_MORE_THAN_A_NOISE = 2  # seconds
 
 
 @dataclass
@@ -41,7 +42,7 @@ def passages_in(entries: Iterable[Entry]) -> Iterator[Passage]:
 
 
 def with_unchecked_marked(entries: Iterable[Entry]) -> Iterator[Entry]:
-    """A mark goes before each run of unchecked passages."""
+    """A mark goes before each run of unchecked passages, and before one that lacks its words."""
 
     def run_of(entry: Entry) -> tuple[str | None, str] | None:
         unchecked = isinstance(entry, Passage) and entry.unchecked
@@ -52,9 +53,18 @@ def with_unchecked_marked(entries: Iterable[Entry]) -> Iterator[Entry]:
             first, *_ = run = list(group)
             end = max(passage.end for passage in run)
             yield Mark(UNCHECKED, first.recording, first.clip, first.start, end, len(run))
-            yield from run
+            for one in run:
+                if isinstance(one, Passage) and _is_unheard(one):
+                    yield Mark(UNTRANSCRIBED, one.recording, one.clip, one.start, one.end)
+                yield one
         else:
             yield from group
+
+
+def _is_unheard(draft: Passage) -> bool:
+    """It was cut as speech, and the machine wrote nothing."""
+    is_long = draft.end - draft.start >= _MORE_THAN_A_NOISE
+    return bool(draft.recording and is_long and not draft.readable.strip())
 
 
 def clock(seconds: float) -> str:

@@ -94,3 +94,14 @@ def test_typed_text_stays_text():
     ]
     lines = written("paragraphs", entries).decode().splitlines()
     assert len(lines) == 3 and all(map(str.isprintable, lines))
+
+
+def test_speech_for_which_the_machine_wrote_nothing_is_a_hole():
+    drafts = [
+        passage("Well.", 0, "Ana", "one", unchecked=True),
+        passage("", 1, "Bo", "a cough", unchecked=True),
+        passage("", 2, "Bo", "dropped", unchecked=True, end=9),
+        passage("", 9, "Bo", "heard by people", end=15),
+    ]
+    text = written("paragraphs", drafts).decode()
+    assert text.count("not transcribed") == text.count("[not transcribed: 0:02 to 0:09]") == 1

@@ -126,3 +126,17 @@ def test_code_that_a_model_names_is_not_run(parakeet_folder, speech, tmp_path):
         for folder in (parakeet_folder, config.parent)
     )
     assert other == plain
+
+
+@pytest.mark.parametrize(("seconds", "added"), [(1, [0, 0.48]), (3, [0, 0.48, 3.04])])
+def test_a_clip_with_no_word_is_heard_again_in_more_silence(
+    parakeet_folder, speech, monkeypatch, seconds, added
+):
+    from crowdscribe.engines.neural.parakeet import Frames, Parakeet
+
+    heard, lower = [], Parakeet.lower
+    monkeypatch.setattr(Frames, "has_speech", lambda _: False)
+    monkeypatch.setattr(Parakeet, "lower", lambda own, one: heard.append(one) or lower(own, one))
+    steps = encoded(parakeet_folder, speech[: seconds * 16_000]).read().steps
+    assert [len(one) / 16_000 - seconds for one in heard] == pytest.approx(added)
+    assert 0 < steps[-1].start < seconds + 0.3
