@@ -24,7 +24,7 @@ from crowdscribe.platform.shared_moment import SharedMoment
 
 logger = logging.getLogger(__name__)
 
-AT_A_TIME = 2  # One runs while the other waits for the database.
+AT_A_TIME = 3  # One runs while the others wait for the database.
 TURN_SECONDS = 0.05  # A request that takes longer is likely waiting for something. Another starts.
 # Seconds that a request has waited. Those who are not yet working are the first to be turned away.
 FULL_AFTER, BUSY_AFTER = 0.25, 0.5

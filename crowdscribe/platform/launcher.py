@@ -53,9 +53,9 @@ def _background_work() -> Iterator[None]:
     stop = threading.Event()
     threads = [
         threading.Thread(target=run_scheduler, args=[stop]),
-        threading.Thread(target=_keep_worker, args=[stop, [Queue.SHORT], 1, 5]),
-        threading.Thread(target=_keep_worker, args=[stop, [Queue.LONG, Queue.BULK], cores(), 10]),
-        threading.Thread(target=_keep_model_worker, args=[stop, 10]),
+        threading.Thread(target=_keep_worker, args=[stop, [Queue.SHORT], 1, 10]),
+        threading.Thread(target=_keep_worker, args=[stop, [Queue.LONG, Queue.BULK], cores(), 15]),
+        threading.Thread(target=_keep_model_worker, args=[stop, 15]),
     ]
     for thread in threads:
         thread.start()

@@ -77,6 +77,9 @@ def loaded_web(application: ASGIApp) -> uvicorn.Config:
     config.load()
     connection_created.connect(wait_eagerly)
     reverse("health")  # This imports every view, which the first visitor would else wait for.
+    # The first job's message would else hold up an answer for half a second, on these imports.
+    celery_app.connection_for_write().get_transport_cls()
+    _ = celery_app.amqp, celery_app.backend
     gc.freeze()  # A full collection of all that would hold up every request for a moment.
     return config
 

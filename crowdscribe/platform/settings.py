@@ -167,6 +167,7 @@ WHITENOISE_MAX_AGE = 24 * 3600  # Not for good: the version leaves out other pac
 WHITENOISE_USE_FINDERS = True
 
 AUTH_USER_MODEL = "accounts.User"
+AUTHENTICATION_BACKENDS = ["crowdscribe.apps.accounts.sessions.Backend"]
 SESSION_ENGINE = "crowdscribe.apps.accounts.sessions"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},

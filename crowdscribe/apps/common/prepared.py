@@ -1,19 +1,26 @@
 """Querysets whose SQL is written once, for the few that every answer of a crowd runs.
 
-The ORM takes ten times as long to write a small query as the database takes to answer it.
+Writing a small query in the ORM, and planning it in PostgreSQL, take far longer than answering it.
 
     OWN = PreparedObjects(Assignment.objects.filter(transcriber=Argument("person")), "clip")
     OWN(person=7)
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import count
 from typing import Any, Generic, NamedTuple, TypeVar
+from weakref import WeakSet
 
 from django.db import DEFAULT_DB_ALIAS, connection
+from django.db.backends.utils import CursorWrapper
 from django.db.models import Expression, Field, Model, QuerySet
+from django.db.models.expressions import Combinable
+from django.db.models.sql import Query, UpdateQuery
 
 Row = TypeVar("Row", bound=Model)
+
+_numbers = count()
 
 
 class Argument(Expression):
@@ -27,25 +34,70 @@ class Argument(Expression):
         return "%s", [self]
 
 
-class Prepared:
+class _Statement:
+    def __init__(self, query: Query) -> None:
+        self._query = query
+        self._name = f"crowdscribe_{next(_numbers)}"
+        self._known_to: WeakSet[object] = WeakSet()  # PostgreSQL's connections
+
+    @cached_property
+    def _written(self) -> tuple[Any, str, Sequence[Any]]:
+        compiler = self._query.clone().get_compiler(DEFAULT_DB_ALIAS)
+        return compiler, *compiler.as_sql()
+
+    def _execute(self, cursor: CursorWrapper, given: Mapping[str, Any]) -> None:
+        _, sql, parameters = self._written
+        if connection.vendor == "postgresql":
+            sql, parameters = self._planned(sql, parameters)
+        values = [given[one.name] if isinstance(one, Argument) else one for one in parameters]
+        cursor.execute(sql, values)
+
+    def _planned(self, sql: str, parameters: Sequence[Any]) -> tuple[str, list[Argument]]:
+        """Its constants go into the statement, or the plan could use no partial index."""
+        arguments = [one for one in parameters if isinstance(one, Argument)]
+        if connection.connection not in self._known_to:
+            from psycopg2.extensions import AsIs
+
+            places = (AsIs(f"${number}") for number in count(1))
+            values = [next(places) if isinstance(one, Argument) else one for one in parameters]
+            with connection.wrap_database_errors, connection.connection.cursor() as cursor:
+                cursor.execute(f"PREPARE {self._name} AS {sql}", values)
+            self._known_to.add(connection.connection)
+        return f"EXECUTE {self._name} ({', '.join(['%s'] * len(arguments))})", arguments
+
+
+class Prepared(_Statement):
     """Calling it gives the rows of a `values_list`."""
 
     def __init__(self, rows: "QuerySet[Any, Any]") -> None:
-        self._query = rows.query
+        super().__init__(rows.query)
 
     @cached_property
-    def _written(self) -> tuple[str, Sequence[Any], Any]:
-        compiler = self._query.clone().get_compiler(DEFAULT_DB_ALIAS)
-        sql, parameters = compiler.as_sql()
-        converters = compiler.get_converters([column for column, *_ in compiler.select])
-        return sql, parameters, lambda rows: compiler.apply_converters(rows, converters)
+    def _converters(self) -> object:
+        compiler = self._written[0]
+        return compiler.get_converters([column for column, *_ in compiler.select])
 
     def __call__(self, **given: float | str) -> list[Any]:
-        sql, parameters, converted = self._written
-        values = [given[one.name] if isinstance(one, Argument) else one for one in parameters]
         with connection.cursor() as cursor:
-            cursor.execute(sql, values)
-            return list(converted(cursor.fetchall()))
+            self._execute(cursor, given)
+            return list(self._written[0].apply_converters(cursor.fetchall(), self._converters))
+
+
+class PreparedUpdate(_Statement):
+    """Calling it updates rows of one table, and counts them. It is given the `fields` by name."""
+
+    def __init__(self, rows: QuerySet[Any], *fields: str, **expressions: Combinable) -> None:
+        query = rows.query.chain(UpdateQuery)
+        query.add_update_values({name: Argument(name) for name in fields} | expressions)
+        super().__init__(query)
+        self._fields = [rows.model._meta.get_field(name) for name in fields]
+
+    def __call__(self, **given: object) -> int:
+        for field in self._fields:
+            given[field.name] = field.get_db_prep_save(given[field.name], connection)
+        with connection.cursor() as cursor:
+            self._execute(cursor, given)
+            return int(cursor.rowcount)
 
 
 class _Table(NamedTuple):

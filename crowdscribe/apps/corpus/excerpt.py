@@ -1,11 +1,14 @@
 """A clip as a transcriber hears it: with a moment of its recording on either side."""
 
+import fcntl
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
 import numpy as np
+from django.conf import settings
 
 from crowdscribe.apps.common.prepared import Argument, Prepared
 from crowdscribe.apps.common.storage import cached_file, read_file
@@ -58,12 +61,21 @@ class Excerpt:
     def playback(self) -> bytes:
         return cached_file(self._file_name("mp3"), lambda: playback_bytes(self._samples))
 
-    def waveform(self, *, with_playback: bool = False) -> bytes:
+    def prepare(self) -> bytes:
+        """Make the playback and the waveform from one decoding, and return the waveform."""
+        with suppress(FileNotFoundError):
+            return read_file(self._file_name("json"))
+        # A HIT's transcribers all ask at the same moment. One makes them, and the others wait.
+        (folder := settings.DATA_DIR / "excerpt-locks").mkdir(exist_ok=True)
+        with (folder / self.version[0]).open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            self.playback()
+            return self.waveform()
+
+    def waveform(self) -> bytes:
         """JSON: the heights of the bars from 0 to 100, and where the clip itself lies."""
 
         def draw() -> bytes:
-            if with_playback:  # while the sound is decoded
-                self.playback()
             levels = np.append(np.abs(self._samples.astype(int)), 0)  # never empty
             bars = np.maximum.reduceat(levels, np.arange(BARS) * len(levels) // BARS)
             peaks = np.sqrt(bars)  # so that quiet words show

@@ -22,7 +22,7 @@ SCRIPT = {"Accept": "application/json"}
 class HeldPages:
     """In Django's place. The workbench's requests do not end until it is opened."""
 
-    threads = 4
+    threads = 8
 
     def __init__(self):
         self.begun, self.open = [], asyncio.Event()
@@ -60,12 +60,12 @@ def test_answers_go_first_and_the_lobby_last():
         pages, asked = await crowded()
         for request in [("GET", LOBBY), ("POST", SAVE), ("POST", ANSWER)]:
             asked.append(await pages.ask(*request))
-        assert pages.begun == [SOUND, SOUND]
+        assert pages.begun == [SOUND] * admission.AT_A_TIME
         assert (await pages.client.get("/projects/talks/")).json() == "streamed"
         assert (await pages.client.post(ANSWER, content="a" * 70_000)).json() == "streamed"
         pages.open.set()
         await asyncio.gather(*asked)
-        assert pages.begun[2:] == [ANSWER, SAVE, LOBBY]
+        assert pages.begun[-3:] == [ANSWER, SAVE, LOBBY]
         assert not admission.last_busy.timestamp
 
     asyncio.run(scene())
@@ -99,9 +99,9 @@ def test_newcomers_are_turned_away_first_and_answers_never(monkeypatch, passed, 
 def test_requests_that_hang_leave_threads_for_answers(monkeypatch):
     async def scene():
         pages = HeldPages()
-        for request in [("GET", SOUND)] * 6 + [("POST", ANSWER)]:
+        for request in [("GET", SOUND)] * 9 + [("POST", ANSWER)]:
             await pages.ask(*request)
-        assert pages.begun == [SOUND] * 3 + [ANSWER]
+        assert pages.begun == [SOUND] * 6 + [ANSWER]
 
     monkeypatch.setattr(admission, "TURN_SECONDS", 0)
     asyncio.run(scene())

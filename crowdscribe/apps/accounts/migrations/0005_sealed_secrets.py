@@ -17,7 +17,7 @@ def seal_sessions(apps: Any, _editor: Any) -> None:
     for cookie, data in list(sessions.values_list('session_key', 'session_data')):
         content = signer.decode(data)
         if BACKEND_SESSION_KEY in content:  # It names a backend that no longer exists.
-            content[BACKEND_SESSION_KEY] = 'django.contrib.auth.backends.ModelBackend'
+            content[BACKEND_SESSION_KEY] = 'crowdscribe.apps.accounts.sessions.Backend'
         sealed = seal(signer.encode(content), cookie)
         sessions.filter(pk=cookie).update(session_key=digest(cookie), session_data=sealed)
 

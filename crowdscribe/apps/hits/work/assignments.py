@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from crowdscribe.apps.common.prepared import Argument, Prepared, PreparedObjects
+from crowdscribe.apps.common.prepared import Argument, Prepared, PreparedObjects, PreparedUpdate
 from crowdscribe.apps.hits.batches.qualifications import mark_entry_test
 from crowdscribe.apps.hits.batches.scatter import is_scattered
 from crowdscribe.apps.hits.models import Assignment, Report, Transcriber, Visit, Withdrawal
@@ -22,7 +22,9 @@ from crowdscribe.fusion.reviewing.doubts import Kind
 Purpose, Status = Assignment.Purpose, Assignment.Status
 
 _CLAIMS = Assignment.objects.filter(status=Status.CLAIMED)
-_UNSTARTED = _CLAIMS.filter(claimed_at=None)
+_START = PreparedUpdate(
+    _CLAIMS.filter(pk=Argument("pk"), claimed_at=None), "claimed_at", "expires_at"
+)
 _HELD = PreparedObjects(_CLAIMS.filter(transcriber=Argument("person")), "batch")
 _LOCK_HELD = PreparedObjects(_CLAIMS.filter(transcriber=Argument("person")).select_for_update())
 _STANDING = ["blocked", "rejections", "passed_entry_test"]
@@ -83,7 +85,7 @@ def resume(transcriber: Transcriber, visit: Visit | None) -> Assignment | None:
         _start_clock(assignment)
         # It may have been started in another tab since it was read, or released.
         clock = {"claimed_at": assignment.claimed_at, "expires_at": assignment.expires_at}
-        if _UNSTARTED.filter(pk=assignment.pk).update(**clock):
+        if _START(pk=assignment.pk, **clock):
             return assignment
     return None
 

@@ -2,19 +2,22 @@
 
 from django.db.models import F, QuerySet
 
-from crowdscribe.apps.common.prepared import Argument, Prepared
+from crowdscribe.apps.common.prepared import Argument, Prepared, PreparedUpdate
 from crowdscribe.apps.hits.models import Assignment, Batch, Hit
 from crowdscribe.apps.hits.signals import answers_changed
 
 Purpose = Assignment.Purpose
 
-_FINISHED = Prepared(Hit.objects.filter(pk=Argument("hit"), answered=F("wanted")).values_list("pk"))
+_HIT = Hit.objects.filter(pk=Argument("hit"))
+_TAKE = PreparedUpdate(_HIT.filter(places__gt=0), places=F("places") - 1)
+_FILL = PreparedUpdate(_HIT, answered=F("answered") + 1)
+_FINISHED = Prepared(_HIT.filter(answered=F("wanted")).values_list("pk"))
 
 
 def take(assignment: Assignment) -> bool:
     # One conditional UPDATE: of those who saw the last place free, only one changes the row.
     if assignment.purpose == Purpose.WORK:
-        return bool(_hit_of(assignment).filter(places__gt=0).update(places=F("places") - 1))
+        return bool(_TAKE(hit=assignment.hit_id))
     if assignment.purpose == Purpose.CHECK:
         batch = _batch_of(assignment).filter(checks_taken__lt=F("check_budget"))
         return bool(batch.update(checks_taken=F("checks_taken") + 1))
@@ -48,7 +51,7 @@ def add_one(assignment: Assignment) -> None:
 def fill(assignment: Assignment) -> None:
     """Count the answer that now fills the assignment's place."""
     if assignment.purpose == Purpose.WORK:
-        _hit_of(assignment).update(answered=F("answered") + 1)
+        _FILL(hit=assignment.hit_id)
         _announce_if_finished(assignment)
 
 

@@ -4,9 +4,12 @@ from typing import Any
 
 from django.db import transaction
 
+from crowdscribe.apps.common.prepared import Argument, PreparedUpdate
 from crowdscribe.apps.hits.models import Assignment
 from crowdscribe.apps.hits.signals import typing_saved
 from crowdscribe.apps.hits.work.assignments import lock
+
+_SAVE = PreparedUpdate(Assignment.objects.filter(pk=Argument("pk")), "draft")
 
 
 @transaction.atomic
@@ -28,5 +31,5 @@ def save_draft(assignment: Assignment, changes: dict[str, Any]) -> dict[str, Any
             draft[name] = max(given)
     if draft != stored:
         typing_saved.send(Assignment, project=assignment.transcriber.project, typing=draft)
-        Assignment.objects.filter(pk=assignment.pk).update(draft=draft)
+        _SAVE(pk=assignment.pk, draft=draft)
     return draft if stale else None

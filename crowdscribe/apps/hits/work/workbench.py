@@ -210,7 +210,7 @@ def prepare_next(request: WorkerRequest, assignment: Assignment) -> HttpResponse
         return JsonResponse({})
     excerpt = Excerpt.of(clip)
     try:
-        waveform = json.loads(excerpt.waveform(with_playback=True))
+        waveform = json.loads(excerpt.prepare())
     except OSError:  # The clip is held all the same. Its own page will say what is wrong.
         return JsonResponse({})
     return JsonResponse(
