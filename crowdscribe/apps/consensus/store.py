@@ -28,6 +28,7 @@ from crowdscribe.fusion.rewording import reworded
 from crowdscribe.fusion.workers.history import History
 from crowdscribe.text.merging import merge
 
+CLIPS_A_TRANSACTION = 100
 CORRECTED_COLUMNS = ["text", "readable", "confidence", "expected_wer", "gain", "length", "doubtful"]
 COLUMNS = [*CORRECTED_COLUMNS, "used", "checked", "draft_errors"]
 _FIRST_ROUND_OVER = Q(answered__gt=0) & (
@@ -105,7 +106,7 @@ def save_consensus(
     run: Run, snapshot: Snapshot, method: str, fused: Mapping[str, consensus.Consensus]
 ) -> None:
     # Short transactions, so that transcribers' submits get their turn between them.
-    for group in in_groups(list(fused)):
+    for group in in_groups(list(fused), CLIPS_A_TRANSACTION):
         clips = [snapshot.clips[name] for name in group]
         rows = [
             Consensus(

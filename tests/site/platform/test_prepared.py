@@ -1,6 +1,8 @@
+from django.db.models import F
 from django.forms import model_to_dict
+from django.utils import timezone
 
-from crowdscribe.apps.common.prepared import Argument, Prepared, PreparedObjects
+from crowdscribe.apps.common.prepared import Argument, Prepared, PreparedObjects, PreparedUpdate
 from crowdscribe.apps.hits.models import Assignment
 from testkit.site import answer, launched, text_clips, transcriber
 
@@ -20,6 +22,17 @@ def test_prepared_objects_are_those_that_the_orm_gives(project, django_assert_nu
             found = [contents(one) for one in by_id(pk=turn.pk)]
         assert found == [contents(Assignment.objects.get(pk=turn.pk))]
     assert by_id(pk=0) == []
+
+
+def test_a_prepared_update_stores_each_kind_of_value_and_counts_its_rows(project):
+    launched(project, text_clips(project, 1))
+    own, other = (answer(transcriber(project, name)) for name in ("ana", "ben"))
+    rows = Assignment.objects.filter(pk=Argument("pk"), words=0)
+    update = PreparedUpdate(rows, "draft", "decided_at", words=F("words") + 2)
+    values = {"draft": {"text": "it's 100%"}, "decided_at": timezone.now()}
+    assert [update(pk=own.pk, **values) for _ in range(2)] == [1, 0]
+    assert Assignment.objects.values(*values).get(words=2, **values) == values
+    assert Assignment.objects.get(draft__isnull=True) == other
 
 
 def test_an_argument_stays_text(project):
