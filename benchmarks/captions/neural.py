@@ -21,7 +21,13 @@ from benchmarks.captions.windows import KeptParakeet, sound_of
 from crowdscribe.captions.best.captioner import BestCaptioner
 from crowdscribe.captions.best.costs import LED, Costs
 from crowdscribe.captions.best.prompt import PromptCaptioner
-from crowdscribe.captions.methods import LED_HOLD, LIVE_HOLD, as_fixed_live, live_captioner
+from crowdscribe.captions.methods import (
+    LED_HOLD,
+    LED_PATIENCE,
+    LIVE_HOLD,
+    as_fixed_live,
+    live_captioner,
+)
 from crowdscribe.captions.replay import fixed_words, replay
 from crowdscribe.captions.settings import CaptionSettings
 from crowdscribe.captions.words import CaptionWord, TypedWord
@@ -107,7 +113,8 @@ def tune(talk: Talk, rounds: int) -> Iterator[Costs]:
 
     def errors(costs: np.ndarray) -> float:
         search = BestCaptioner("en", english_trigrams(), LIVE_HOLD, _QUICK_BEAM, 1, Costs(*costs))
-        words = fixed_words(replay(PromptCaptioner(search, LED_HOLD), typed, news, _QUICK_TICK))
+        captioner = PromptCaptioner(search, LED_HOLD, LED_PATIENCE)
+        words = fixed_words(replay(captioner, typed, news, _QUICK_TICK))
         said, written = (
             {"": " ".join(w.word for w in own if start < w.end < start + 90)}
             for own in (talk.gold, words)
@@ -115,10 +122,8 @@ def tune(talk: Talk, rounds: int) -> Iterator[Costs]:
         return score(said, written).wer + 3
 
     for _ in range(rounds):
-        condition, start = (
-            generator.choice(["clean", "babble", "babble"]),
-            generator.uniform(0, 210),
-        )
+        start = generator.uniform(0, 210)
+        condition = generator.choice(["clean", "babble", "babble"])
         crew = talk.typed_by(generator.sample(talk.typists, generator.choice([1, 3, 3, 3, 5])))
         crew += careless(talk, 2) * (generator.random() < 0.2)
         typed = [word for word in crew if start - 5 < word.time < start + 95]

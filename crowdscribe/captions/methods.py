@@ -25,6 +25,7 @@ from crowdscribe.text.ngrams.trigrams import Trigrams
 
 LIVE_HOLD: Seconds = 8.5
 LED_HOLD: Seconds = 4  # from a word's start
+LED_PATIENCE: Seconds = 1.2  # which comes to the caption paper's 5 seconds from a word's end
 PAPER_CHUNK: Seconds = 15
 _LIVE_BEAM = 48
 _WHOLE_HOLD, _WHOLE_STEP, _WHOLE_BEAM = 20, 40, 128
@@ -42,7 +43,8 @@ def live_captioner(settings: CaptionSettings, model: Trigrams | None) -> Caption
     if not settings.neural:
         return _readable(settings, _best(settings, model, settings.chunk or LIVE_HOLD, _LIVE_BEAM))
     search = _best(settings, model, max(settings.chunk or 0, LIVE_HOLD), _LIVE_BEAM)
-    return _readable(settings, PromptCaptioner(search, settings.chunk or LED_HOLD))
+    holds = (settings.chunk, 0) if settings.chunk else (LED_HOLD, LED_PATIENCE)
+    return _readable(settings, PromptCaptioner(search, *holds))
 
 
 def _readable(settings: CaptionSettings, captioner: Captioner) -> Captioner:

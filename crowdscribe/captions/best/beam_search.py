@@ -27,6 +27,7 @@ _MOST_DOUBTS = 3  # for at most this many voices
 _LOOK_AHEAD = 2.5  # seconds after the earliest waiting word in which another may come first
 _NEAR = 3.0  # seconds within which two voices' equal words are probably one
 DISTRUST = -1.0  # below this trust, a typist's words soon count for nothing
+_ROOM = 0.4  # seconds before the recogniser's next word, in which it may have missed one
 _NO_SOUND = 3.0  # with its next word further off than this, the recogniser had no sound
 
 
@@ -81,12 +82,18 @@ _NODE = np.dtype(
 
 
 @compiled()
+def _heeded(trust: float) -> float:
+    return math.exp(min(trust - DISTRUST, 0.0))
+
+
+@compiled()
 def _prices(window: Window, model: WordCosts, costs: Costs) -> tuple[Reals, Reals]:
     """By position, the cost of standing for another word (letters aside), and for none."""
     replaced, thrown = np.empty(len(window.words)), np.empty(len(window.words))
+    opposed = 0.0
     for voice in range(len(window.trust)):
         trust = costs.trust * window.trust[voice]
-        heeded = math.exp(min(window.trust[voice] - DISTRUST, 0.0))
+        heeded = _heeded(window.trust[voice])
         for place in range(window.starts[voice], window.starts[voice + 1]):
             rarity = word_cost(model, -1, -1, window.ids[window.words[place]])
             if voice == len(window.trust) - 1:
@@ -94,9 +101,12 @@ def _prices(window: Window, model: WordCosts, costs: Costs) -> tuple[Reals, Real
                 sure = costs.sure * window.beliefs[heard] + costs.firm * window.firmness[heard]
                 replaced[place] = costs.misheard + costs.misheard_rarity * rarity + sure
                 thrown[place] = costs.imagined + costs.imagined_rarity * rarity + sure
-                if window.starts[voice] == 0:  # Nobody is typing, so nobody speaks against it.
-                    thrown[place] += costs.spurious
+                # A rare name is doubted and unlikely, but leaving it out mends nothing.
+                thrown[place] += costs.firm * window.usual_firmness
+                # With no typist worth heeding, nobody speaks against it.
+                thrown[place] += costs.spurious * (1 - opposed)
             else:
+                opposed = max(opposed, heeded if costs.firm else 1.0)
                 replaced[place] = costs.differ + costs.differ_rarity * rarity
                 thrown[place] = costs.spurious + costs.spurious_rarity * rarity
             replaced[place] = max(replaced[place] + trust, 0.0)
@@ -235,6 +245,9 @@ def search(window: Window, start: Frontier, model: WordCosts, costs: Costs, widt
                 near = max(support[heard, word], support[max(heard - 1, 0), word])
                 unheard = costs.unheard - costs.near_rival * near
                 unheard += costs.firm_gap * window.usual_firmness
+                room = (times[place] - durations[place] - nodes[n].time) / _ROOM
+                unheard += costs.no_room * (1 - min(max(room, 0.0), 1.0))
+                unheard += costs.sure_beside * min(beliefs[heard], beliefs[max(heard - 1, 0)])
                 abstaining[v] = unheard if said[v] < time + _NO_SOUND else 0.0
             else:
                 leaving = costs.leave_to_wait if waited[place] else costs.leave_run
@@ -253,6 +266,8 @@ def search(window: Window, start: Frontier, model: WordCosts, costs: Costs, widt
         spread, error = node.variance + costs.duration_variance, said[leader] - time
         cost = node.cost - costs.reward + earliness(leader, at[n, leader], time, spread)
         cost += costs.language * word_cost(model, node.first, node.second, ids[word])
+        if costs.firm:  # A leader gives way only to those who are borne out.
+            cost += costs.spurious * (1 - _heeded(window.trust[leader]))
         if error > 0:  # The speaker may have paused.
             surprise = error**2 / (spread + variance[leader])
             cost += costs.too_late * math.log1p(surprise)

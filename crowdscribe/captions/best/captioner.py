@@ -47,9 +47,12 @@ _FULL_BEAM_VOICES = 10  # with more, the beam narrows, so that an update takes n
 _NARROWEST_BEAM = 4
 _PAUSE: Seconds = 0.3  # more than this before a word is not slow speech, but a pause
 _LONGEST_ECHO: Seconds = 7
+_EARSHOT: Seconds = 2
 _DISTINCTIVE = 4  # letters: a shorter word may match the recogniser's by chance
 _USUAL_BELIEF = 0.55  # in a word that the recogniser has not yet settled
 _LEADERS_BELIEF = 0.97  # at first
+_FALTERING = 0.9  # a lower usual belief leaves words for typists to mend
+_BORNE_OUT = 0.75  # of a careful typist's words, by a leader that is always right
 _BELIEFS_REMEMBERED, _PRIOR_WORDS = 30, 20  # the second, against the words in hand
 _TOO_LATE: Seconds = 1.0  # a word first keyed this long before the last fixed one has missed out
 
@@ -100,6 +103,11 @@ class BestCaptioner:
         return not (
             self._settled or self._tentative or any(v.waiting for v in self.typists.values())
         )
+
+    @property
+    def needs_typists(self) -> bool:
+        """The recogniser is faltering, and someone is typing."""
+        return self._usual_belief < _FALTERING and any(v.waiting for v in self.typists.values())
 
     def add(self, typed: TypedWord) -> None:
         typist = self.typists.setdefault(typed.worker, TypistState())
@@ -184,11 +192,12 @@ class BestCaptioner:
         times = [
             [each.first_key - typist.lags[RUNNING] for each in typist.waiting] for typist in typists
         ]
+        votes = 2 if self._costs.firm else 1  # A leader's spelling wins a tie.
         return agree_in_time(
-            [*words, [each.word for each in heard]],
-            [*times, [each.end for each in heard]],
+            words + [[each.word for each in heard]] * votes,
+            times + [[each.end for each in heard]] * votes,
             self._language,
-        )
+        )[: len(typists) + 1]
 
     def _forget_what_missed_out(self) -> None:
         oldest = self._fixed.time - _TOO_LATE
@@ -221,9 +230,10 @@ class BestCaptioner:
         vocabulary = list(dict.fromkeys(chain(words, *meant.values())))
         index = {word: number for number, word in enumerate(vocabulary)}
         beliefs = np.array([_belief(word) for word in heard], np.float64)
+        least = _BORNE_OUT * self._usual_belief if self._costs.firm else 0
         window = Window(
             np.array([0, *accumulate(map(len, typing)), len(rows)]),
-            np.array([*(trust_in(typist, self.typists.values()) for typist in typists), 0.0]),
+            np.array([*(trust_in(one, self.typists.values(), least) for one in typists), 0.0]),
             np.array([*(typist.lags for typist in typists), [0.0, 0.0]]),
             np.array([*(typist.variances for typist in typists), [self._costs.heard_variance] * 2]),
             np.array([index[word] for word in words]),
@@ -300,14 +310,17 @@ class BestCaptioner:
     def _learn(self, found: _Search, count: int) -> None:
         """Judge each typist by the other voices: never by a word that is theirs alone."""
         window, steps = found.window, found.steps
-        typed = window.words.tolist()
+        typed, heard_at = window.words.tolist(), window.times[window.starts[-2] :]
         before, running = window.starts[:-1].tolist(), [typist.running for typist in found.typists]
         for step, after in enumerate(steps.at[:count].tolist()):
             moved = [row for row, place in enumerate(after) if place > before[row]]
             word = int(steps.words[step])
             agreeing = [row for row in moved if typed[before[row]] == word]
+            # Where a leader has heard nothing, a lone typist has nobody to agree with.
+            is_unheard = not (abs(heard_at - steps.times[step]) < _EARSHOT).any()
+            is_uncontested = self._costs.firm and is_unheard and len(moved) == 1
             for number in moved:
-                if number == len(found.typists):
+                if number == len(found.typists) or is_uncontested:
                     continue
                 typist, place = found.typists[number], before[number]
                 typist.judge(agreed := number in agreeing and len(agreeing) > 1)

@@ -38,6 +38,8 @@ class Costs(NamedTuple):
     firm: float = 0.0  # on `misheard` and `imagined`
     firm_gap: float = 0.0  # on `unheard`, by its recent words
     firm_from: float = 1.5  # the log odds at which that begins
+    no_room: float = 0.0  # on `unheard`, where its words leave no time for another
+    sure_beside: float = 0.0  # and times the lesser probability of the two around it
     # Time: each multiplies a function of the squared error over its variance
     too_early: float = 1.5  # a word typed before it was said
     too_late: float = 0.34  # a word after a pause
@@ -51,4 +53,41 @@ class Costs(NamedTuple):
 
 
 TUNED = Costs()
-LED = Costs(firm=8.0, firm_gap=8.0)
+# From `python -m benchmarks.captions.neural --tune`, then one value at a time, on the first talk.
+LED = Costs(
+    language=0.4,
+    reward=0.3,
+    unconfirmed=0.25,
+    leave_run=1.4,
+    leave_to_wait=0.2,
+    start_run=0.77,
+    differ=0.39,
+    differ_letters=4.5,
+    differ_rarity=0.22,
+    slip=6.0,
+    spurious=8.1,
+    spurious_rarity=0.18,
+    trust=0.28,
+    unheard=3.0,
+    misheard=3.0,
+    misheard_letters=1.2,
+    misheard_rarity=0.2,
+    imagined=0.62,
+    imagined_rarity=0.25,
+    sure=4.0,
+    unsure=3.5,
+    rival=2.4,
+    near_rival=1.7,
+    firm=12.0,
+    firm_gap=20.0,
+    firm_from=2.1,
+    no_room=6.0,
+    sure_beside=2.0,
+    too_early=1.8,
+    too_late=0.36,
+    apart=0.5,
+    heard_variance=0.026,
+    duration_variance=0.022,
+    running_doubt=6.9,
+    progress=3.7,
+)

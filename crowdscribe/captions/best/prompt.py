@@ -18,8 +18,9 @@ class PromptCaptioner:
     twice. This fixes what the search says after the short one, unless the recogniser is not there.
     """
 
-    def __init__(self, search: BestCaptioner, hold: Seconds) -> None:
-        self._search, self._hold = search, hold
+    def __init__(self, search: BestCaptioner, hold: Seconds, patience: Seconds = 0) -> None:
+        """`patience` is added to the hold while the typists are needed."""
+        self._search, self._hold, self._patience = search, hold, patience
         self._ahead: list[CaptionWord] = []  # fixed here, and not yet by the search
         self._until: Seconds = -1  # the last fixed word's start
         self._settled_until: Seconds = 0
@@ -42,7 +43,8 @@ class PromptCaptioner:
         fixed, provisional = self._search.update(now)
         words = [*fixed, *provisional]
         done = counterpart(self._ahead, words)
-        due = min(now - self._hold, self._settled_until)
+        hold = self._hold + self._patience * self._search.needs_typists
+        due = min(now - hold, self._settled_until)
         ripe = max(sum(one.start < due for one in words), len(fixed), done)
         news = []
         for word in words[done:ripe]:

@@ -102,10 +102,13 @@ class TypistState:
         self.variances[mode] += share * (error**2 + _LEAST_VARIANCE - self.variances[mode])
 
 
-def trust_in(typist: TypistState, everyone: Iterable[TypistState]) -> float:
-    """The log odds that another voice bears out their word, less those of typists at large."""
+def trust_in(typist: TypistState, everyone: Iterable[TypistState], least: float = 0) -> float:
+    """The log odds that another voice bears out their word, less those of typists at large.
+
+    Those are taken to be borne out `least` of the time, or a careless crew would pass as average.
+    """
     agreed, judged = map(sum, zip((1, 2), *((v.agreed, v.judged) for v in everyone), strict=True))
-    usual = agreed / judged
+    usual = max(agreed / judged, least)
     own = (typist.agreed + _PRIOR_WORDS * usual) / (typist.judged + _PRIOR_WORDS)
     return math.log(own / (1 - own)) - math.log(usual / (1 - usual))
 
