@@ -2,10 +2,13 @@
 
 import json
 import random
+from statistics import median
 
 import numpy as np
 import pytest
 
+from crowdscribe.captions.best.beam_search import DISTRUST
+from crowdscribe.captions.best.typists import TypistState, trust_in
 from crowdscribe.captions.lines import as_cues, shown_text
 from crowdscribe.captions.methods import as_a_whole, live_captioner
 from crowdscribe.captions.replay import fixed_words, replay
@@ -13,7 +16,7 @@ from crowdscribe.captions.settings import CaptionSettings, Method
 from crowdscribe.captions.simulation import simulate_typists
 from crowdscribe.captions.words import TypedWord
 from crowdscribe.engines.english import english_trigrams
-from crowdscribe.engines.interface import HeardWord, Hypothesis
+from crowdscribe.engines.interface import HeardWord, Hypothesis, PartialHypothesis
 from crowdscribe.engines.neural.listener import NeuralListener
 from crowdscribe.engines.streams import in_blocks
 from crowdscribe.text.metrics.scoring import compare_texts
@@ -101,6 +104,50 @@ def test_typists_mend_a_recogniser_that_noise_defeats():
         return compare_texts(SCRIPT, text, "en").errors
 
     assert errors(typing(5)) < 0.7 * errors([])
+
+
+def test_a_doubted_name_and_a_leaders_spelling_outlast_a_typist_who_has_neither():
+    said = [
+        "there",
+        "was",
+        "no",
+        "land",
+        "in",
+        "sight",
+        "so",
+        "we",
+        "asked",
+        "professor",
+        "liedenbrock",
+        "about",
+        "the",
+        "way",
+    ]
+    heard = [
+        HeardWord(1 + at * EACH, 1 + (at + 1) * EACH, w, {w: 0.4 if w == "liedenbrock" else 0.99})
+        for at, w in enumerate(said)
+    ]
+    typed = [
+        TypedWord("a", 3 + at, w) for at, w in enumerate(["no", "land", "insight", "so", "we"])
+    ]
+    news = [PartialHypothesis([word], [], word.end, word.end) for word in heard]
+    words = fixed_words(replay(live_captioner(LED, english_trigrams()), typed, news))
+    assert [word.word for word in words] == said
+
+
+def test_a_crew_that_nobody_bears_out_is_not_taken_for_average():
+    crew = [TypistState(judged=60, agreed=3) for _ in range(3)]
+    assert trust_in(crew[0], crew) > DISTRUST > trust_in(crew[0], crew, least=0.6)
+
+
+def test_words_wait_longer_only_for_typists_who_are_needed():
+    def delay(typed, model):
+        found = updates(typed, model)
+        return median(now - word.end for now, update in found[60:] for word in update.fixed)
+
+    faltering = Scripted(0.6, wrong=0.4)
+    assert max(delay([], faltering), delay(typing(5), Scripted())) < 4
+    assert 4.5 < delay(typing(5), faltering) <= 5.1
 
 
 def test_typists_carry_on_where_the_recogniser_has_stopped():
