@@ -47,7 +47,7 @@ class Commands(click.Group):
 @click.group(cls=Commands)
 @click.version_option(package_name="crowdscribe")
 def crowdscribe() -> None:
-    """Fuse several people's transcripts, and adapt a speech recogniser on the result."""
+    """Transcribe speech by machine and crowd, caption it live, and fine-tune the recogniser."""
 
 
 def main() -> None:
