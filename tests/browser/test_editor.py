@@ -215,3 +215,12 @@ def test_on_a_phone_and_from_right_to_left(opened, assert_accessible):
     press(page, "Send to the crowd")
     press(page, "See the cost")
     expect(page.locator("#cost")).to_contain_text("1 clip")
+
+
+def test_a_recordings_links_all_fit_in_its_row(opened):
+    page = opened("reading")
+    follow(page, "Audio")
+    table = page.get_by_role("region", name="Recordings")
+    for width in (1000, 700, 390):
+        page.set_viewport_size({"width": width, "height": 700})
+        assert table.evaluate("one => one.scrollWidth - one.clientWidth") == 0, width

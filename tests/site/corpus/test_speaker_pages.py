@@ -121,3 +121,9 @@ def test_channels_that_were_named_after_their_file_get_numbers(project, clips):
     experiment.refresh_from_db()
     assert names(project)[3:] == ["Speaker 4", "Bo"]
     assert experiment.settings["speakers"] == ["Speaker 4"]
+
+
+def test_a_clips_page_calls_its_speaker_by_their_name(requester, clips):
+    give_clips_to(clips[1:2], "Ana")
+    assert "French · <bdi>Speaker 1</bdi>" in requester.get(at("clip", clips[0].pk)).text
+    assert "French · <bdi>Ana</bdi>" in requester.get(at("clip", clips[1].pk)).text
