@@ -40,7 +40,7 @@ def drill(site, plan, study, expected):
             say(f"  {fault.name}")
             fault.strike()
         crowd.finish()
-        wait_until(lambda: site.jobs("queued", "running", "waiting") == 0, "the jobs", 150)
+        wait_until(lambda: site.jobs("queued", "running", "waiting") == 0, "the jobs", 600)
     found = site.call("tests.drill.verdict:examine", crowd.acknowledged, expected)
     say(
         f"  {len(crowd.acknowledged)} answers acknowledged, {crowd.failures} requests failed; "

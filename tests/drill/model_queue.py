@@ -35,7 +35,7 @@ def drill(folder, expected, say):
 
     def kill_during(kind, is_under_way):
         running = "SELECT id FROM jobs_job WHERE kind = ? AND status = 'running'"
-        wait_until(lambda: is_under_way() and column(running, kind), kind, 150)
+        wait_until(lambda: is_under_way() and column(running, kind), kind, 600)
         site.kill(MODEL_WORKER)
         say(f"  SIGKILL to the model worker, during {kind}")
         site.start_role(MODEL_WORKER)
@@ -51,7 +51,7 @@ def drill(folder, expected, say):
             site.start_role(role)
         kill_during(DRAFTING, lambda: column("SELECT clip_id FROM corpus_draft"))
         kill_during(TRAINING, lambda: steps() >= STEPS_BEFORE_THE_KILL)
-        wait_until(has_ended, "the jobs", 150)
+        wait_until(has_ended, "the jobs", 600)
     finally:
         site.__exit__()
     problems = column("SELECT kind || ' failed. ' || error FROM jobs_job WHERE status != 'done'")

@@ -4,13 +4,16 @@ import io
 import zipfile
 
 import pytest
+from django.db import connection
 from django.urls import reverse
 
 from crowdscribe.apps.consensus.models import Consensus
-from crowdscribe.apps.exchange.imports import audio, importer
+from crowdscribe.apps.exchange.imports import audio, bulk_insert, importer
+from crowdscribe.apps.exchange.imports.answer_rows import import_answers
 from crowdscribe.apps.hits.counted_answers import counted
 from crowdscribe.apps.hits.models import Assignment, Hit
 from crowdscribe.errors import InputError
+from crowdscribe.formats.answer import Answer
 from testkit.site import RECORDING, run_jobs, upload
 
 HEADER = "HITId,AssignmentId,WorkerId,AssignmentStatus,WorkTimeInSeconds,Input.url,Answer.t\n"
@@ -144,3 +147,17 @@ def test_a_changed_answer_shows_in_the_preview(project, requester, send, confirm
 def test_an_upload_needs_a_table(project, requester):
     assert "is required" in requester.post(reverse("import", args=["talks"])).text
     assert not project.imports.exists()
+
+
+def test_postgresql_knows_a_large_imports_size_before_fusion_starts(
+    project, monkeypatch, django_capture_on_commit_callbacks
+):
+    monkeypatch.setattr(bulk_insert, "ROWS_THAT_CHANGE_PLANS", 7)
+    answers = [Answer(f"clip-{number}", "ana", "some words") for number in range(7)]
+    with django_capture_on_commit_callbacks(execute=True):
+        import_answers(project, answers, {}, "answers.tsv")
+    assert Assignment.objects.count() == 7
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT reltuples FROM pg_class WHERE relname = 'hits_assignment'")
+            assert cursor.fetchone() == (7,)

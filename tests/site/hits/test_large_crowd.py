@@ -63,8 +63,7 @@ def test_each_request_for_a_clip_makes_few_queries(person, who):
     assert list(counts.values()) == {"member": [6, 13, 5, 7, 13], "visitor": [6, 13, 4, 6, 12]}[who]
 
 
-@pytest.mark.one_database
-@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL plans by the tables' sizes")
+@pytest.mark.one_database  # SQLite, which has no statistics to plan by
 def test_a_claim_reads_neither_the_filled_hits_nor_other_peoples_work(person):
     client, page = person
     reads = [sql for sql in queries_of(client.post, f"{page}next/") if sql.startswith("SELECT")]

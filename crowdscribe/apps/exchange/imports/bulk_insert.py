@@ -8,9 +8,10 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 from typing import Any
 
-from django.db import connection
+from django.db import connection, transaction
 from django.db.models import Model
 
+ROWS_THAT_CHANGE_PLANS = 2000
 _ROWS_PER_QUERY = 500
 _SQLITE_CACHE_KB = 64_000  # Its own 2 MB cannot hold the ends of each transcriber's indexes.
 
@@ -35,5 +36,15 @@ def insert_rows(template: Model, names: Sequence[str], rows: Iterable[Sequence[A
             cursor.execute(f"PRAGMA cache_size = -{_SQLITE_CACHE_KB}")
             cursor.executemany(insert + one_row, whole)  # type: ignore[arg-type]
             return
+        inserted = 0
         while group := list(islice(whole, _ROWS_PER_QUERY)):
             cursor.execute(insert + ", ".join([one_row] * len(group)), list(chain(*group)))
+            inserted += len(group)
+    if inserted >= ROWS_THAT_CHANGE_PLANS:
+        transaction.on_commit(lambda: _analyse(table.db_table), robust=True)
+
+
+def _analyse(table: str) -> None:
+    """PostgreSQL would within a minute. But fusion starts at once, planned for a small table."""
+    with connection.cursor() as cursor:
+        cursor.execute(f"ANALYZE {connection.ops.quote_name(table)}")
