@@ -32,7 +32,7 @@ VARIANTS = {
 
 
 def as_if_bought_here(project: Project) -> None:
-    """Recordings, and a ledger and an audit trail for two thirds of the answers."""
+    """Recordings, questionnaires, and a ledger and an audit trail for two thirds of the answers."""
     remove_fresh_batch()
     give_to(project, User.objects.create_user("requester"))
     set_profile(enrol(project, project.owner), "en", experienced=True)
@@ -44,6 +44,8 @@ def as_if_bought_here(project: Project) -> None:
     project.batches.update(imported=False, reward="0.05")
     decided = Assignment.objects.filter(clip__lte=clips[2 * len(clips) // 3])
     decided.update(status=Assignment.Status.APPROVED, work_seconds=20)
+    responses = {"difficulty": F("pk") % 3 + 1, "confidence": F("clip") % 3 + 1}
+    Assignment.objects.update(noise=False, **responses)
     with connection.cursor() as cursor:
         for statement in (ENTRIES, AUDIT_ENTRIES):
             cursor.execute(
@@ -70,7 +72,7 @@ def addresses(project: Project) -> list[str]:
 
 def measure() -> list[tuple[str, float, int]]:
     """Each page's median of three loads, and its queries."""
-    project = Project.objects.get()
+    project = Project.objects.get(slug="load")
     if project.owner is None:
         as_if_bought_here(project)
     client = Client(SERVER_NAME="localhost")

@@ -39,7 +39,9 @@ def recordings(request: ProjectRequest) -> HttpResponse:
         speaker_total=Count("clips__speaker", filter=current, distinct=True),
         speech=Sum(F("clips__end") - F("clips__start"), filter=current),
     )
-    page = paged(request, rows.order_by("-pk"))
+    # Only this page's are counted: the database would first count the clips of them all.
+    page = paged(request, request.project.recordings.order_by("-pk"))
+    page.object_list = rows.filter(pk__in=[row.pk for row in page]).order_by("-pk")
     imported = request.project.clips.filter(recording=None).aggregate(
         clips=Count("pk"), audible=Count("pk", filter=~Q(audio="")), drafted=Count("draft")
     )

@@ -5,6 +5,7 @@ from django.views.decorators.http import require_POST
 
 from crowdscribe.apps.accounts.access import READERS, REQUESTERS, ProjectRequest, project_view
 from crowdscribe.apps.common.pages import bound, paged, showing_refusal
+from crowdscribe.apps.consensus.models import Consensus
 from crowdscribe.apps.exchange import transfers
 from crowdscribe.apps.exchange.exports.final_texts import BY_DRAFT, having_text
 from crowdscribe.apps.exchange.exports.request import ExportRequest
@@ -77,6 +78,8 @@ def exports(request: ProjectRequest) -> HttpResponseBase:
                 return transfers.streamed_export(project, request.user, wanted)
             transfers.start_export(project, request.user, wanted)
             return redirect("export", project.slug)
+    # By their index, which spares reading every consensus.
+    unchecked = Consensus.objects.filter(checked=False, corrected=False).values("pk")
     made = list(project.exports.select_related("user").order_by("-pk"))
     context = {
         "form": form,
@@ -87,7 +90,7 @@ def exports(request: ProjectRequest) -> HttpResponseBase:
         "busy": any(export.state == "working" for export in made),
         "clips": (clips := (current := project.clips.filter(replaced=False)).count()),
         "untranscribed": clips - having_text(current, "consensus", 0).count(),
-        "unchecked": current.filter(BY_DRAFT).count(),
+        "unchecked": current.filter(BY_DRAFT, pk__in=unchecked).count(),
     }
     return render(request, "exchange/exports.html", context)
 

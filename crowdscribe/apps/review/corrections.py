@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import regex
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from crowdscribe.apps.accounts import audit
 from crowdscribe.apps.accounts.models import Project, User
@@ -28,8 +28,9 @@ _CORE = regex.compile(r"(?:[-.,](?=\d)|[\w\p{S}%])(?:.*[\w\p{S}%])?")
 
 def uncorrected(project: Project) -> QuerySet[Consensus]:
     """The least confident first."""
-    rows = Consensus.objects.filter(clip__project=project, clip__replaced=False, corrected=False)
-    return rows.order_by("confidence", "pk")
+    # With a join, SQLite would read the wide rows and not their index.
+    current = Exists(project.clips.filter(pk=OuterRef("clip"), replaced=False))
+    return Consensus.objects.filter(current, corrected=False).order_by("confidence", "pk")
 
 
 def _locked(clip: Clip) -> Consensus:

@@ -8,7 +8,7 @@ from django.db.models import Count, F
 from crowdscribe.apps.accounts.models import Project
 from crowdscribe.apps.consensus.models import Consensus
 from crowdscribe.apps.hits.counted_answers import BLIND
-from crowdscribe.apps.hits.models import COUNTED, Transcriber
+from crowdscribe.apps.hits.models import COUNTED, Assignment, Transcriber
 from crowdscribe.apps.review.queue import answers_of
 from crowdscribe.fusion.consensus import Consensus as Fused
 
@@ -40,9 +40,10 @@ def correlation(xs: list[float], ys: list[float], counts: list[int] | None = Non
 
 def statistics(project: Project) -> Statistics:
     answers = answers_of(project).filter(status__in=COUNTED)
+    by_index = answers.values_list("batch", "status", *QUESTIONS).annotate(answers=Count("*"))
     tallies = [
         ({"noise": {True: 1, False: 2}.get(noise), "difficulty": hard, "confidence": sure}, count)
-        for noise, hard, sure, count in answers.values_list(*QUESTIONS).annotate(Count("pk"))
+        for *_, noise, hard, sure, count in by_index
     ]
 
     def counted(question: str, levels: list[int]) -> int:
@@ -53,7 +54,9 @@ def statistics(project: Project) -> Statistics:
         return correlation([x for x, *_ in both], [y for _, y, _ in both], [n for *_, n in both])
 
     responses = {question: counted(question, [1, 2, 3]) for question in QUESTIONS}
-    by_age = answers.filter(BLIND, work_seconds__isnull=False).order_by("-pk")
+    # Asked for those that count, SQLite would find them all by their status and sort them.
+    by_age = answers_of(project).exclude(status__in=sorted(set(Assignment.Status) - set(COUNTED)))
+    by_age = by_age.filter(BLIND, work_seconds__isnull=False).order_by("-pk")
     # As a list: given a subquery, PostgreSQL reads every answer to find these.
     newest = list(by_age.values_list("pk", flat=True)[:NEWEST_TIMED])
     timed = list(

@@ -31,8 +31,9 @@ def new_batch(request: ProjectRequest) -> HttpResponse:
     kind = Kind(asked) if asked in KINDS else Kind.BLIND
     form = BatchForm(project, kind, bound(request), Part.asked_for(project, request.GET))
     form.recruiting = "recruit" in request.POST
-    outlook = Outlook(form.terms())
-    quote = outlook.quote() if form.is_valid() else None
+    # It reads every clip, and with no drafts to plot it is needed only for a quote.
+    outlook = Outlook(form.terms()) if form.is_valid() or drafted(project).exists() else None
+    quote = outlook.quote() if outlook and form.is_valid() else None
     study_form = _study_form(request, quote) if can_recruit(project) else None
     refusal = ""  # It is shown beside the button, far down the page.
     if quote and "agreed" in request.POST:
@@ -60,7 +61,7 @@ def new_batch(request: ProjectRequest) -> HttpResponse:
         "links": links,
         "without_screen_out": links.filter(marketplace=Marketplace.PROLIFIC, screen_out_code=""),
     }
-    if outlook.has_drafts:
+    if outlook and outlook.has_drafts:
         context |= _plot(outlook, quote)
     return render(request, "spending/new_batch.html", context)
 

@@ -114,6 +114,13 @@ class Assignment(models.Model):
             models.Index(fields=["expires_at"], condition=Q(status="claimed"), name="live_claims"),
             models.Index(fields=["transcriber", "status"], name="own_assignments"),
             models.Index(fields=["batch", "status", "-suspicion"], name="review_queue"),
+            # The statistics and the balances read these two, in this order, and not the table.
+            models.Index(
+                fields=["batch", "status", "noise", "difficulty", "confidence"], name="responses"
+            ),
+            models.Index(
+                fields=["batch", "transcriber", "status", "work_seconds"], name="earnings"
+            ),
             models.Index(
                 fields=["approve_at"], condition=Q(approve_at__isnull=False), name="to_approve"
             ),

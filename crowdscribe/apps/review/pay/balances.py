@@ -53,15 +53,15 @@ def _of_answers(project: Project, answers: QuerySet[Assignment]) -> dict[int, Ba
     rewards = dict(project.batches.filter(imported=False).values_list("pk", "reward"))
     rows = (
         answers.filter(batch__in=rewards)
-        .values_list("transcriber", "batch")
+        .values_list("batch", "transcriber")
         .annotate(
-            approved=Count("pk", filter=Q(status=Status.APPROVED)),
-            pending=Count("pk", filter=Q(status=Status.SUBMITTED)),
+            approved=Count("status", filter=Q(status=Status.APPROVED)),
+            pending=Count("status", filter=Q(status=Status.SUBMITTED)),
             seconds=Sum("work_seconds", default=0),
         )
     )
     found: dict[int, Balance] = defaultdict(Balance)
-    for pk, batch, approved, pending, seconds in rows:
+    for batch, pk, approved, pending, seconds in rows:
         found[pk] += Balance(rewards[batch] * approved, rewards[batch] * pending, seconds=seconds)
     return found
 
