@@ -7,6 +7,7 @@ from django.db.models import Count, F
 
 from crowdscribe.apps.accounts.models import Project
 from crowdscribe.apps.consensus.models import Consensus
+from crowdscribe.apps.corpus.models import Clip
 from crowdscribe.apps.hits.counted_answers import BLIND
 from crowdscribe.apps.hits.models import COUNTED, Assignment, Transcriber
 from crowdscribe.apps.review.queue import answers_of
@@ -57,13 +58,11 @@ def statistics(project: Project) -> Statistics:
     # Asked for those that count, SQLite would find them all by their status and sort them.
     by_age = answers_of(project).exclude(status__in=sorted(set(Assignment.Status) - set(COUNTED)))
     by_age = by_age.filter(BLIND, work_seconds__isnull=False).order_by("-pk")
-    # As a list: given a subquery, PostgreSQL reads every answer to find these.
-    newest = list(by_age.values_list("pk", flat=True)[:NEWEST_TIMED])
-    timed = list(
-        answers.model.objects.filter(pk__in=newest, clip__end__gt=F("clip__start")).values_list(
-            F("clip__end") - F("clip__start"), "work_seconds", "confidence"
-        )
-    )
+    # With a join, PostgreSQL would read every clip to find these.
+    newest = by_age.values_list("clip", "work_seconds", "confidence")[:NEWEST_TIMED]
+    clips = Clip.objects.filter(pk__in={clip for clip, *_ in newest})
+    lengths = dict(clips.values_list("pk", F("end") - F("start")))
+    timed = [(lengths[clip], work, sure) for clip, work, sure in newest if lengths.get(clip, 0) > 0]
     return Statistics(
         responses=responses,
         frequencies={
