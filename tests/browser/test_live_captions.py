@@ -25,6 +25,12 @@ FAULTY_LINK = """
         if (!window.unplugged) send.call(this, data);
     };
 """
+UNTOUCHED_FOR_LONG = """
+    const send = WebSocket.prototype.send;
+    WebSocket.prototype.send = function (data) {
+        send.call(this, data.replace(/"ago":(?!0})[^}]+/, '"ago":241'));
+    };
+"""
 TO_ANOTHER_ROLE = """
     window.WebSocket = class extends WebSocket {
         constructor() { super("ws://ADDRESS/live/socket"); }
@@ -175,17 +181,24 @@ def test_typists_mend_the_machine_by_keyboard_and_by_touch(site, scripted_page, 
     viewer.goto(host.input_value("#link-watch"))
     overlay.goto(host.input_value("#link-overlay"))
     ann = join(scripted_page(), host, "Ann")
-    ben = join(scripted_page(has_touch=True, is_mobile=True, **PHONE), host, "Ben")
+    ben = join(
+        scripted_page(has_touch=True, is_mobile=True, **PHONE), host, "Ben", UNTOUCHED_FOR_LONG
+    )
     host.get_by_role("button", name="Start the event").click()
     expect(viewer.locator(".fixed")).to_have_text(text := SCRIPT.replace("~", ""))
     expect(viewer.get_by_text("being recorded")).to_be_visible()
 
+    expect(host.get_by_role("row", name="Ann")).to_contain_text("Reading")
+    expect(ann.get_by_text("even with nothing to mend")).to_be_visible()
+    expect(ann.get_by_text("Are you still there?")).to_be_hidden()
     expect(ann.locator(".doubtful")).to_have_text(["Shivon.", "cooper", "netties"])
     for _ in range(3):
         ann.keyboard.press("ArrowUp")
     ann.keyboard.type("Siobhan\n")
+    expect(ben.get_by_text("Are you still there?")).to_be_visible()
     for word in ("cooper", "netties"):
         ben.get_by_role("option", name=word).tap()
+    expect(ben.get_by_text("Are you still there?")).to_be_hidden()
     expect(ben.get_by_label("What was said")).to_have_value("cooper netties")
     for page in (ann, ben):
         assert_accessible(page)

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import groupby
+from operator import attrgetter
 
 from django.db.models import Count, Q, QuerySet
 from django.utils.text import slugify
@@ -20,6 +22,7 @@ from crowdscribe.formats.tables.writer import spreadsheet_lines
 from crowdscribe.formats.writers.subtitles.files import Cue, to_srt, to_webvtt
 
 FORMATS = {"vtt": "WebVTT", "srt": "SRT", "txt": "Text", "tsv": "Typed words (TSV)"}
+_WORKER = attrgetter("worker")
 
 
 def speech_model(event: Event) -> SpeechModel | None:
@@ -77,12 +80,20 @@ def _stored_captions(event: Event) -> list[Cue]:
     return corrected_cues(event, [CaptionWord(*row) for row in fixed])
 
 
+def _hidden_typing(event: Event) -> list[TypedWord]:
+    """Each typist's words are read together, since a place or a number may run over several."""
+    finder, shown = Rules.of(event.project).finder, list[TypedWord]()
+    for _, words in groupby(sorted(typed_words(event), key=_WORKER), _WORKER):
+        own = list(words)
+        texts = with_names_hidden([typed.word for typed in own], finder, event.language)
+        shown += [typed._replace(word=text) for typed, text in zip(own, texts, strict=True) if text]
+    return sorted(shown, key=attrgetter("time"))
+
+
 def export(event: Event, format_name: str) -> Iterable[str]:
     """`format_name` is one of FORMATS."""
     if format_name == "tsv":
-        hidden = Rules.of(event.project).hidden
-        words = [typed._replace(word=hidden(typed.word)) for typed in typed_words(event)]
-        return spreadsheet_lines(TypedWord._fields, words)
+        return spreadsheet_lines(TypedWord._fields, _hidden_typing(event))
     cues = captions(event)
     if format_name == "txt":
         return [f"{cue.text}\n" for cue in cues]

@@ -54,6 +54,8 @@ def finish_event(run: Run, event_id: int) -> None:
         # Words that came late have asked for a newer alignment.
         if Event.objects.select_for_update(no_key=True).filter(pk=event_id, job=run.job).exists():
             event.lines.all().delete()
+            if not cues:  # Or the live words, which were a removed typist's, would stand in.
+                event.fixed.all().delete()
             Line.objects.bulk_create(
                 Line(event=event, start=cue.start, end=cue.end, text=cue.text) for cue in cues
             )

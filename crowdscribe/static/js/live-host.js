@@ -8,6 +8,7 @@ const STATES = {
   typing: ["Typing", "good"],
   mending: ["Mending", "good"],
   reading: ["Reading", ""],
+  idle: ["Not attending", "warning"],
   waiting: ["Not typing", "warning"],
   away: ["Away", ""],
 };

@@ -9,6 +9,8 @@ const CORRECTIONS_SHOWN = 4;
 const WORDS_SHOWN = 20;
 const FORGOTTEN_MS = 2500; // A word left without its space is sent after this.
 const WARNING = 1; // seconds before a turn
+const ASK_AHEAD = 60; // seconds before a mender's pay stops
+const TOUCH_MS = 1000; // at least, between reports of a key or a tap
 const RESTING_VOLUME = 0.45;
 const byId = (id) => document.getElementById(id);
 const root = byId("event");
@@ -18,6 +20,7 @@ const player = new Player();
 const mending = new Mending(byId("words"), byId("mend"), correct);
 let turns = null;
 let asked = null; // the task that they chose, until the server has heard
+let touchedAt = Date.now();
 
 const socket = new LiveSocket(root, {
   captions(message) {
@@ -27,11 +30,13 @@ const socket = new LiveSocket(root, {
   sound: (samples) => player.play(samples),
   turns(message) {
     turns = message;
+    byId("attending").hidden = message.paidFor > ASK_AHEAD || root.dataset.task !== "mend";
     if (message.task === asked) asked = null;
     if (asked) socket.send({ type: "task", task: asked });
     else showTask(message.task);
   },
   ready() {
+    socket.send({ type: "touch", ago: (Date.now() - touchedAt) / 1000 });
     words.sendAgain();
     corrections.sendAgain();
   },
@@ -51,6 +56,15 @@ const socket = new LiveSocket(root, {
 });
 const words = new Outbox(socket, "words", `outbox-${root.dataset.typist}-`);
 const corrections = new Outbox(socket, "corrections", `corrections-${root.dataset.typist}-`);
+
+// A mender may have nothing to type for a long while, so any key or tap shows that they attend.
+for (const kind of ["keydown", "pointerdown"]) {
+  addEventListener(kind, () => {
+    if (Date.now() - touchedAt < TOUCH_MS) return;
+    touchedAt = Date.now();
+    socket.send({ type: "touch", ago: 0 });
+  });
+}
 
 function focusWork() {
   if (!input.disabled) (root.dataset.task === "mend" ? byId("words") : input).focus();

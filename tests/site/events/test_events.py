@@ -117,6 +117,29 @@ def test_a_removed_typists_words_leave_the_finished_captions(event, requester):
     assert downloaded(requester, event, "txt") == "Good morning\n"
 
 
+def test_the_live_words_of_a_removed_lone_typist_do_not_stand_in(event, requester):
+    troll = typist_who_typed(event, "troll", "rubbish")
+    event.fixed.create(number=0, start=1, end=2, word="rubbish", typists=1)
+    lifecycle.remove_typist(troll, None)
+    finish(event)
+    assert downloaded(requester, event, "txt") == ""
+
+
+def test_a_place_of_several_words_is_hidden_in_the_typed_words(event, requester):
+    typist_who_typed(event, "ann", "from Little Rock today")
+    typist_who_typed(event, "ben", "rock on", start=2.7)
+    event.project.hidden_terms.create(text="Little Rock", tag="[place]")
+    rows = downloaded(requester, event, "tsv").splitlines()[1:]
+    assert [row.split("\t")[2] for row in rows] == ["from", "[place]", "rock", "on", "today"]
+
+
+def test_the_record_says_what_the_recogniser_left_out(event, requester):
+    finish(event)
+    assert "left out" not in requester.get(event.get_absolute_url()).text
+    Event.objects.update(progress={"skipped": 12})
+    assert "left out 12 s" in requester.get(event.get_absolute_url()).text
+
+
 def test_a_guest_is_never_taken_for_a_simulated_typist_of_the_same_name(event):
     lifecycle.add_simulated_typing(event, [TypedWord("sim-1", 1, "hello")])
     assert lifecycle.join(event, guest(event.project, "sim-1")).name != "sim-1"

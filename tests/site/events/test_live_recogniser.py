@@ -84,6 +84,25 @@ def test_a_slow_listener_gets_waiting_sound_at_once_and_then_only_the_latest(mon
     assert told == [("", 0), ("slow", 0), ("skipping", 4)]
 
 
+def test_a_listener_that_is_behind_at_the_end_hears_the_last_words_out(monkeypatch):
+    listener, told = Gated(), []
+    monkeypatch.setattr(live, "ListenerProcess", lambda model: listener)
+    monkeypatch.setattr(live, "_SILENCE_ENDS_SPEECH", 0.01)
+
+    async def event():
+        recogniser = live.LiveRecogniser([ScriptedModel("words")], told.append)
+        recogniser.add((0, np.zeros(SAMPLE_RATE, np.int16)))
+        running = asyncio.create_task(recogniser.run(over=lambda: bool(listener.calls)))
+        await until(lambda: listener.calls)
+        recogniser.add((1, np.zeros(SAMPLE_RATE, np.int16)))
+        listener.gate.release(2)
+        await running
+
+    asyncio.run(asyncio.wait_for(event(), 60))
+    assert listener.calls == [(0, 1), (1, 1)]
+    assert len(told) == 3  # The last settles what was provisional.
+
+
 @pytest.mark.parametrize(("script", "cause"), [("", "hub does not answer"), ("x", "does not load")])
 def test_a_model_that_cannot_be_had_gives_way_to_the_next(monkeypatch, script, cause):
     def process(model):

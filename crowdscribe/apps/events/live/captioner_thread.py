@@ -17,6 +17,7 @@ from crowdscribe.captions.captioner import Captioner, Update
 from crowdscribe.captions.settings import CaptionSettings
 from crowdscribe.captions.words import TypedWord
 from crowdscribe.engines.interface import PartialHypothesis
+from crowdscribe.text.glossary import glossary_of
 from crowdscribe.text.ngrams.trigrams import Trigrams
 
 
@@ -61,6 +62,9 @@ class CaptionerThread:
         if (settings := replace(self._settings, **choices)) != self._settings:
             self._settings = settings
             self._news.append(settings)
+
+    def note_skipped(self, seconds: Seconds) -> None:
+        self._progress = self._progress | {"skipped": seconds}
 
     def remove(self, worker: str) -> None:
         self._news.append(_Removal(worker))
@@ -108,6 +112,7 @@ class CaptionerThread:
         self._trigrams = trigrams = trigrams_for(self._event.language, model)
         # The first use compiles the search, or loads it. Nobody's word should wait for that.
         as_fixed_live(settings, trigrams, [TypedWord(typist, 1, "ready") for typist in "ab"])
+        glossary_of((), settings.language).commonness(["ready"])  # Nor a correction for this list.
         self._captioner = live_captioner(settings, trigrams)
         if "captioner" in self._progress:
             self._captioner.restore(self._progress["captioner"])

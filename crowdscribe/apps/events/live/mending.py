@@ -34,7 +34,7 @@ class Mending:
         self._rows, self.wording = kept, wording
 
     def renew(self) -> None:
-        """It blocks, since the first name loads a list of words."""
+        """It blocks, since every correction is read again."""
         self.stale, rows = False, self._rows[:]
         made = (row.correction for row in rows)
         self.corrections = Corrections(made, self._language, self.wording.terms)

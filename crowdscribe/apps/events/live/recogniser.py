@@ -40,7 +40,7 @@ class LiveRecogniser:
         self._in_hand: Seconds = 0
         self._downloaded: float | None = None
         self._slow_at = self._skipped_at = -math.inf
-        self._skipped: Seconds = 0
+        self.skipped: Seconds = 0
         self._problem = ""
         self.terms: Sequence[str] = ()
         self.state = "starting" if drafters else "off"
@@ -65,7 +65,7 @@ class LiveRecogniser:
             "model": self._drafters[0].name if self._drafters else "",
             "downloaded": self._downloaded,
             "strain": "skipping" if self._skipped_at > since else "slow" * (self._slow_at > since),
-            "skipped": round(self._skipped),
+            "skipped": round(self.skipped),
             "problem": self._problem,
         }
 
@@ -124,7 +124,7 @@ class LiveRecogniser:
     async def _listen(self, process: ListenerProcess, over: Callable[[], bool]) -> None:
         steered: Sequence[str] = ()
         most = CATCH_UP  # What waited for it to start is heard, so long as the backlog halves.
-        while not over():
+        while self._blocks or self._in_speech or not over():  # The last words are heard out.
             self._arrival.clear()
             if self.terms != steered:
                 await asyncio.to_thread(process.steer, steered := self.terms)
@@ -146,7 +146,7 @@ class LiveRecogniser:
         if self._waiting() > _SLOW:
             self._slow_at = time.monotonic()
         if dropped := self._drop_beyond(most):
-            self._skipped += dropped
+            self.skipped += dropped
             self._skipped_at = time.monotonic()
 
     def _waiting(self) -> Seconds:

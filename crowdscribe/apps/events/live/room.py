@@ -42,6 +42,7 @@ _LOOK_EVERY: Seconds = 0.5
 _SAVE_EVERY: Seconds = 0.5
 _EMPTY_FOR: Seconds = 60  # before a room closes
 _REGATHERING = (6, 20)  # least and most seconds after a restart in which nothing is fixed
+_LONGEST_STALL: Seconds = 30  # that is paid for: a longer one is a server that slept
 _STALE_SOUND: Seconds = 1.5  # is of no use to typists
 _WORDS_A_SECOND = 2  # that a correction counts for at least, against a typist's limit
 _FETCHES_A_SECOND = 20  # of the finished captions, by viewers
@@ -54,13 +55,14 @@ class _Empty(Exception):
 class Room:
     def __init__(self, opened: store.Opened) -> None:
         self.event, self.clients = opened.event, set[Client]()
-        self._roster = Roster(opened.streams)
+        self._roster = Roster(opened.streams, opened.seconds, opened.progress.get("clock", 0))
         self._screen = Screen(opened.recent, opened.fixed_count, opened.event.language)
         self._mending = Mending(opened.mended, opened.wording, opened.event.language)
         self._screen.revise(self._mending.corrections, opened.wording.finder)
         self._script = deque(opened.script)
         self._captioner = CaptionerThread(opened)
         self._recogniser = LiveRecogniser(opened.listeners, self._captioner.hear)
+        self._recogniser.skipped = opened.progress.get("skipped", 0)
         self._keeper = SoundKeeper(opened.event)
         self._heard_until: Seconds = opened.progress.get("settled_until", 0)
         # The host's page sends again from here, and the last piece may not have been stored.
@@ -75,10 +77,12 @@ class Room:
         return time.time() - self.event.started_at.timestamp() if self.event.started_at else 0
 
     def enter(self, client: Client) -> None:
-        self.clients.add(client)
-        client.send(self._status())
         if client.ticket.role == "typist":
             self._roster[client.ticket.person].arrived = self.clock()
+            if client.ticket.person not in self._typists():
+                self._roster.arrive(client.ticket.person, self.clock())
+        self.clients.add(client)
+        client.send(self._status())
         self._send(self._screen.everything(), [client])
 
     def take_words(self, client: Client, stream: str, words: list[tuple[int, float, str]]) -> None:
@@ -112,6 +116,10 @@ class Room:
         member = self._roster[client.ticket.person]
         member.choice, member.arrived = task, self.clock()
 
+    def take_touch(self, client: Client, ago: Seconds) -> None:
+        member = self._roster[client.ticket.person]
+        member.touched = max(member.touched, self.clock() - max(ago, 0))
+
     def take_microphone(self, block: Block) -> None:
         if self.event.started_at and self.event.sound == Sound.MICROPHONE:
             self._take_sound((block[0] - self.event.started_at.timestamp(), block[1]))
@@ -122,7 +130,7 @@ class Room:
             async with asyncio.TaskGroup() as group:
                 for work in (self._watch, self._save, self._caption, self._mend):
                     group.create_task(work())
-                for work in (self._listen, self._play, self._keep_sound):
+                for work in (self._listen, self._play, self._keep_sound, self._count_time):
                     group.create_task(work())
         except* (store.Superseded, _Empty):
             pass
@@ -250,8 +258,8 @@ class Room:
         turns = self._roster.turns(present, now)
         for client in self._in_role("typist"):
             typist = client.ticket.person
-            task = self._roster.task_of(typist)
-            client.send(message("turns", task=task, **turns[typist]._asdict()))
+            task, left = self._roster.task_of(typist), round(self._roster.time_left(typist, now))
+            client.send(message("turns", task=task, paidFor=left, **turns[typist]._asdict()))
         sounding = now < self._sound_until + _STALE_SOUND
         hearing = sounding and self._recogniser.state == "listening"
         report = message(
@@ -273,7 +281,6 @@ class Room:
 
     async def _caption(self) -> None:
         await self._captioner.loaded
-        last = self.clock()
         while True:
             await asyncio.sleep(TICK - time.time() % TICK)
             now = min(self.clock(), self._closing_time())
@@ -282,21 +289,26 @@ class Room:
                 if not (member := self._roster[int(word.worker)]).removed:
                     member.note(word.time, word.word)
                     self._captioner.type(word)
-            if self.event.status == "live":
-                passed = min(max(now - last, 0), 4 * TICK)
-                self._captioner.unsaved.seconds |= self._roster.count_time(
-                    self._typists(), now, passed
-                )
             # After a restart, pages need a moment to come back with what they have kept.
             lagging = self._recogniser.state != "off" and self._recogniser.behind > 2
             self._regathering &= time.time() - self._opened_at < _REGATHERING[lagging]
             if self._recogniser.state == "listening":
                 self._captioner.choose(neural=self._recogniser.is_neural)
             if self.event.started_at and not self._captioner.finished:
+                self._captioner.note_skipped(self._recogniser.skipped)
                 over = now >= self._closing_time()
                 update = await self._captioner.update(now, over=over, fixing=not self._regathering)
                 self._send(self._screen.show(update, self.clock()), self.clients)
-            last = now
+
+    async def _count_time(self) -> None:
+        """Apart from the captions, so that a slow update costs nobody their pay."""
+        last = self.clock()
+        while not self.event.ended_at:
+            await asyncio.sleep(TICK)
+            now = min(self.clock(), self.event.seconds or math.inf)
+            passed, last = min(max(now - last, 0), _LONGEST_STALL), now
+            totals = self._roster.count_time(self._typists(), now, passed)
+            self._captioner.unsaved.seconds |= totals if passed else {}
 
     async def _mend(self) -> None:
         mending = self._mending

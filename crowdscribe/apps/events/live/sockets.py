@@ -122,6 +122,8 @@ async def _read(socket: WebSocket, room: Room, client: Client) -> None:
             room.take_corrections(client, _text(content["stream"], MAX_STREAM_NAME), made)
         elif content["type"] == "task" and client.ticket.role == "typist":
             room.take_choice(client, Task.MEND if content["task"] == Task.MEND else Task.TURNS)
+        elif content["type"] == "touch" and client.ticket.role == "typist":
+            room.take_touch(client, _number(content["ago"]))
         else:
             raise ValueError("this role has no such message")
 

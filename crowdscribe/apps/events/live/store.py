@@ -50,6 +50,7 @@ class Opened:
     event: Event
     progress: dict[str, Any]
     streams: list[dict[str, Any]]  # typist, stream, last number, last time, and count
+    seconds: dict[int, float]  # at work, by typist
     script: list[TypedWord]  # the simulated typing still to come
     recent: list[CaptionWord]
     fixed_count: int
@@ -118,6 +119,7 @@ def open_event(event_id: int) -> Opened:
         event,
         progress if progress.get("version") == PROGRESS_VERSION else {"clock": clock},
         [dict(row) for row in streams],
+        dict(event.typists.values_list("pk", "seconds")),
         [TypedWord(str(typist), time, word) for typist, time, word in script],
         [CaptionWord(*row) for row in recent[:RECENT_WORDS]][::-1],
         event.fixed.count(),
