@@ -18,6 +18,7 @@ from crowdscribe.captions.words import TypedWord
 from crowdscribe.engines.english import english_trigrams
 from crowdscribe.engines.interface import HeardWord, Hypothesis, PartialHypothesis
 from crowdscribe.engines.neural.listener import NeuralListener
+from crowdscribe.engines.neural.settling import Reading, Settling
 from crowdscribe.engines.streams import in_blocks
 from crowdscribe.text.metrics.scoring import compare_texts
 from crowdscribe.text.normalise import spoken_form
@@ -80,6 +81,20 @@ def test_overlapping_readings_give_each_word_once(silent):
     news = listened(Scripted(silent=silent))
     assert " ".join(word.word for one in news for word in one.settled) == SCRIPT
     assert all(one.heard_until - word.start < 3.5 for one in news for word in one.settled)
+
+
+def test_a_stretch_ends_with_the_mark_of_the_reading_that_heard_what_follows():
+    def reading(end, text, sure):
+        words = [
+            HeardWord(at, at + 0.4, w, {w: sure})
+            for at, w in zip((1, 1.5, 2.2), text.split(), strict=True)
+        ]
+        return Reading(0, end, words)
+
+    settling = Settling()
+    settling.add(reading(3, "I slept two", 0.99))
+    settled = settling.add(reading(4, "I slept. Two", 0.5))
+    assert [(one.word, one.confidence) for one in settled] == [("I", 0.99), ("slept.", 0.99)]
 
 
 def test_sound_that_has_piled_up_takes_fewer_readings():

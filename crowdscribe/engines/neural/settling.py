@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from crowdscribe.audio.samples import Seconds
 from crowdscribe.engines.interface import HeardWord
-from crowdscribe.text.spelling import bare, following
+from crowdscribe.text.spelling import bare, closing_mark, following
 
 AHEAD: Seconds = 2  # of sound that must follow a word before it is settled
 _DRIFT: Seconds = 0.4  # between two readings' times for one word
@@ -48,7 +48,7 @@ class Settling:
         readings = [latest, *(one for one in reversed(earlier) if one.end >= until + _ENOUGH)]
         stretches = [[w for w in self._news(one) if w.start < until] for one in readings]
         best = max(stretches, key=lambda own: self._worth(own) + _LATEST * (own is stretches[0]))
-        settled = self._in_sequence(best)
+        settled = self._in_sequence([*best[:-1], *(_marked_as(latest, w) for w in best[-1:])])
         self._last, self.until = settled[-1] if settled else self._last, until
         rests = (self._news(one) for one in reversed(self._readings))
         self.tentative = self._in_sequence(next(filter(None, rests), []))
@@ -79,8 +79,20 @@ class Settling:
             return words
         first = words[0]
         text, start = following(self._last.word, first.word), max(first.start, self._last.end)
-        rivals = {text if one == first.word else one: p for one, p in (first.rivals or {}).items()}
-        return [HeardWord(start, max(start, first.end), text, rivals), *words[1:]]
+        first = _written(first, text)._replace(start=start, end=max(start, first.end))
+        return [first, *words[1:]]
+
+
+def _marked_as(reading: Reading, word: HeardWord) -> HeardWord:
+    """The reading that has heard most of what follows knows best whether a sentence ends here."""
+    same = next((one for one in reading.words if _is_same(one, word)), word)
+    text = word.word.removesuffix(closing_mark(word.word)) + closing_mark(same.word)
+    return _written(word, text)
+
+
+def _written(word: HeardWord, text: str) -> HeardWord:
+    rivals = {text if one == word.word else one: p for one, p in (word.rivals or {}).items()}
+    return word._replace(word=text, rivals=rivals)
 
 
 def _is_same(word: HeardWord, other: HeardWord) -> bool:
