@@ -35,10 +35,13 @@ def drill(folder, expected, say):
 
     def kill_during(kind, is_under_way):
         running = "SELECT id FROM jobs_job WHERE kind = ? AND status = 'running'"
-        wait_until(lambda: is_under_way() and column(running, kind), kind, 600)
-        site.kill(MODEL_WORKER)
+        interrupted = []
+        while not interrupted:  # A kill between two turns would show nothing.
+            wait_until(lambda: is_under_way() and column(running, kind), kind, 600)
+            site.kill(MODEL_WORKER)
+            interrupted = column(running, kind)
+            site.start_role(MODEL_WORKER)
         say(f"  SIGKILL to the model worker, during {kind}")
-        site.start_role(MODEL_WORKER)
 
     def has_ended():
         steps_seen.append(steps())
