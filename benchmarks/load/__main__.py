@@ -64,7 +64,7 @@ def main() -> None:
             peer.compare(site, server, options.turkle)
         elif options.step == "crowd":
             talks = [] if options.no_drafting else options.corpora.resolve().glob("captions/*.opus")
-            crowd.run(site, options.transcribers, options.seconds, sorted(talks)[:2])
+            crowd.run(site, options.transcribers, options.seconds, sorted(talks))
         else:
             {"bulk": bulk, "pages": pages, "costs": costs}[options.step](site, options)
 
