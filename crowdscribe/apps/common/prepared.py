@@ -56,7 +56,7 @@ class _Statement:
         """Its constants go into the statement, or the plan could use no partial index."""
         arguments = [one for one in parameters if isinstance(one, Argument)]
         if connection.connection not in self._known_to:
-            from psycopg2.extensions import AsIs
+            from psycopg2.extensions import AsIs  # type: ignore[import-untyped]
 
             places = (AsIs(f"${number}") for number in count(1))
             values = [next(places) if isinstance(one, Argument) else one for one in parameters]
@@ -87,7 +87,7 @@ class PreparedUpdate(_Statement):
     """Calling it updates rows of one table, and counts them. It is given the `fields` by name."""
 
     def __init__(self, rows: QuerySet[Any], *fields: str, **expressions: Combinable) -> None:
-        query = rows.query.chain(UpdateQuery)
+        query: Any = rows.query.chain(UpdateQuery)
         query.add_update_values({name: Argument(name) for name in fields} | expressions)
         super().__init__(query)
         self._fields = [rows.model._meta.get_field(name) for name in fields]

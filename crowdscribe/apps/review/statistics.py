@@ -62,7 +62,9 @@ def statistics(project: Project) -> Statistics:
     newest = by_age.values_list("clip", "work_seconds", "confidence")[:NEWEST_TIMED]
     clips = Clip.objects.filter(pk__in={clip for clip, *_ in newest})
     lengths = dict(clips.values_list("pk", F("end") - F("start")))
-    timed = [(lengths[clip], work, sure) for clip, work, sure in newest if lengths.get(clip, 0) > 0]
+    timed = [
+        (lengths[clip], work or 0, sure) for clip, work, sure in newest if lengths.get(clip, 0) > 0
+    ]
     return Statistics(
         responses=responses,
         frequencies={
