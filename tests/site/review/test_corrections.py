@@ -48,7 +48,7 @@ def test_a_correction_outranks_later_fusion_until_it_is_undone(project, clips):
     ],
 )
 def test_putting_the_rival_in_its_place_gives_the_other_answer(texts, monkeypatch):
-    monkeypatch.setattr(corrections, "DOUBTFUL_BELOW", 1.1)
+    monkeypatch.setattr("crowdscribe.apps.consensus.display.DOUBTFUL_BELOW", 1.1)
     fused = fuse([("c", "a", texts[0]), ("c", "b", texts[1])])["c"]
     [doubt] = [one for one in corrections.doubts(fused) if len(one.options) > 1]
     before, after = fused.readable[: doubt.start], fused.readable[doubt.end :]
