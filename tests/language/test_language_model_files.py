@@ -73,6 +73,11 @@ def test_a_trigram_whose_bigram_was_pruned_survives(tmp_path, sphinx_logs):
     assert found == pytest.approx(np.log(10) * np.array([-0.1, -0.2 - 0.5]), abs=3e-4)
 
 
+def test_a_trigram_whose_history_was_pruned_counts():
+    model = parse_arpa(arpa([*SECTIONS[:2], "-0.1 no sí no"]).splitlines())
+    assert model.log_prob(["no", "sí"], "no") == pytest.approx(-0.1 * np.log(10))
+
+
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [

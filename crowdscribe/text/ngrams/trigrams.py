@@ -81,13 +81,12 @@ class Trigrams:
 
         logs = np.where(word < 0, -np.inf, self.unigrams.log_probs[word]).astype(np.float64)
         logs += np.where(second < 0, 0, self.unigrams.log_backoffs[second])
-        found, places = self.bigrams.find(pairs)
-        logs[found] = self.bigrams.log_probs[places]
+        listed, places = self.bigrams.find(pairs)
+        logs[listed] = self.bigrams.log_probs[places]
         found, places = self.bigrams.find(histories)
         logs[found] += self.bigrams.log_backoffs[places]
-        # A trigram's history is always a listed bigram.
-        longer, places = self.trigrams.find(triples[found])
-        logs[found[longer]] = self.trigrams.log_probs[places]
+        longer, places = self.trigrams.find(triples[listed])
+        logs[listed[longer]] = self.trigrams.log_probs[places]
         return logs
 
     def log_prob(self, history: Sequence[str], word: str) -> float:
