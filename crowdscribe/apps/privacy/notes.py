@@ -37,7 +37,7 @@ def _hide_when_saved(sender: type[Model], instance: Model, update_fields: Any, *
     to_project, columns = _NOTES[sender]
     if any(getattr(instance, one) for one in columns if not update_fields or one in update_fields):
         project = attrgetter(to_project.replace("__", "."))(instance)
-        if hides_anything(project):
+        if project and hides_anything(project):  # A stored model may be the whole site's.
             for column in columns:
                 kept = project.originals.filter(column=_name(sender, column), row=instance.pk)
                 rows = [(instance.pk, getattr(instance, column))]
