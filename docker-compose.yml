@@ -40,6 +40,7 @@ x-role: &role
     AWS_DEFAULT_REGION: ${AWS_DEFAULT_REGION:-us-east-1}
     EMAIL_URL: ${EMAIL_URL:-}
     CROWDSCRIBE_EMAIL_FROM: ${CROWDSCRIBE_EMAIL_FROM:-}
+    CROWDSCRIBE_PROLIFIC_URL: ${CROWDSCRIBE_PROLIFIC_URL:-}
   # With a bucket this volume stays empty, and the roles share no disk.
   volumes: ["files:/data/files"]
   depends_on:

@@ -12,7 +12,7 @@ def test_a_stranger_from_prolific_consents_works_and_gets_the_code(site, assert_
     steps.launch(requester, scatter="off")
     follow(requester, "Crowd", "Public links")
     requester.locator("summary", has_text="New link").click()
-    follow(requester, "Prolific")
+    requester.locator("main .menu").get_by_role("link", name="Prolific").click()
     requester.fill("[name=clips_per_visit]", "2")
     requester.fill("[name=completion_code]", "C0DE42")
     assert_accessible(requester)

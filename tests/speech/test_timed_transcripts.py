@@ -49,7 +49,7 @@ def test_several_recordings_make_one_document_or_a_folder(tmp_path):
     audio = {name: shutil.copy(RECORDING, tmp_path / f"{name}.opus") for name in ("a", "b")}
     for file_format, output in [("docx", "both.docx"), ("eaf", "elan")]:
         timed_transcripts.write_transcripts(
-            audio, Steady(), 2, "en", file_format, tmp_path / output
+            audio, Steady(), 2, "en", file_format, tmp_path / output, speakers=None
         )
     with (tmp_path / "both.docx").open("rb") as file:
         text = mammoth.extract_raw_text(file).value
@@ -67,7 +67,7 @@ def test_silence_gives_an_empty_transcript_in_every_format_and_says_so(tmp_path,
     for name in timed_transcripts.FORMAT_NAMES:
         audio, output = {"hush": silence}, tmp_path / name
         file_format = timed_transcripts.chosen_format(name, output, audio)
-        timed_transcripts.write_transcripts(audio, Steady(), 1, "en", file_format, output)
+        timed_transcripts.write_transcripts(audio, Steady(), 1, "en", file_format, output, None)
         assert output.is_file() and "hush" in capsys.readouterr().err
     assert not pysubs2.load(tmp_path / "vtt").events
     assert textgrid.openTextgrid(tmp_path / "textgrid", False).maxTimestamp == 0.1

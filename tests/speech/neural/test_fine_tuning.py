@@ -86,7 +86,7 @@ def lessons(sentences, kept):
 @pytest.fixture
 def parakeet(parakeet_folder, monkeypatch):
     """Random weights are far from any text, so they need longer steps."""
-    monkeypatch.setattr("crowdscribe.engines.neural.training.loop.LEARNING_RATE", 0.01)
+    monkeypatch.setattr("crowdscribe.engines.neural.training.schedule.LEARNING_RATE", 0.01)
     return drafting_model(parakeet_folder, "en")
 
 

@@ -50,7 +50,10 @@ def test_it_is_held_to_the_language(whisper, stock, real_data):
         for language in ("Spanish", "mixed", "en")
     )
     assert (spanish.language, mixed.text) == ("es", spanish.text)
-    assert jiwer.cer(stock(clip, "es"), spanish.text) < 0.1
+    # The small model is unsure of this clip, so its spelling differs from one CPU to another.
+    said = "clave incorrecta por favor ingrese su número de agente seguido por la tecla de número"
+    ours, theirs = (spoken_form(text, "es") for text in (spanish.text, stock(clip, "es")))
+    assert jiwer.cer(said, ours) < jiwer.cer(said, theirs) + 0.05
     assert "por favor" in spanish.text.lower()
     assert "por favor" not in english.text.lower()
 
