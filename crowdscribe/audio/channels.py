@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable
 
 import numpy as np
-from scipy.ndimage import binary_dilation, binary_opening, maximum_filter1d, uniform_filter1d
 
 from crowdscribe.audio.files import Source, probe, stream_channels
 from crowdscribe.audio.samples import SAMPLE_RATE, Floats, Seconds
@@ -45,6 +44,9 @@ def _step_powers(blocks: Iterable[Floats], progress: Callable[[Seconds], None] |
 
 def _ownership(powers: Floats) -> list[Owned]:
     """A channel owns what is loudest on it, and what is too loud to be another's bleed."""
+    # SciPy would be a quarter of the start of every process of the site.
+    from scipy.ndimage import binary_dilation, binary_opening, maximum_filter1d, uniform_filter1d
+
     powers = uniform_filter1d(powers, _SMOOTHING).clip(min=0)
     held = maximum_filter1d(powers, _ECHO)
     loudest = np.arange(len(powers))[:, None] == held.argmax(axis=0)

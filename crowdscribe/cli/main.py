@@ -1,5 +1,6 @@
 """The command group. A command's module loads only when it runs, which keeps start-up short."""
 
+import atexit
 import gc
 import io
 import os
@@ -54,6 +55,7 @@ def main() -> None:
     # The matrices are small: more threads only spin, and would make sums depend on the machine.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(20_000)  # Imports and compiling make many objects, and little garbage.
+    atexit.register(gc.freeze)  # Collecting them on the way out would take a third of a second.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:

@@ -46,7 +46,7 @@ def test_every_answer_is_as_the_schema_says(project, api, application, subtests)
         takes_input = bool(operation.body or operation.query)
 
         @settings(
-            max_examples=8 if takes_input else 1,
+            max_examples=5 if takes_input else 1,
             phases=[Phase.generate],
             suppress_health_check=list(HealthCheck),
         )

@@ -10,6 +10,7 @@ import tempfile
 for name in ("REDIS_URL", "EMAIL_URL", "CROWDSCRIBE_URL", "CROWDSCRIBE_S3_BUCKET"):
     os.environ.pop(name, None)
 os.environ["CROWDSCRIBE_DRAFTING_MODEL"] = "off"  # The default would download gigabytes.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # As the command sets it.
 # Nothing may reach the real Prolific. This port is ours, and refuses every connection.
 _no_prolific = socket.socket()
 _no_prolific.bind(("127.0.0.1", 0))

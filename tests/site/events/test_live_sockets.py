@@ -170,6 +170,7 @@ def test_captions_do_not_wait_for_a_locked_database(live, event):
     assert Typed.objects.count() == 2
 
 
+@pytest.mark.one_database
 def test_a_socket_does_only_what_its_ticket_allows(live, event):
     ann = lifecycle.join(event, guest(event.project, "ann"))
     host = live.host(event)
@@ -194,6 +195,7 @@ def test_a_socket_does_only_what_its_ticket_allows(live, event):
     assert close_code(host) == 4403
 
 
+@pytest.mark.one_database
 def test_a_recording_plays_as_if_live_and_the_event_ends_with_it(live, project):
     with RECORDING.open("rb") as file:
         recording = project.recordings.create(name="talk", file=File(file, "talk.opus"))
@@ -254,6 +256,7 @@ class Reader:
         return message
 
 
+@pytest.mark.one_database
 def test_a_correction_holds_over_a_restart_and_goes_with_its_typist(
     transactional_db, project, tmp_path
 ):
