@@ -23,6 +23,7 @@ from crowdscribe.text.words import join_words
 WEIGHTS = (0.79, 4.46, 11.66, -2.57, -1.15, 0.67, -1.84, 0.14)
 _MORE_WORDS = 2  # that a term may have been heard as
 _SURE = 0.99  # of everyday words, which are then left alone
+_BELIEVED = 0.5  # of one everyday word. Replacing those made as many errors as it mended.
 _TERMS_A_PLACE, _PROPOSALS_A_WORD = 3, 1
 _SAME_SOUND = 0.9
 _WORST_GAIN = -40  # nats
@@ -85,6 +86,8 @@ def proposals(words: Sequence[HeardWord], glossary: Glossary) -> list[Proposal]:
             own = sum(said[start:stop], ())
             commonness = glossary.commonness(own)
             confidence = min(one.confidence or 0.5 for one in words[start:stop])
+            if len(own) == 1 and commonness >= EVERYDAY and confidence > _BELIEVED:
+                continue
             # Words that are sure may yet be a term with its spaces elsewhere.
             least = 1 if commonness >= EVERYDAY and confidence >= _SURE else 0
             found += [

@@ -37,6 +37,12 @@ def test_a_near_miss_gives_way_and_other_words_do_not(text, gain, expected):
     assert all(0.5 < one.confidence <= 1 for one in words)
 
 
+@pytest.mark.parametrize(("confidence", "expected"), [(0.7, "court"), (0.3, "Cort")])
+def test_an_everyday_word_gives_way_only_if_it_is_in_doubt(confidence, expected):
+    words, glossary = [HeardWord(0, 1, "court", {"court": confidence})], Glossary(["Cort"], "en")
+    assert [one.word for one in steered(words, proposals(words, glossary), glossary)] == [expected]
+
+
 def test_clear_speech_is_not_forced_to_terms_that_are_near(whisper, sentences):
     terms = ["Rivera", "Childress", "Mourning", "Apple's", "Brad", "Windom", "Hause"]
     plain, guided = whisper.recogniser(), with_glossary(whisper, whisper.recogniser(), terms)

@@ -8,7 +8,7 @@ from crowdscribe.apps.experiments.splits import TEST, TRAIN
 from crowdscribe.engines.neural.training.schedule import epochs_for
 
 # CPU seconds for a second of audio.
-SCORING, DRAFTING, FROZEN_LAYERS, PREPARING, EPOCH, DECODING = 0.02, 0.15, 0.09, 0.05, 0.12, 0.05
+SCORING, DRAFTING, FROZEN_LAYERS, PREPARING, EPOCH, DECODING = 0.02, 0.15, 0.05, 0.05, 0.19, 0.09
 SECONDS_TO_LOAD, SECONDS_TO_FUSE = 16, 2
 MOST_CORES = 4
 _CHECKS_ON_DEV = 3
