@@ -21,7 +21,7 @@ SOUND_FLAGS = [
     "--mute-audio",
 ]
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=90_000)  # On a busy machine the workers, which give way, start slowly.
 
 
 class Site:

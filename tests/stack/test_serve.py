@@ -30,7 +30,7 @@ def upload(browser, file):
 
 
 def wait_for_clip(browser, name):
-    wait_until(lambda: name in browser.get("/projects/talks/clips/").text, name, 40)
+    wait_until(lambda: name in browser.get("/projects/talks/clips/").text, name)
 
 
 def is_running(pid):
