@@ -130,7 +130,9 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     DATABASES["default"]["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 60,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON",
+        # With any limit, ANALYZE keeps no sample values, which would outlast an erasure.
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON; "
+        "PRAGMA analysis_limit=1000000000",
     }
 else:
     # Without these, a process waits for a vanished server as long as the system lets it.

@@ -38,8 +38,10 @@ def tidy_up_when_stopped() -> None:
 
 def migrate() -> None:
     call_command("migrate", verbosity=0)
-    if connection.vendor == "sqlite":  # What a migration has sealed must not stay in the log.
+    if connection.vendor == "sqlite":
+        # What a migration has sealed must not stay among the planner's samples, or in the log.
         with connection.cursor() as cursor:
+            cursor.execute("DROP TABLE IF EXISTS sqlite_stat4")
             cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 

@@ -83,6 +83,7 @@ def test_the_first_releases_links_and_sessions_work_and_leave_the_database(tmp_p
         database.execute("UPDATE accounts_invitation SET expires_at = '2999-01-01'")
         tokens = {path: database.execute(query).fetchone()[0] for path, query in LINKS.items()}
         cookie = sign_in_as_the_first_release_did(database, key, "ana")
+        database.execute("ANALYZE")  # As its restore did. Some builds then keep sample values.
     if restored:
         site.run("backup", tmp_path / "old.zip")
         site = Site(tmp_path / "new")

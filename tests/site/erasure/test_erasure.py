@@ -5,6 +5,7 @@ from decimal import Decimal
 import pytest
 from django.apps import apps
 from django.core.files.storage import default_storage
+from django.db import connection
 from django.test import Client
 
 from crowdscribe.apps.accounts.membership import create_project
@@ -197,3 +198,12 @@ def test_a_recording_deleted_while_its_clip_is_being_fused_crashes_no_job(projec
     monkeypatch.setattr(fusion_tasks, "fuse_clips", delete_then_fuse)
     run_jobs()
     assert not Consensus.objects.exists() and project.ledger.get().mills == 50
+
+
+@pytest.mark.one_database
+def test_sqlites_planner_keeps_no_sample_values_to_outlast_an_erasure(project):
+    with connection.cursor() as cursor:
+        cursor.execute("ANALYZE accounts_project")
+        tables = cursor.execute("SELECT name FROM sqlite_master WHERE name LIKE 'sqlite_stat_'")
+        kept = [cursor.execute(f"SELECT * FROM {name}").fetchall() for (name,) in tables.fetchall()]
+    assert any(kept) and project.slug not in repr(kept)
