@@ -1,5 +1,9 @@
 """Linear layers with 8-bit weights, which ONNX Runtime multiplies twice as fast on a CPU."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
 import numpy as np
 import onnxruntime
 import torch
@@ -12,6 +16,18 @@ from crowdscribe.engines.neural.memory import release_free_memory
 _LARGEST = 63
 _ROWS_AT_ONCE = 64
 _LEAST_WEIGHTS = 1 << 19  # a smaller layer gains less than the call costs
+
+_threads = ContextVar("threads", default=1)
+
+
+@contextmanager
+def on_two_threads() -> Iterator[None]:
+    """Layers made within answer sooner, for more work in all. Their sums are the same."""
+    token = _threads.set(2)
+    try:
+        yield
+    finally:
+        _threads.reset(token)
 
 
 class Int8Linear(nn.Module):
@@ -44,7 +60,9 @@ class Int8Linear(nn.Module):
         operators = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
         model = helper.make_model(graph, opset_imports=operators, ir_version=9)
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads, options.enable_cpu_mem_arena = 1, False
+        options.intra_op_num_threads, options.enable_cpu_mem_arena = _threads.get(), False
+        # Each layer has its own threads, which would else keep a core busy as they wait.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.enable_mem_pattern = False
         self._session = onnxruntime.InferenceSession(
             model.SerializeToString(), options, ["CPUExecutionProvider"]

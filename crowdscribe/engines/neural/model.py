@@ -53,9 +53,11 @@ class NeuralModel:
         return aligner_for(self, samples_of(clip))
 
     def listener(self) -> Listener:
+        from crowdscribe.engines.neural.int8 import on_two_threads
         from crowdscribe.engines.neural.listener import NeuralListener
 
-        return NeuralListener(self)
+        with on_two_threads():  # A stream has no other clip to give a second core.
+            return NeuralListener(self)
 
     def trigrams(self) -> None:
         return None

@@ -120,3 +120,18 @@ def test_threads_keep_the_order_read_little_ahead_and_fail_in_turn(threads):
         assert len(read) <= number + 10
     with pytest.raises(OSError, match="cut short"):
         next(results)
+
+
+def test_a_layer_on_two_threads_gives_the_very_sums_of_one():
+    import torch
+
+    from crowdscribe.engines.neural.int8 import linear, on_two_threads
+
+    torch.manual_seed(0)
+    weight, rows = torch.randn(1024, 1024), torch.randn(63, 1024)
+    with on_two_threads():
+        two = linear(weight, None)
+    one = linear(weight, None)
+    threads = [layer._session.get_session_options().intra_op_num_threads for layer in (one, two)]
+    assert threads == [1, 2]
+    assert torch.equal(one(rows), two(rows))
