@@ -103,6 +103,7 @@ def test_a_failed_sound_and_a_lost_sign_in_each_show_a_way_on(typist, assert_acc
     assert_accessible(page)
     page.unroute("**/audio/?*")
     page.get_by_role("button", name="Play").click()
+    steps.listen(page)  # The notice goes at the click, before the sound has come.
     expect(page.locator(".trouble")).to_be_hidden()
 
     page.context.clear_cookies(name="sessionid")
