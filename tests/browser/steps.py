@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 from testkit.site import RECORDING, SENTENCES
 
 TEXTS = [row["text"] for row in SENTENCES]
+HEARD = "() => document.querySelector('[name=listened]').value > 0.9"
 
 
 def follow(page, *names):
@@ -62,7 +63,7 @@ def listen(page):
     """To the end of the clip, which plays by itself; faster than a person could."""
     expect(page.locator(".waveform")).to_be_visible()
     page.locator("audio").evaluate("audio => { audio.playbackRate = 8; }")
-    page.wait_for_function("() => document.querySelector('[name=listened]').value > 0.9")
+    page.wait_for_function(HEARD)
 
 
 def answer(page, text):

@@ -13,6 +13,13 @@ from tests.browser.steps import TEXTS, follow, press
 PHONE = {"viewport": {"width": 390, "height": 780}, "has_touch": True, "is_mobile": True}
 LIT = """name => [...CSS.highlights.get(name)].map(
   (range) => range.startContainer.data?.slice(range.startOffset, range.endOffset))"""
+# A word is lit for a moment only, which a busy machine may pass over.
+SPOKEN_UP_TO = """word => [...CSS.highlights.get("spoken")].some(({ endContainer, endOffset }) => {
+  const soFar = new Range();
+  soFar.setStart(document.querySelector(".words"), 0);
+  soFar.setEnd(endContainer, endOffset);
+  return soFar.toString().includes(word);
+})"""
 SELECT = """(box, [word, whole]) => {
   const text = box.firstChild, at = text.data.indexOf(word);
   box.focus();
@@ -85,10 +92,11 @@ def test_a_sitting_by_keyboard(opened, assert_accessible):
     page.wait_for_function("() => sound.paused && sound.played.length")
     lit(page, "cued", "bread")
     keys(page, "Shift+PageUp", "Escape")
-    lit(page, "spoken", "green")
-    at = sound(page, "currentTime")
+    page.wait_for_function(SPOKEN_UP_TO, arg="green")
+    page.evaluate("addEventListener('keydown', () => (window.pausedAt = sound.currentTime), true)")
     keys(page, "Escape")
-    assert at - 1.01 < sound(page, "currentTime") < at and sound(page, "playbackRate") == 1.25
+    assert page.evaluate("pausedAt") - sound(page, "currentTime") == pytest.approx(1, abs=0.5)
+    assert sound(page, "playbackRate") == 1.25
 
     put_caret(page, 0, "The")
     keys(page, "Alt+ArrowDown")
@@ -180,7 +188,7 @@ def test_a_researcher_listens_and_cannot_type(site, opened):
     page.goto(address)
     expect(page.locator("#sound")).to_have_attribute("src", "../sound/")
     keys(page, "Alt+ArrowDown", "2", "x", "Control+Enter", "Escape")
-    lit(page, "spoken", "river")
+    page.wait_for_function(SPOKEN_UP_TO, arg="river")
     lit(page, "doubt", "worked", "brought", "widow")
     expect(page.get_by_role("button", name="Split")).to_have_count(0)
 

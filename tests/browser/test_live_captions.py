@@ -224,6 +224,7 @@ def test_typists_mend_the_machine_by_keyboard_and_by_touch(site, scripted_page, 
     for key in ("ArrowLeft", "Shift+ArrowLeft"):
         ann.keyboard.press(key)
     ann.keyboard.type("very much\n")
+    expect(viewer.locator("#captions")).to_contain_text("very much")
 
     host.get_by_role("button", name="End the event").click()
     expect(viewer.get_by_text("These are the finished captions")).to_be_visible()

@@ -60,6 +60,7 @@ def test_doubts_are_settled_on_a_phone_and_by_keyboard(site, assert_accessible):
     assert_accessible(page)
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     page.reload()
+    expect(page.locator(".waveform .stretch")).to_be_visible()
     expect(doubt.get_by_role("textbox")).to_have_value("route 66")
     for _ in range(page.locator(".doubt").count() - 1):
         page.keyboard.press("1")
@@ -67,7 +68,7 @@ def test_doubts_are_settled_on_a_phone_and_by_keyboard(site, assert_accessible):
     for button in page.get_by_role("button", name="Listen").all():
         button.tap()
         page.wait_for_function("() => document.querySelector('audio').paused")
-    assert float(page.input_value("[name=listened]")) > 0.9
+    page.wait_for_function(steps.HEARD)
     press(page, "Submit and stop")
     follow(requester, "Work", "Review")
     expect(requester.locator(".case .as-typed")).to_contain_text(" route 66 ")

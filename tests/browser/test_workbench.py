@@ -5,6 +5,11 @@ from tests.browser import steps
 from tests.browser.steps import TEXTS, follow, press
 
 TEXT = "[name=text]"
+NO_AUTOPLAY = "HTMLMediaElement.prototype.play = () => Promise.reject(new Error('not allowed'));"
+NOTE_SEEKS = """audio => {
+  window.sought = [];
+  audio.addEventListener("seeking", () => sought.push(audio.currentTime / audio.duration));
+}"""
 
 
 @pytest.fixture
@@ -36,9 +41,10 @@ def test_the_player_and_the_aids_work_while_typing(crowd, assert_accessible):
     assert sound(page, "paused")
 
     box = page.locator(".waveform").bounding_box()
+    page.wait_for_function("() => document.querySelector('audio').readyState === 4")
+    page.locator("audio").evaluate(NOTE_SEEKS)
     page.locator(".waveform").click(position={"x": box["width"] * 0.6, "y": 20})
-    seeked = page.locator("audio").evaluate("a => a.played.start(a.played.length - 1) / a.duration")
-    assert sound(page, "currentTime") / sound(page, "duration") > 0.5 or seeked > 0.5
+    page.wait_for_function("() => sought.some((share) => Math.abs(share - 0.6) < 0.05)")
     expect(page.get_by_role("button", name="Loop")).to_have_attribute("aria-pressed", "true")
 
     for key in ["F8", "ArrowLeft", "ArrowLeft", "Enter"]:
@@ -110,9 +116,9 @@ def test_a_draft_outlasts_a_reload_an_outage_and_a_change_of_device(site, crowd)
 
 def test_a_rejection_is_appealed_reversed_and_paid(crowd, assert_accessible):
     requester, page = crowd
+    page.add_init_script(NO_AUTOPLAY)  # From the next clip on.
     steps.answer(page, TEXTS[0])
     expect(page.locator(".waveform")).to_be_visible()
-    page.keyboard.press("Escape")
     for key in ["x", "Enter", "1", "1", "1", "1", "Enter"]:
         page.keyboard.press(key)
     expect(page.locator("#state")).to_contain_text("not heard")
