@@ -64,8 +64,14 @@ if __name__ == "__main__":
     from crowdscribe.platform.startup import open_site
 
     open_site()
+    from crowdscribe.apps.corpus.drafts.choice import OFF, chosen_name
     from crowdscribe.apps.events import listening
     from crowdscribe.cli.live import live_command
 
-    listening.drafter_for = lambda *_: ScriptedModel(os.environ["SCRIPT"])
+    def drafter_for(project, language):
+        return (
+            None if chosen_name(project, language) == OFF else ScriptedModel(os.environ["SCRIPT"])
+        )
+
+    listening.drafter_for = drafter_for
     live_command(["--port=0"])

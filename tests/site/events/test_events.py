@@ -13,6 +13,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from crowdscribe.apps.accounts.models import Role
+from crowdscribe.apps.corpus.speech_models.stored_files import ModelFiles
 from crowdscribe.apps.events import lifecycle
 from crowdscribe.apps.events.forms import EventForm
 from crowdscribe.apps.events.kept_sound import pieces_of, store_piece
@@ -263,6 +264,11 @@ def test_an_event_listens_with_the_drafting_model_and_has_sphinx_to_spare(projec
     assert names() == ["sphinx"]
     settings.DRAFTING_MODEL = "openai/whisper-tiny"
     assert names() == ["openai/whisper-tiny", "sphinx"]
+    files = ModelFiles("neural", "en", source="openai/whisper-tiny").to_json()
+    project.speech_models.create(
+        name="tuned", language="en", neural=True, at_work=True, parts=files
+    )
+    assert names() == ["tuned", "sphinx"]
     assert names(sound="none") == names(method="astar") == []
 
 

@@ -23,14 +23,17 @@ from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
 from crowdscribe.apps.events import lifecycle
+from crowdscribe.apps.events.live.clients import TRY_AGAIN
 from crowdscribe.apps.events.live.sound import play
 from crowdscribe.apps.events.models import Event, Typed
 from crowdscribe.apps.events.tickets import SOCKET_PATH, Ticket
+from crowdscribe.apps.hits.models import WorkSettings
 from crowdscribe.apps.hits.recruiting.transcribers import guest
 from crowdscribe.apps.privacy.hiding import hide_stretch
 from crowdscribe.audio.files import read_samples
 from crowdscribe.audio.samples import SAMPLE_RATE
 from crowdscribe.captions.words import TypedWord
+from testkit.services import wait_until
 from testkit.site import RECORDING
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -244,6 +247,10 @@ def mend(page, *corrections, stream="mending"):
     page.send(json.dumps({"type": "corrections", "stream": stream, "corrections": rows}))
 
 
+def kept_sound(folder):
+    return set(b"".join(path.read_bytes() for path in folder.rglob("*.pcm"))[::2])
+
+
 class Reader:
     def __init__(self, page):
         self.page, self.words = page, []
@@ -306,5 +313,31 @@ def test_a_correction_holds_over_a_restart_and_goes_with_its_typist(
         )
         assert shown["afresh"]
         until(host, "report", lambda report: not (report["names"] or report["takesGuests"]))
-        kept = b"".join(path.read_bytes() for path in sorted(tmp_path.rglob("*.pcm")))
-        assert set(np.frombuffer(kept, "<i2")) == {1, 2, 3, 4}
+        wait_until(lambda: kept_sound(tmp_path) == {1, 2, 3, 4}, "each second to be kept")
+
+
+@pytest.mark.one_database
+def test_the_glossary_steers_a_model_that_is_chosen_before_the_start(
+    transactional_db, project, tmp_path
+):
+    event = project.events.create(name="Talk")
+    project.drafting_choices.create(language="en", name="off")
+    WorkSettings.objects.create(project=project, glossary="Xarelto: a drug")
+    live = LiveRole(tmp_path, "Take zarelto/Xarelto daily.")
+    with live.pages:
+        live.start()
+        live.pages.callback(live.kill)
+        host = live.host(event)
+        assert until(host, "report")["recogniser"]["model"] == "sphinx"
+        project.drafting_choices.all().delete()
+        assert close_code(host) == TRY_AGAIN
+
+        host = live.host(event)
+        until(host, "report", lambda report: report["recogniser"]["state"] == "listening")
+        Event.objects.update(started_at=timezone.now() - timedelta(seconds=30))
+        event.refresh_from_db()
+        until(host, "status", lambda message: message["status"] == "live")
+        project.drafting_choices.create(language="en", name="off")  # Too late to matter.
+        speak(host, event, 0, 1)
+        Reader(live.viewer(event)).sees("Take Xarelto daily.")
+        wait_until(event.heard.filter(word="Xarelto").exists, "the recogniser's own spelling")

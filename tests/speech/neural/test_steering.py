@@ -1,9 +1,12 @@
 """A glossary steers a real recogniser, as far as the sound allows."""
 
+from contextlib import closing
+
 import pytest
 
 from crowdscribe.audio.files import flac_bytes
 from crowdscribe.engines.interface import HeardWord
+from crowdscribe.engines.listener_process import ListenerProcess
 from crowdscribe.engines.steering import proposals, steered, with_glossary
 from crowdscribe.text.glossary import Glossary
 from tests.speech.neural.conftest import TINY
@@ -48,6 +51,13 @@ def test_clear_speech_is_not_forced_to_terms_that_are_near(whisper, sentences):
     plain, guided = whisper.recogniser(), with_glossary(whisper, whisper.recogniser(), terms)
     for one in sentences:
         assert guided.recognise(one.sound).text == plain.recognise(one.sound).text
+
+
+def test_a_listener_takes_its_terms_in_a_process_of_its_own(whisper, sentences):
+    with closing(ListenerProcess(whisper)) as listener:
+        listener.steer(["Green Apples"])
+        words = listener.hear(0, sentences[1].sound).settled + listener.finish().settled
+    assert " ".join(one.word for one in words).endswith("of Green Apples.")
 
 
 def test_the_command_gives_a_term_its_spelling(sentences, tmp_path):

@@ -52,6 +52,10 @@ class _Empty(Exception):
     """Nobody needs the room any more."""
 
 
+class _Outdated(Exception):
+    """Another model is to listen, so the room is opened anew."""
+
+
 class Room:
     def __init__(self, opened: store.Opened) -> None:
         self.event, self.clients = opened.event, set[Client]()
@@ -61,6 +65,7 @@ class Room:
         self._screen.revise(self._mending.corrections, opened.wording.finder)
         self._script = deque(opened.script)
         self._captioner = CaptionerThread(opened)
+        self._listeners = opened.listeners
         self._recogniser = LiveRecogniser(opened.listeners, self._captioner.hear)
         self._recogniser.skipped = opened.progress.get("skipped", 0)
         self._keeper = SoundKeeper(opened.event)
@@ -132,7 +137,7 @@ class Room:
                     group.create_task(work())
                 for work in (self._listen, self._play, self._keep_sound, self._count_time):
                     group.create_task(work())
-        except* (store.Superseded, _Empty):
+        except* (store.Superseded, _Empty, _Outdated):
             pass
         except* Exception:
             logger.exception("Event %s is opened again after a fault", self.event.pk)
@@ -233,6 +238,8 @@ class Room:
             await asyncio.sleep(_LOOK_EVERY)
 
     def _follow(self, sight: store.Sight) -> None:
+        if sight.listeners not in (None, self._listeners):
+            raise _Outdated
         if sight.event.task != self.event.task:
             self._roster.forget_choices()
         self.event, self._finished_by = sight.event, sight.finished_by

@@ -43,6 +43,7 @@ class Sight(NamedTuple):
     refusals: dict[Ticket, int]  # the tickets that no longer admit, and how to close each
     wording: Wording
     finished_by: int  # the job whose finished captions are there to read, or 0
+    listeners: list[Drafter] | None  # None once it has started, since it then keeps its own
 
 
 @dataclass(frozen=True, slots=True)
@@ -143,7 +144,9 @@ def look(held: Event, tickets: Collection[Ticket]) -> Sight:
     refusals = {ticket: code for ticket in tickets if (code := _refusal(ticket, event))}
     job = event.job_id or 0
     is_done = job and Job.objects.filter(pk=job, status=Status.DONE).exists()
-    return Sight(event, list(event.typists.all()), refusals, _wording(event), job if is_done else 0)
+    typists = list(event.typists.all())
+    listeners = None if event.started_at else listeners_for(event)
+    return Sight(event, typists, refusals, _wording(event), job if is_done else 0, listeners)
 
 
 @transaction.atomic
