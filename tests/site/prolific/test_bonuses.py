@@ -8,6 +8,7 @@ from django.db import connection
 from django.urls import reverse
 
 from crowdscribe.apps.erasure.transcribers import obstacle
+from crowdscribe.apps.hits.batches.budget import committed
 from crowdscribe.apps.hits.recruiting.transcribers import start_visit
 from crowdscribe.apps.jobs.lifecycle import execute
 from crowdscribe.apps.jobs.sweeper import sweep_this_machine
@@ -61,10 +62,12 @@ def test_the_ledger_is_paid_once_at_the_price_shown(
     requester.post(f"{PAGE}payments/{refused.pk}/", {"word": "cancel"})
     assert "Pay $42.13" in requester.get(PAGE).text  # 30.10, 10.03 and 2.00
     assert "not settled" in obstacle(payment.lines.first().transcriber)
+    before = committed(project)
     for agreed, calls in [(3010, 0), (4213, 1), (4213, 1)]:
         requester.post(f"{PAGE}payments/{payment.pk}/", {"agreed": agreed})
         look(payment, minutes=1)
         assert prolific.calls[PAY] == calls
+        assert committed(project) - before == calls * Decimal("12.03")
     assert prolific.bonuses[study.remote_id] == owed
     assert list(payout_file(payout)) == [f"{stranger.external_id},1.00\n"]
     look(study, minutes=1)

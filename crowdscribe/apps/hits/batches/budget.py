@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from decimal import Decimal
 
 from django.db import transaction
-from django.db.models import Sum
+from django.db.models import F, Sum
 
 from crowdscribe.apps.accounts.currencies import format_money
 from crowdscribe.apps.accounts.models import Project
@@ -14,11 +14,14 @@ from crowdscribe.errors import InputError
 
 
 def committed(project: Project) -> Decimal:
-    """What is earned, what the batches may still buy, and the price of Prolific's studies."""
+    """What is earned, what the batches may still buy, and what Prolific has been told to charge."""
     closed = Hit.objects.filter(batch__project=project, batch__state=Batch.State.CLOSED)
     bought = dict(closed.values_list("batch").annotate(Sum("wanted")))
     studies = project.studies.aggregate(cents=Sum("committed_cents", default=0))
-    total = Decimal(WorkSettings.of(project).extra_pay) + Decimal(studies["cents"]) / 100
+    bonuses = project.bonus_payments.filter(state__in=["confirmed", "sent", "paid"])
+    fees = bonuses.aggregate(cents=Sum(F("total_cents") - F("cents"), default=0))
+    at_prolific = Decimal(studies["cents"] + fees["cents"]) / 100
+    total = Decimal(WorkSettings.of(project).extra_pay) + at_prolific
     for batch in project.batches.filter(imported=False):
         answers = bought.get(
             batch.pk, 0 if batch.state == Batch.State.CLOSED else batch.answer_budget
