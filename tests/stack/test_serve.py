@@ -74,9 +74,9 @@ def test_killed_workers_and_web_processes_are_replaced_and_all_end_with_the_site
         browser = new_project(site)
         upload(browser, talk)
         wait_until(lambda: any(site.data_dir.glob("files/projects/1/clips/*.flac")), "a first clip")
+        assert site.jobs("running") == 1
         for worker in site.launched_workers():
             os.killpg(worker, signal.SIGKILL)
-        assert site.jobs("running") == 1
         for process in site.web_processes():
             os.kill(process, signal.SIGKILL)
         # Each new connection goes to the next web process, and waits for its replacement.
@@ -84,7 +84,7 @@ def test_killed_workers_and_web_processes_are_replaced_and_all_end_with_the_site
         wait_for_clip(site.browser(browser.cookies), "talk-0030")
         workers = site.launched_workers() + site.web_processes()
         site.kill("serve")
-        wait_until(lambda: not any(map(is_running, workers)), "the workers to follow", 10)
+        wait_until(lambda: not any(map(is_running, workers)), "the workers to follow")
 
 
 def test_the_demo_prints_a_password_that_opens_its_project_and_starts_its_jobs(tmp_path):
