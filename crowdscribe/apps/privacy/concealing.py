@@ -10,11 +10,12 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from crowdscribe.apps.accounts.models import Project
-from crowdscribe.apps.common.groups import in_groups
+from crowdscribe.apps.common.groups import ROWS_PER_QUERY, in_groups
 from crowdscribe.apps.consensus.signals import transcripts_changed
 from crowdscribe.apps.consensus.tasks import fuse_drafts
 from crowdscribe.apps.corpus.clip_audio import load_samples, original_sound
 from crowdscribe.apps.corpus.models import Clip
+from crowdscribe.apps.corpus.models import Draft as StoredDraft
 from crowdscribe.apps.corpus.speech_models.choice import working_models
 from crowdscribe.apps.corpus.speech_models.stored_files import load
 from crowdscribe.apps.hits.models import Assignment
@@ -55,15 +56,24 @@ def conceal(project: Project, clip_ids: Iterable[int], fresh: Cell | None = None
         clips.filter(awaits_hiding=False, pk__in=waiting).update(awaits_hiding=True)
 
 
-def conceal_brought(project: Project, clips: QuerySet[Clip]) -> None:
+def conceal_brought(project: Project, clip_ids: Sequence[int]) -> None:
     """After writing these clips' texts in bulk."""
     if hides_anything(project):
-        conceal(project, clips.values_list("pk", flat=True))
+        conceal(project, clip_ids)
         return
+    # Many are read in one pass. PostgreSQL has no statistics yet on an import's rows, and would
+    # read the whole table for each group of them.
+    few = len(clip_ids) <= ROWS_PER_QUERY
+    lookup, ids = ("in", clip_ids) if few else ("range", (min(clip_ids), max(clip_ids)))
     tagged: set[int] = set()
-    for column in ("gold", "draft__text", "assignments__text"):
-        texts = clips.filter(**{f"{column}__regex": r"[\[{<【]"}).values_list("pk", column)
-        tagged.update(pk for pk, text in texts.iterator() if has_private_tag(text))
+    for rows, clip, column in (
+        (Clip.objects.all(), "pk", "gold"),
+        (StoredDraft.objects.all(), "clip__pk", "text"),
+        (Assignment.objects.all(), "clip__pk", "text"),
+    ):
+        texts = rows.filter(**{f"{clip}__{lookup}": ids, f"{column}__regex": r"[\[{<【]"})
+        tagged.update(pk for pk, text in texts.values_list(clip, column) if has_private_tag(text))
+    tagged.intersection_update(clip_ids)
     if tagged:
         conceal(project, tagged)
 

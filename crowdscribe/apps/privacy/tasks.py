@@ -43,7 +43,7 @@ def hide_in_typing(project: Project, typing: dict[str, Any], **_: Any) -> None:
 
 @receiver([drafts_stored, gold_stored])
 def hide_in_drafts_and_gold(project: Project, clip_ids: list[int], **_: Any) -> None:
-    conceal_brought(project, project.clips.filter(pk__in=clip_ids))
+    conceal_brought(project, clip_ids)
 
 
 @receiver(post_save, sender=Clip)

@@ -191,7 +191,9 @@ def test_a_sheet_in_someones_hands_is_hidden_and_can_still_be_answered(
     assert "[name]" in visit[0].consensus.readable
 
 
-def test_imported_texts_are_hidden_and_can_be_imported_again(project, visit):
+@pytest.mark.parametrize("few", [500, 0], ids=["a small import", "a large one"])
+def test_imported_texts_are_hidden_and_can_be_imported_again(project, visit, monkeypatch, few):
+    monkeypatch.setattr(concealing, "ROWS_PER_QUERY", few)
     visit.draft(SAID, SAID)
     table = [Answer("visit-0001", "w1", HIDDEN), Answer("visit-0001", "w2", SAID)]
     table += [Answer("silent", "w1", HIDDEN), Answer("silent", "w2", SAID)]

@@ -122,7 +122,7 @@ def pass_on(clip_ids: Sequence[int]) -> None:
             Consensus.objects.bulk_create(
                 [row], update_conflicts=True, unique_fields=["clip"], update_fields=_PASSED_ON
             )
-            conceal_brought(heir.project, Clip.objects.filter(pk=heir.pk))
+            conceal_brought(heir.project, [heir.pk])
 
 
 def _inherited_row(heir: Clip, sources: Sequence[Source]) -> Consensus:

@@ -45,8 +45,9 @@ def import_answers(
         )
         counted = add_to_batch(batch, new, decisions)
         project.batches.filter(pk=batch.pk).update(answer_budget=F("answer_budget") + counted)
-    for names in in_groups(sorted({answer.clip for answer in new} | set(sounds))):
-        conceal_brought(project, project.clips.filter(name__in=names))
+    brought = {answer.clip for answer in new} | set(sounds)
+    clips = project.clips.values_list("pk", "name")
+    conceal_brought(project, [pk for pk, name in clips if name in brought])
     return len(new)
 
 
