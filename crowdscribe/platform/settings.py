@@ -131,8 +131,9 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         "transaction_mode": "IMMEDIATE",
         "timeout": 60,
         # With any limit, ANALYZE keeps no sample values, which would outlast an erasure.
+        # Mapping the file nearly halves the time of a query that reads a whole project.
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON; "
-        "PRAGMA analysis_limit=1000000000",
+        "PRAGMA analysis_limit=1000000000; PRAGMA mmap_size=2000000000",
     }
 else:
     # Without these, a process waits for a vanished server as long as the system lets it.
