@@ -1,6 +1,7 @@
 """Every page of a project, as its requester. This runs inside the site."""
 
 import time
+from random import Random
 from statistics import median
 
 from django.db import connection
@@ -13,11 +14,18 @@ from benchmarks.load.timing import analyse, queries_of
 from crowdscribe.apps.accounts.membership import give_to
 from crowdscribe.apps.accounts.models import Project, User
 from crowdscribe.apps.common.groups import in_groups
-from crowdscribe.apps.hits.models import Assignment
+from crowdscribe.apps.consensus.models import Consensus
+from crowdscribe.apps.corpus.models import Draft
+from crowdscribe.apps.hits.models import Assignment, Batch, Hit
 from crowdscribe.apps.hits.recruiting.transcribers import enrol, set_profile
+from crowdscribe.apps.spending.launch_form import BatchForm
+from crowdscribe.formats import draft
+from crowdscribe.fusion.reviewing.doubts import Kind
 from crowdscribe.platform.urls import project_patterns
 
 CLIPS_A_RECORDING = 200
+AUDITED_CLIPS = 30
+DOUBTED_SHARE = 0.1  # of a draft's words
 ENTRIES = """
     INSERT INTO review_entry
         (project_id, transcriber_id, kind, key, mills, seconds, note, created_at)
@@ -52,7 +60,31 @@ def as_if_bought_here(project: Project) -> None:
                 f"{statement} FROM hits_assignment WHERE status = 'approved'", [project.pk]
             )
     fresh_batch(1)
+    as_if_drafted(project)
     analyse()
+
+
+def as_if_drafted(project: Project) -> None:
+    """Sound and a made-up draft for each answered clip, and a finished audit."""
+    project.clips.filter(audio="").update(audio=project.clips.latest("pk").audio.name)
+    chance, texts = Random(0), list(Consensus.objects.order_by("pk").values_list("pk", "readable"))
+    for group in in_groups(texts):
+        clips = project.clips.in_bulk([pk for pk, _ in group])
+        Draft.objects.bulk_create(Draft.of(clips[pk], made_up(text, chance)) for pk, text in group)
+    Consensus.objects.update(draft_errors=F("length") * DOUBTED_SHARE / 2)
+    # A trial's clips can be launched again, so the launch page has them all to consider.
+    project.batches.exclude(name="Fresh").update(purpose=Batch.Purpose.TRIAL)
+    audit = project.batches.create(name="Audit", purpose=Batch.Purpose.AUDIT, answer_budget=0)
+    sample = chance.sample(texts, AUDITED_CLIPS)
+    Hit.objects.bulk_create(Hit(batch=audit, clip_id=pk, wanted=0, places=0) for pk, _ in sample)
+
+
+def made_up(text: str, chance: Random) -> draft.Draft:
+    words = []
+    for at, word in enumerate(text.split()):
+        sure = chance.uniform(0.3, 0.95) if chance.random() < DOUBTED_SHARE else 0.998
+        words.append(draft.DraftWord(word, at / 5, (at + 1) / 5, sure, (("other", 1 - sure),)))
+    return draft.Draft(tuple(words))
 
 
 def addresses(project: Project) -> list[str]:
@@ -89,4 +121,14 @@ def measure() -> list[tuple[str, float, int]]:
             queries = queries_of(lambda path=path: client.get(path))
             times.append(1000 * (time.perf_counter() - began))
         results.append((path, median(times), queries))
-    return results
+    return [*results, quoting(client, project)]
+
+
+def quoting(client: Client, project: Project) -> tuple[str, float, int]:
+    """The launch page's answer to its form as it opens, once."""
+    path, form = reverse("new-batch", args=[project.slug]), BatchForm(project, Kind.CORRECT, None)
+    terms = {field.name: field.value() for field in form if field.value() is not None}
+    replies, began = [], time.perf_counter()
+    queries = queries_of(lambda: replies.append(client.post(path, terms)))
+    assert 'name="agreed"' in replies[0].text
+    return f"{path}, for a quote", 1000 * (time.perf_counter() - began), queries

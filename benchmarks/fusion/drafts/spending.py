@@ -62,11 +62,12 @@ class Market:
         for answer in project.answers:
             self.typed[answer.clip].append(answer)
         alone = self._fused([])
+        self.doubted = [Doubted(project.drafts[name].draft, Trust()) for name in self.names]
         self.standings = {
             at: Standing(
                 max(len(alone[name].words), alone[name].expected_errors),
                 alone[name].expected_errors,
-                Doubted(project.drafts[name].draft, Trust()),
+                self.doubted[at].prospect(),
                 alone[name].draft_errors or 0,
             )
             for at, name in enumerate(self.names)
@@ -90,7 +91,7 @@ class Market:
     ) -> tuple[list[Answer], list[Care]]:
         answers, reviews, records = [], [], [Care()] * len(crowd.people)
         for purchase in bought:
-            name, doubted = self.names[purchase.clip], self.standings[purchase.clip].doubted
+            name, doubted = self.names[purchase.clip], self.doubted[purchase.clip]
             if purchase.kind == Kind.BLIND:
                 answers += random.sample(self.typed[name], int(purchase.answers))
                 continue

@@ -1,7 +1,6 @@
 """An audit: people type a random sample of the drafted clips blind, which measures the machine."""
 
 from collections import Counter
-from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from random import SystemRandom
@@ -18,7 +17,7 @@ from crowdscribe.apps.hits.batches.budget import within_cap
 from crowdscribe.apps.hits.batches.scatter import usual_scatter
 from crowdscribe.apps.hits.default_texts import INSTRUCTIONS, for_project
 from crowdscribe.apps.hits.models import Batch, Hit
-from crowdscribe.apps.spending.standings import Tally, audible, tallies
+from crowdscribe.apps.spending.standings import audible, tallies, totals
 from crowdscribe.errors import InputError
 from crowdscribe.fusion.drafts.audit import Estimate, estimate_wer
 from crowdscribe.fusion.reviewing.doubts import Kind
@@ -78,7 +77,7 @@ class AuditForm(forms.ModelForm[Batch]):
     def quote(self) -> AuditQuote:
         """Of the form as it opens, unless it is valid."""
         wanted = self.cleaned_data["clips"] if self.is_valid() else USUAL_CLIPS
-        return AuditQuote(min(wanted, auditable(self.instance.project).count()), self.instance)
+        return AuditQuote(auditable(self.instance.project)[:wanted].count(), self.instance)
 
 
 def start_audit(quote: AuditQuote, by: User | None = None) -> Batch:
@@ -133,20 +132,18 @@ class Audit:
     clips_since: int  # uploaded after the sample was drawn
 
 
-def latest_audit(project: Project, tallied: Mapping[int, Tally] | None = None) -> Audit | None:
-    """`tallied` are those of the whole project, if they are at hand."""
+def latest_audit(project: Project) -> Audit | None:
     batch = project.batches.filter(purpose=Batch.Purpose.AUDIT).order_by("pk").last()
     if batch is None:
         return None
-    tallied = tallies(drafted(project)) if tallied is None else tallied
-    stale = set(project.clips.filter(draft__typical=False).values_list("pk", flat=True))
+    hits = list(batch.hits.filter(clip__withdrawn=False).exclude(clip__draft__typical=False))
+    drawn = Clip.objects.filter(pk__in=[hit.clip_id for hit in hits])
+    tallied, typed = tallies(drawn.filter(replaced=False, draft__isnull=False)), _typed_blind(drawn)
     errors = {
         pk: (one.draft_errors, one.words)
         for pk, one in tallied.items()
-        if one.draft_errors is not None and pk not in stale
+        if one.draft_errors is not None
     }
-    hits = list(batch.hits.filter(clip__withdrawn=False).exclude(clip__draft__typical=False))
-    typed = _typed_blind(project.clips.filter(hits__batch=batch))
     waiting = {
         hit.clip_id
         for hit in hits
@@ -157,8 +154,9 @@ def latest_audit(project: Project, tallied: Mapping[int, Tally] | None = None) -
     checked = {pk for pk in sample if tallied[pk].known or typed[pk]}
     estimate = None
     if checked and not waiting:
-        others = (pair for pk, pair in errors.items() if pk not in checked)
-        text_alone = project.clips.filter(pk__in=checked, draft__confidence=None).exists()
+        rest = totals(auditable(project).exclude(pk__in=checked))
+        text_alone = Clip.objects.filter(pk__in=checked, draft__confidence=None).exists()
+        others = [(rest.draft_errors, rest.words)]
         estimate = estimate_wer([errors[pk] for pk in checked], others, text_alone)
     since = drafted(project).filter(recording__created_at__gt=batch.created_at).count()
     return Audit(batch, len(hits), len(checked), not waiting, estimate, since)

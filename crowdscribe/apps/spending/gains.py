@@ -1,13 +1,12 @@
 """What a project has spent on answers, and what they mended in its drafts."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 
 from crowdscribe.apps.accounts.models import Project
 from crowdscribe.apps.hits.batches.progress import Progress, progress_of
 from crowdscribe.apps.spending.audits import drafted
-from crowdscribe.apps.spending.standings import Tally, tallies
+from crowdscribe.apps.spending.standings import totals
 
 
 @dataclass(frozen=True)
@@ -39,19 +38,25 @@ class Gains:
         return self.errors / max(self.words, 1) if self.clips else None
 
 
-def gains(project: Project, tallied: Mapping[int, Tally] | None = None) -> Gains:
-    """`tallied` are those of the whole project, if they are at hand."""
-    tallied = tallies(drafted(project)) if tallied is None else tallied
-    own = [one for one in tallied.values() if one.draft_errors is not None]
+def gains(project: Project) -> Gains:
+    found = totals(drafted(project))
     return Gains(
-        progress_of(list(project.batches.filter(imported=False).order_by("pk"))),
-        clips=len(own),
-        answered_clips=sum(one.answers > 0 for one in own),
-        corrected_clips=sum(one.corrected for one in own),
-        words=sum(one.words for one in own),
-        draft_errors=sum(one.draft_errors or 0 for one in own),
-        errors=sum(one.errors for one in own),
+        _bought(project),
+        clips=found.clips,
+        answered_clips=found.answered,
+        corrected_clips=found.corrected,
+        words=found.words,
+        draft_errors=found.draft_errors,
+        errors=found.errors,
     )
+
+
+def _bought(project: Project) -> list[Progress]:
+    return progress_of(list(project.batches.filter(imported=False).order_by("pk")))
+
+
+def spent_in_all(project: Project) -> Decimal:
+    return sum((batch.spent for batch in _bought(project)), paid_to_prolific(project))
 
 
 def paid_to_prolific(project: Project) -> Decimal:

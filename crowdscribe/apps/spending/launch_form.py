@@ -4,7 +4,7 @@ from decimal import Decimal
 from typing import Any
 
 from django import forms
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.template.defaultfilters import pluralize
 
 from crowdscribe.apps.accounts.currencies import smallest_sum
@@ -166,7 +166,8 @@ class BatchForm(forms.ModelForm[Batch]):
         self.has_clips = unlaunched(project).exists()
         field = self.fields["recordings"]
         assert isinstance(field, forms.ModelMultipleChoiceField)
-        offered = Q(pk__in=self.clips.values("recording")) | Q(pk=part.recording.pk if part else 0)
+        has_clips = Exists(self.clips.filter(recording=OuterRef("pk")))
+        offered = has_clips | Q(pk=part.recording.pk if part else 0)
         field.queryset = project.recordings.filter(offered).order_by("name")
         self.fields["native_language"].choices = [  # type: ignore[attr-defined]
             ("", "Any language"),

@@ -12,7 +12,7 @@ from django.db import transaction
 from crowdscribe.apps.accounts.currencies import smallest_sum
 from crowdscribe.apps.accounts.models import User
 from crowdscribe.apps.consensus.store import stored_history
-from crowdscribe.apps.corpus.models import Recording
+from crowdscribe.apps.corpus.models import Clip, Recording
 from crowdscribe.apps.hits.batches.lifecycle import checks_among, first_answers, launch, unlaunched
 from crowdscribe.apps.hits.batches.scatter import people_needed
 from crowdscribe.apps.hits.care import crowd_care
@@ -20,6 +20,7 @@ from crowdscribe.apps.hits.default_texts import INSTRUCTIONS, REVIEW_INSTRUCTION
 from crowdscribe.apps.hits.models import Batch
 from crowdscribe.apps.spending.audits import Audit, latest_audit
 from crowdscribe.apps.spending.parts import Part
+from crowdscribe.apps.spending.sampling import sample_of
 from crowdscribe.apps.spending.standings import audible, standings, tallies
 from crowdscribe.errors import InputError
 from crowdscribe.fusion.buying.curve import EFFORT, Curve, Price, Purchase, Reason, plan
@@ -130,9 +131,12 @@ class Quote:
 
 
 class Outlook:
-    """What each kind of HIT is expected to mend, on these terms."""
+    """What each kind of HIT is expected to mend, on these terms.
 
-    def __init__(self, terms: Terms) -> None:
+    With `roughly`, a large project is read in a sample, which gives curves and no quote.
+    """
+
+    def __init__(self, terms: Terms, *, roughly: bool = False) -> None:
         self.terms, self.project = terms, terms.batch.project
         self.clips = audible(self.project)
         if terms.recordings:
@@ -140,18 +144,22 @@ class Outlook:
         if terms.part:
             self.clips = terms.part.among(self.clips)
         self.trust = stored_history(self.project).trust
-        self.tallies = tallies(self.clips)
-        self.standings = standings(self.project, self.clips, self.tallies, self.trust)
-        self.undrafted = sum(
-            one.doubted is None and pk not in self.tallies for pk, one in self.standings.items()
-        )
-        self.has_drafts = any(one.doubted for one in self.standings.values())
+        self.sample = sample_of(self.project, self.clips) if roughly else {}
+        if self.sample:
+            self.clips = Clip.objects.filter(pk__in=self.sample)
+        tallied = tallies(self.clips)
+        self.standings = standings(self.clips, tallied, self.trust)
+        for pk in self.standings.keys() & self.sample.keys():
+            self.standings[pk] = self.standings[pk]._replace(weight=self.sample[pk])
+        bare = (one for pk, one in self.standings.items() if not one.draft and pk not in tallied)
+        self.undrafted = round(sum(one.weight for one in bare))
+        self.has_drafts = any(one.draft for one in self.standings.values())
+        self._care = crowd_care(self.project).expected
         self._curves: dict[Kind, Curve] = {}
 
     @cached_property
     def audit(self) -> Audit | None:
-        some = self.terms.recordings or self.terms.part
-        return latest_audit(self.project, None if some else self.tallies)
+        return latest_audit(self.project)
 
     @property
     def basis(self) -> str:
@@ -162,14 +170,15 @@ class Outlook:
     def curve(self, kind: Kind) -> Curve:
         if kind not in self._curves:
             prices = {one: self.terms.price(one) for one in Kind}
-            care = crowd_care(self.project).expected
             self._curves[kind] = plan(
-                self.standings, self._for_sale(kind), kind, prices, self.trust.crowd_wer, care
+                self.standings, self._for_sale(kind), kind, prices, self.trust.crowd_wer, self._care
             )
         return self._curves[kind]
 
     def _for_sale(self, kind: Kind) -> list[int]:
         clips, batch = unlaunched(self.project, kind), self.terms.batch
+        if self.sample:
+            clips = clips.filter(pk__in=self.sample)
         if batch.entry_test or batch.gold_rate:
             clips = clips.exclude(gold__gt="")
         if kind != Kind.BLIND:
@@ -177,6 +186,7 @@ class Outlook:
         return [pk for pk in clips.values_list("pk", flat=True) if pk in self.standings]
 
     def quote(self) -> Quote:
+        assert not self.sample
         terms, curve = self.terms, self.curve(Kind(self.terms.batch.kind))
         bought = list(curve.purchases)
         if terms.budget is not None or terms.target_wer is not None:

@@ -3,9 +3,11 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from django.db.models import Q, QuerySet
+from django.db.models import Case, Count, ExpressionWrapper, F, FloatField, Q, QuerySet, Sum, When
+from django.db.models.functions import Greatest
 
 from crowdscribe.apps.accounts.models import Project
+from crowdscribe.apps.common.groups import in_groups
 from crowdscribe.apps.consensus.models import Consensus
 from crowdscribe.apps.corpus.models import Clip
 from crowdscribe.apps.hits.batches.lifecycle import answers_held
@@ -25,6 +27,17 @@ class Tally(NamedTuple):
     answers: int
     corrected: bool
     known: bool  # counted against gold or a correction, and not merely expected
+
+
+class Totals(NamedTuple):
+    """Of the tallies that have a draft's errors."""
+
+    clips: int = 0
+    answered: int = 0
+    corrected: int = 0
+    words: float = 0
+    errors: float = 0
+    draft_errors: float = 0
 
 
 def audible(project: Project) -> QuerySet[Clip]:
@@ -52,10 +65,37 @@ def tallies(clips: QuerySet[Clip]) -> dict[int, Tally]:
     return found
 
 
+def totals(clips: QuerySet[Clip]) -> Totals:
+    """The database adds up all but the clips with a known text, whose errors must be counted."""
+    is_known = Q(consensus__corrected=True) | Q(gold__isnull=False)
+    words = Greatest("consensus__length", 1)
+    errors = ExpressionWrapper(F("consensus__expected_wer") * words, FloatField())
+    drafted = Case(When(consensus__used=0, then=errors), default="consensus__draft_errors")
+    sums = clips.filter(~is_known, consensus__draft_errors__isnull=False).aggregate(
+        clips=Count("pk"),
+        answered=Count("pk", filter=Q(consensus__used__gt=0)),
+        words=Sum(words, default=0),
+        errors=Sum(errors, default=0),
+        drafted=Sum(drafted, default=0),
+    )
+    corrected = Consensus.objects.filter(corrected=True).values("pk")
+    known = clips.filter(Q(pk__in=corrected) | Q(gold__isnull=False)).values_list("pk", flat=True)
+    counted = (tallies(Clip.objects.filter(pk__in=group)) for group in in_groups(list(known)))
+    own = [one for each in counted for one in each.values() if one.draft_errors is not None]
+    return Totals(
+        clips=sums["clips"] + len(own),
+        answered=sums["answered"] + sum(one.answers > 0 for one in own),
+        corrected=sum(one.corrected for one in own),
+        words=sums["words"] + sum(one.words for one in own),
+        errors=sums["errors"] + sum(one.errors for one in own),
+        draft_errors=sums["drafted"] + sum(one.draft_errors or 0 for one in own),
+    )
+
+
 def standings(
-    project: Project, clips: QuerySet[Clip], tallied: Mapping[int, Tally], trust: Trust
+    clips: QuerySet[Clip], tallied: Mapping[int, Tally], trust: Trust
 ) -> dict[int, Standing]:
-    held = {kind: answers_held(project, kind) for kind in Kind}
+    held = {kind: answers_held(clips, kind) for kind in Kind}
     found = {}
     for pk, start, end, draft in clips.values_list(
         "pk", "start", "end", "draft__detail"
@@ -69,5 +109,6 @@ def standings(
         else:
             words = errors = draft_errors = WORDS_A_SECOND * (end - start)
         answers = {kind: counts[pk] for kind, counts in held.items() if counts[pk]}
-        found[pk] = Standing(words, errors, doubted, draft_errors, answers)
+        prospect = doubted.prospect() if doubted else None
+        found[pk] = Standing(words, errors, prospect, draft_errors, answers)
     return found

@@ -18,7 +18,6 @@ from crowdscribe.apps.spending.gains import gains
 from crowdscribe.apps.spending.launch_form import BatchForm
 from crowdscribe.apps.spending.parts import Part
 from crowdscribe.apps.spending.quotes import Outlook, Quote
-from crowdscribe.apps.spending.standings import tallies
 from crowdscribe.errors import InputError
 from crowdscribe.fusion.reviewing.doubts import Kind
 
@@ -31,8 +30,9 @@ def new_batch(request: ProjectRequest) -> HttpResponse:
     kind = Kind(asked) if asked in KINDS else Kind.BLIND
     form = BatchForm(project, kind, bound(request), Part.asked_for(project, request.GET))
     form.recruiting = "recruit" in request.POST
-    # It reads every clip, and with no drafts to plot it is needed only for a quote.
-    outlook = Outlook(form.terms()) if form.is_valid() or drafted(project).exists() else None
+    outlook = None
+    if form.is_valid() or (form.has_clips and drafted(project).exists()):  # to quote, or to plot
+        outlook = Outlook(form.terms(), roughly=not form.is_valid())
     quote = outlook.quote() if outlook and form.is_valid() else None
     study_form = _study_form(request, quote) if can_recruit(project) else None
     refusal = ""  # It is shown beside the button, far down the page.
@@ -131,13 +131,12 @@ def new_audit(request: ProjectRequest) -> HttpResponse:
 
 def _spending_page(request: ProjectRequest, form: AuditForm, refusal: str = "") -> HttpResponse:
     project = request.project
-    tallied = tallies(drafted(project))
-    found = gains(project, tallied)
+    found = gains(project)
     bars = [("The drafts", found.draft_wer), ("The transcripts now", found.wer)]
     context = {
         "gains": found,
         "bars": [(label, 100 * wer) for label, wer in bars if wer is not None],
-        "audit": latest_audit(project, tallied),
+        "audit": latest_audit(project),
         "form": form,
         "quote": form.quote(),
         "refusal": refusal,

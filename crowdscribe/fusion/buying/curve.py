@@ -8,7 +8,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from crowdscribe.fusion.buying.blind_gains import BlindGains
-from crowdscribe.fusion.reviewing.doubts import POOREST_WER, Doubted, Kind
+from crowdscribe.fusion.reviewing.doubts import POOREST_WER, Kind, Prospect
 
 # Of the errors that they are asked about, the share that a wholly careful person's answer takes out
 # of the transcript. From simulated people: `python -m benchmarks.fusion.drafts.spending --fit`.
@@ -25,13 +25,14 @@ class Standing(NamedTuple):
 
     words: float
     errors: float  # expected, in its transcript; with no transcript, all its words
-    doubted: Doubted | None = None
+    draft: Prospect | None = None
     draft_errors: float = 0  # by all that is known, which may be more than the draft itself says
     answers: Mapping[Kind, int] = {}  # given, or on their way
+    weight: float = 1  # how many clips it stands for, in a sample
 
     @property
     def shows_draft(self) -> bool:
-        helps = self.doubted is not None and self.doubted.helps
+        helps = self.draft is not None and self.draft.helps
         return helps and self.draft_errors <= POOREST_WER * max(self.words, 1)
 
 
@@ -116,43 +117,44 @@ def plan(
             blind.append((key, more))
         elif (share := _share_asked(clip, own)) > 0:
             gain = clip.errors * share * (1 - (1 - MENDED[own] * care) ** more)
-            purchases.append(Purchase(key, own, more, more * prices[own].reward, gain))
+            cost = more * prices[own].reward
+            purchases.append(Purchase(key, own, more, clip.weight * cost, clip.weight * gain))
         else:
             left_out[_why_no_doubt(clip)] += 1
     purchases += _typed_blind(clips, blind, prices[Kind.BLIND].reward, crowd_wer)
     purchases.sort(key=lambda one: -one.gain / max(one.cost, 1e-9))
-    errors, words = sum(c.errors for c in clips.values()), sum(c.words for c in clips.values())
+    errors = sum(clip.weight * clip.errors for clip in clips.values())
+    words = sum(clip.weight * clip.words for clip in clips.values())
     return Curve(errors, words, purchases, left_out)
 
 
 def _share_asked(clip: Standing, kind: Kind) -> float:
-    assert clip.doubted
-    if kind == Kind.CORRECT:
-        return 1
-    return sum(map(clip.doubted.errors_in, clip.doubted.stretches())) / clip.doubted.errors
+    assert clip.draft
+    return 1 if kind == Kind.CORRECT else clip.draft.share_settled
 
 
 def _why_no_doubt(clip: Standing) -> Reason:
-    assert clip.doubted
-    known = any(word.confidence is not None for word in clip.doubted.draft.words)
-    return Reason.NO_DOUBT if known else Reason.NO_CONFIDENCES
+    assert clip.draft
+    return Reason.NO_DOUBT if clip.draft.has_confidences else Reason.NO_CONFIDENCES
 
 
 def _typed_blind(
     clips: Mapping[int, Standing], wanted: list[tuple[int, float]], reward: float, crowd_wer: float
 ) -> list[Purchase]:
     own = [clips[key] for key, _ in wanted]
-    drafted = [clip for clip in clips.values() if clip.doubted]
-    machine_wer = sum(c.draft_errors for c in drafted) / max(sum(c.words for c in drafted), 1)
+    drafted = [clip for clip in clips.values() if clip.draft]
+    errors = sum(clip.weight * clip.draft_errors for clip in drafted)
+    machine_wer = errors / max(sum(clip.weight * clip.words for clip in drafted), 1)
     after = BlindGains().errors_after(
         [clip.errors for clip in own],
         [clip.words for clip in own],
         [clip.answers.get(Kind.BLIND, 0) for clip in own],
         [more for _, more in wanted],
-        [machine_wer if clip.doubted else 1 for clip in own],
+        [machine_wer if clip.draft else 1 for clip in own],
         crowd_wer,
     )
-    return [
-        Purchase(key, Kind.BLIND, more, more * reward, clip.errors - left)
-        for (key, more), clip, left in zip(wanted, own, after.tolist(), strict=True)
-    ]
+    purchases = []
+    for (key, more), clip, left in zip(wanted, own, after.tolist(), strict=True):
+        cost, gain = clip.weight * more * reward, clip.weight * (clip.errors - left)
+        purchases.append(Purchase(key, Kind.BLIND, more, cost, gain))
+    return purchases

@@ -1,6 +1,7 @@
 """How far a project's checked clips show that its machine can be trusted."""
 
-from typing import NamedTuple, cast
+import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -38,8 +39,8 @@ class Trust(NamedTuple):
     def overconfidence(self) -> float:
         """The power that turns a claimed chance of being right into the one that was found."""
         claimed_wer = self._replace(errors=self.claimed).machine_wer
-        found, claimed = np.log1p(-np.minimum([self.machine_wer, claimed_wer], _WORST_WER))
-        return cast(float, found / claimed)
+        found, claimed = (min(wer, _WORST_WER) for wer in (self.machine_wer, claimed_wer))
+        return math.log1p(-found) / math.log1p(-claimed)
 
 
 def word_doubts(draft: Draft, trust: Trust) -> Floats:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from itertools import product
 from math import prod
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,6 +29,14 @@ class Kind(StrEnum):
     BLIND = "blind"
     CORRECT = "correct"
     SETTLE = "settle"
+
+
+class Prospect(NamedTuple):
+    """All that buying needs of a draft, which is far less to hold than its words."""
+
+    helps: bool
+    share_settled: float  # of its errors, those that a HIT to settle doubts would ask about
+    has_confidences: bool
 
 
 class Doubted:
@@ -70,6 +79,11 @@ class Doubted:
 
     def errors_in(self, stretch: range) -> float:
         return float(self.chances[stretch.start : stretch.stop].sum())
+
+    def prospect(self) -> Prospect:
+        share = sum(map(self.errors_in, self.stretches())) / self.errors if self.helps else 0
+        known = any(word.confidence is not None for word in self.draft.words)
+        return Prospect(self.helps, share, known)
 
 
 def wordings(words: Sequence[DraftWord]) -> list[str]:

@@ -22,7 +22,7 @@ from crowdscribe.apps.experiments.dataset import (
 from crowdscribe.apps.experiments.plan import Plan
 from crowdscribe.apps.experiments.splits import DEV, TEST, TRAIN, extend_split, seeded_place
 from crowdscribe.apps.hits.counted_answers import BLIND, as_answers, counted
-from crowdscribe.apps.spending.gains import gains, paid_to_prolific
+from crowdscribe.apps.spending.gains import spent_in_all
 from crowdscribe.apps.spending.standings import audible
 from crowdscribe.errors import InputError
 from crowdscribe.fusion.pipeline import Pipeline
@@ -158,7 +158,7 @@ def freeze_round(project: Project, plan: Plan) -> str:
     ]
     samples = [sample for sample in samples if not has_gap(sample.reference)]
     at_work = tuned_at_work(project, plan.language)
-    spent = float(gains(project, {}).spent + paid_to_prolific(project))
+    spent = float(spent_in_all(project))
     return write_dataset(
         project, plan, samples, answers, spent=spent, at_work=at_work.pk if at_work else None
     )

@@ -33,16 +33,17 @@ def unlaunched(project: Project, kind: Kind = Kind.BLIND) -> QuerySet[Clip]:
         batch__purpose=Batch.Purpose.WORK,
         batch__kind__in=list(Kind)[: list(Kind).index(kind) + 1],
     ).exclude(wanted=0, batch__state=State.CLOSED)
-    own, former = hits.filter(clip=OuterRef("pk")), hits.filter(clip__stand_ins=OuterRef("pk"))
-    clips = project.clips.filter(~Exists(own), ~Exists(former), withdrawn=False, replaced=False)
-    clips = clips.exclude(audio="").order_by("pk")
+    own, former = (hits.filter(clip=OuterRef(clip)) for clip in ("pk", "to_clip"))
+    heirs = Clip.stands_for.through.objects.filter(Exists(former)).values("from_clip")
+    clips = project.clips.filter(~Exists(own), withdrawn=False, replaced=False)
+    clips = clips.exclude(pk__in=heirs).exclude(audio="").order_by("pk")
     testing = project.batches.filter(Q(entry_test=True) | Q(gold_rate__gt=0))
     return clips.exclude(gold__gt="") if testing.exclude(state=State.CLOSED).exists() else clips
 
 
-def answers_held(project: Project, kind: Kind) -> Counter[int]:
+def answers_held(clips: QuerySet[Clip], kind: Kind) -> Counter[int]:
     """For each clip, its answers of this kind: those that count, and those on their way."""
-    hits = Hit.objects.filter(batch__project=project, batch__kind=kind)
+    hits = Hit.objects.filter(clip__in=clips, batch__kind=kind)
     return Counter(dict(hits.values_list("clip").annotate(Sum("wanted"))))
 
 
@@ -56,7 +57,7 @@ def launch(batch: Batch, clip_ids: Sequence[int], by: User | None = None) -> Bat
     project, kind = batch.project, Kind(batch.kind)
     with within_cap(project):  # A second click on Launch waits here, and finds its clips taken.
         free = set(unlaunched(project, kind).values_list("pk", flat=True))
-        held = answers_held(project, kind)
+        held = answers_held(project.clips.all(), kind)
         if not clip_ids:
             raise InputError("There is no clip to launch.")
         if not set(clip_ids) <= free or any(held[pk] >= batch.most_per_hit for pk in clip_ids):
