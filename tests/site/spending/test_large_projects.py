@@ -55,6 +55,16 @@ def test_a_sample_of_like_clips_gives_the_curves_of_them_all(project, small_samp
             assert ours.points()[end] == pytest.approx(theirs.points()[end])
 
 
+def test_a_new_clip_is_not_lost_among_those_that_an_import_answered(project, small_samples):
+    clips = drafted_clips(project, [UNSURE] * 40)
+    answers = [Answer(clip.name, who, SAID) for clip in clips[1:] for who in "abc"]
+    import_answers(project, answers, {}, "answers.tsv")
+    refresh().enqueue(project)
+    run_jobs()
+    rough, whole = (one.curve(Kind.BLIND) for one in outlooks(project))
+    assert rough.cost == whole.cost == pytest.approx(3 * 0.05)
+
+
 def test_a_sample_of_unlike_clips_comes_near(project, monkeypatch):
     monkeypatch.setattr(sampling, "MOST_READ_WHOLE", 10)
     monkeypatch.setattr(sampling, "CLIPS_A_STRATUM", 60)
