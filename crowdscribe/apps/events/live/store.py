@@ -43,7 +43,7 @@ class Sight(NamedTuple):
     refusals: dict[Ticket, int]  # the tickets that no longer admit, and how to close each
     wording: Wording
     finished_by: int  # the job whose finished captions are there to read, or 0
-    listeners: list[Drafter] | None  # None once it has started, since it then keeps its own
+    listeners: list[Drafter] | None  # None once it has started, since a change would interrupt it
 
 
 @dataclass(frozen=True, slots=True)
