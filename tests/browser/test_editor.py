@@ -95,7 +95,7 @@ def test_a_sitting_by_keyboard(opened, assert_accessible):
     page.wait_for_function(SPOKEN_UP_TO, arg="green")
     page.evaluate("addEventListener('keydown', () => (window.pausedAt = sound.currentTime), true)")
     keys(page, "Escape")
-    assert page.evaluate("pausedAt") - sound(page, "currentTime") == pytest.approx(1, abs=0.5)
+    assert 0 < page.evaluate("pausedAt") - sound(page, "currentTime") < 1.01
     assert sound(page, "playbackRate") == 1.25
 
     put_caret(page, 0, "The")

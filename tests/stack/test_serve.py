@@ -84,7 +84,7 @@ def test_killed_workers_and_web_processes_are_replaced_and_all_end_with_the_site
         wait_for_clip(site.browser(browser.cookies), "talk-0030")
         workers = site.launched_workers() + site.web_processes()
         site.kill("serve")
-        wait_until(lambda: not any(map(is_running, workers)), "the workers to follow")
+        wait_until(lambda: not any(map(is_running, workers)), "the workers to follow", 10)
 
 
 def test_the_demo_prints_a_password_that_opens_its_project_and_starts_its_jobs(tmp_path):

@@ -248,7 +248,7 @@ def mend(page, *corrections, stream="mending"):
 
 
 def kept_sound(folder):
-    return set(b"".join(path.read_bytes() for path in folder.rglob("*.pcm"))[::2])
+    return set(np.frombuffer(b"".join(path.read_bytes() for path in folder.rglob("*.pcm")), "<i2"))
 
 
 class Reader:
