@@ -39,16 +39,7 @@ class Gains:
 
 
 def gains(project: Project) -> Gains:
-    found = totals(drafted(project))
-    return Gains(
-        _bought(project),
-        clips=found.clips,
-        answered_clips=found.answered,
-        corrected_clips=found.corrected,
-        words=found.words,
-        draft_errors=found.draft_errors,
-        errors=found.errors,
-    )
+    return Gains(_bought(project), **totals(drafted(project))._asdict())
 
 
 def _bought(project: Project) -> list[Progress]:

@@ -32,12 +32,12 @@ class Tally(NamedTuple):
 class Totals(NamedTuple):
     """Of the tallies that have a draft's errors."""
 
-    clips: int = 0
-    answered: int = 0
-    corrected: int = 0
-    words: float = 0
-    errors: float = 0
-    draft_errors: float = 0
+    clips: int
+    answered_clips: int
+    corrected_clips: int
+    words: float
+    errors: float
+    draft_errors: float
 
 
 def audible(project: Project) -> QuerySet[Clip]:
@@ -84,8 +84,8 @@ def totals(clips: QuerySet[Clip]) -> Totals:
     own = [one for each in counted for one in each.values() if one.draft_errors is not None]
     return Totals(
         clips=sums["clips"] + len(own),
-        answered=sums["answered"] + sum(one.answers > 0 for one in own),
-        corrected=sum(one.corrected for one in own),
+        answered_clips=sums["answered"] + sum(one.answers > 0 for one in own),
+        corrected_clips=sum(one.corrected for one in own),
         words=sums["words"] + sum(one.words for one in own),
         errors=sums["errors"] + sum(one.errors for one in own),
         draft_errors=sums["drafted"] + sum(one.draft_errors or 0 for one in own),
